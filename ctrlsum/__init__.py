@@ -1,0 +1,1 @@
+"""Controlled summarization as a plain library: text, topics, checks, systems and statistics."""
