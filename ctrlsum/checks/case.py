@@ -1,0 +1,77 @@
+"""What the checks read: a writer's attempt, and what the models made of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ctrlsum.text import Span, sentence_spans, stem, words
+
+
+@dataclass(frozen=True)
+class TopicBrief:
+    """A topic as the writer saw it. `words` and `phrases` are comma-separated."""
+
+    id: int
+    words: str
+    phrases: str
+
+
+@dataclass(frozen=True)
+class Typing:
+    """Characters typed and pasted into one box, and the time spent at it."""
+
+    typed: int
+    pasted: int
+    active_seconds: float
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """`earlier[i]` holds texts of other submissions that share a fingerprint with summary i."""
+
+    article: str
+    topics: tuple[TopicBrief, TopicBrief]
+    summaries: tuple[str, str]
+    earlier: tuple[Sequence[str], Sequence[str]] = ((), ())
+    typing: tuple[Typing | None, Typing | None] = (None, None)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the models made of one summary. Pairs are for the attempt's first and second topic."""
+
+    names: tuple[Span, ...]
+    surprisal: tuple[float, ...]  # Of each word to a language model, in nats.
+    support: tuple[float, ...]  # Each sentence's cosine with the closest passage of the article.
+    topic_cosines: tuple[float, float]
+    topic_shares: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Case:
+    """Summary number `which` (0 or 1) of an attempt."""
+
+    attempt: Attempt
+    which: int
+    readings: tuple[Reading, Reading]
+    lda_only: bool = False
+
+    @property
+    def summary(self) -> str:
+        return self.attempt.summaries[self.which]
+
+    @property
+    def reading(self) -> Reading:
+        return self.readings[self.which]
+
+    @cached_property
+    def sentences(self) -> list[Span]:
+        return sentence_spans(self.summary)
+
+    @cached_property
+    def article_words(self) -> list[str]:
+        return words(self.attempt.article)
+
+    @cached_property
+    def article_stems(self) -> set[str]:
+        return set(map(stem, set(self.article_words)))

@@ -1,0 +1,43 @@
+"""What a check gives back."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Outcome = Literal["pass", "flag", "fail"]
+
+
+@dataclass(frozen=True)
+class Passage:
+    where: Literal["summary", "article"]
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`reason` is for the writer. `score` is for researchers: higher is more suspect, None is not judged."""
+
+    name: str
+    outcome: Outcome
+    reason: str
+    passages: tuple[Passage, ...] = ()
+    score: float | None = None
+    signature: str = ""
+
+
+@dataclass(frozen=True)
+class Concern:
+    """A check's measurement, with what to tell the writer should a policy find it too high."""
+
+    score: float
+    advice: str = ""
+    passages: tuple[Passage, ...] = ()
+
+
+def scaled(value: float, flag: float, fail: float) -> float:
+    """Put a measure on the scale where the default policy flags at 1 and fails at 2."""
+    return max(0.0, 1 + (value - flag) / (fail - flag))
+
+
+def worst(*concerns: Concern) -> Concern:
+    return max(concerns, key=lambda concern: concern.score)

@@ -1,0 +1,26 @@
+"""How the text got into the box. Dictation and assistive tools look like pasting, so this only flags."""
+
+from ctrlsum.checks.case import Case
+from ctrlsum.checks.finding import Concern, worst
+
+ABOUT = (
+    "Looks for text that was pasted or entered faster than people type; the score is the share "
+    "of the summary not typed, or not typeable in the active time. It can only flag."
+)
+FINE = "Nothing unusual in how the text was entered."
+ADVICE = (
+    "Much of this was pasted or entered very quickly, so a person may read it over. "
+    "That is fine if you dictate or write in another program."
+)
+
+_FASTEST = 12  # Characters a second: 144 words a minute.
+
+
+def measure(case: Case) -> Concern:
+    typing, size = case.attempt.typing[case.which], len(case.summary)
+    if typing is None:
+        return Concern(0)
+    # Moving one's own typed words about by cut and paste is not pasting a summary.
+    pasted = min(typing.pasted, size - typing.typed) / size
+    hurried = 1 - _FASTEST * max(0, typing.active_seconds) / size
+    return worst(Concern(0), Concern(min(pasted, 1), ADVICE), Concern(hurried, ADVICE))

@@ -1,0 +1,70 @@
+"""The models behind the checks, loaded once."""
+
+import base64
+import hashlib
+import math
+from typing import Any
+
+import numpy as np
+
+from ctrlsum.checks import Attempt, Finding, Policy, Reading, judge
+from ctrlsum.neural.embedding import Embedder
+from ctrlsum.neural.fluency import LanguageModel
+from ctrlsum.neural.ner import Recognizer
+from ctrlsum.text import Span, sentences
+from ctrlsum.topics.lda import TopicModel
+
+_PASSAGES = 200  # At most, for one article: a longer one is embedded several sentences at a time.
+
+
+class Checker:
+    def __init__(self) -> None:
+        self._embedder, self._recognizer, self._language = Embedder(), Recognizer(), LanguageModel()
+        self.signature = "|".join(m.signature for m in (self._embedder, self._recognizer, self._language))
+
+    def article_features(self, article: str) -> dict[str, Any]:
+        """The article's passage embeddings, a byte a number, to store as JSON and hand to `check`."""
+        found = sentences(article) or [""]
+        step = math.ceil(len(found) / _PASSAGES)
+        vectors = self._embedder.embed([" ".join(found[i : i + step]) for i in range(0, len(found), step)])
+        packed = np.round(127 * vectors / np.abs(vectors).max(axis=1, keepdims=True)).astype(np.int8)
+        return self._stamp(article) | {"passages": base64.b64encode(packed.tobytes()).decode()}
+
+    def _stamp(self, article: str) -> dict[str, Any]:
+        return {"signature": self.signature, "article": hashlib.sha256(article.encode()).hexdigest()[:16]}
+
+    def check(
+        self,
+        attempt: Attempt,
+        policy: Policy,
+        topic_model: TopicModel,
+        features: dict[str, Any] | None = None,
+    ) -> tuple[list[Finding], list[Finding]]:
+        """Every check's finding for each summary. Missing or stale `features` are computed afresh."""
+        readings = self.read(attempt, topic_model, features)
+        return judge(attempt, readings, policy, f"{self.signature}|{topic_model.signature}")
+
+    def read(
+        self, attempt: Attempt, topic_model: TopicModel, features: dict[str, Any] | None = None
+    ) -> tuple[Reading, Reading]:
+        """Run the models. `ctrlsum.checks.judge` turns the result into findings, under any policy."""
+        if not features or not self._stamp(attempt.article).items() <= features.items():
+            features = self.article_features(attempt.article)
+        topics = self._embedder.embed([f"{topic.phrases}, {topic.words}" for topic in attempt.topics])
+        packed = np.frombuffer(base64.b64decode(features["passages"]), dtype=np.int8)
+        passages = packed.reshape(-1, topics.shape[1]).astype(np.float32)
+        passages /= np.linalg.norm(passages, axis=1, keepdims=True)
+
+        def read(summary: str) -> Reading:
+            vectors = self._embedder.embed([summary, *sentences(summary)])
+            cosines, shares = (topics @ vectors[0]).tolist(), topic_model.infer(summary)
+            first, second = (shares.get(topic.id, 0.0) for topic in attempt.topics)
+            return Reading(
+                names=tuple(Span(name.start, name.end) for name in self._recognizer.entities(summary)),
+                surprisal=tuple(self._language.surprisal(summary)),
+                support=tuple((vectors[1:] @ passages.T).max(axis=1).tolist()),
+                topic_cosines=(cosines[0], cosines[1]),
+                topic_shares=(first, second),
+            )
+
+        return read(attempt.summaries[0]), read(attempt.summaries[1])

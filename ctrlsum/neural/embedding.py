@@ -1,0 +1,36 @@
+"""Sentence embeddings."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from transformers import AutoModel, AutoTokenizer
+
+MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+
+_BATCH = 8
+
+
+class Embedder:
+    def __init__(self, model: str = MODEL) -> None:
+        self.signature = f"embed:{model}"
+        self._tokenizer = AutoTokenizer.from_pretrained(model)
+        self._model = AutoModel.from_pretrained(model)
+
+    @torch.inference_mode()
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        """A unit vector for each text, from its first 256 tokens."""
+        vectors = np.zeros((len(texts), self._model.config.hidden_size), dtype=np.float32)
+        by_length = sorted(range(len(texts)), key=lambda row: len(texts[row]))
+        for i in range(0, len(texts), _BATCH):
+            rows = by_length[i : i + _BATCH]
+            batch = self._tokenizer(
+                [texts[row] for row in rows],
+                padding=True,
+                truncation=True,
+                max_length=256,
+                return_tensors="pt",
+            )
+            states = self._model(**batch).last_hidden_state * batch["attention_mask"][..., None]
+            vectors[rows] = torch.nn.functional.normalize(states.sum(dim=1)).numpy()
+        return vectors

@@ -1,0 +1,85 @@
+"""Words, and the forms in which they are compared."""
+
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import TypeVar
+
+import regex
+import snowballstemmer
+
+from ctrlsum.text.segment import Span
+
+T = TypeVar("T")
+
+# Chinese and Japanese put no space between words, so there each character stands for one.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
+_RUN = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]][[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]*"
+_WORD = regex.compile(rf"{_RUN}(?:(?:['’]|(?<=\d)[.,](?=\d)){_RUN})*|[{_UNSPACED}]", regex.V1)
+_LETTER = regex.compile(r"\p{L}")
+_LATIN = regex.compile(r"\p{Latin}")
+
+_FUNCTION_WORDS = """
+a about above across after again against all almost along already also although always am among an and another
+any anyone anything are around as at be because been before behind being below between both but by can cannot
+could did do does doing done down during each either else even ever every few for from further had has have
+having he her here hers herself him himself his how however i if in into is it its itself just least less many
+may me might more most mr mrs ms much must my myself neither never no nor not now of off often on once one
+only onto or other others our ours out over own per quite rather said same say says several shall she should
+since so some someone something still such than that the their theirs them themselves then there therefore
+these they this those though through thus to too toward towards under until up upon us very via was we were
+what whatever when where whether which while who whom whose why will with within without would yet you your
+yours yourself aren't can't couldn't didn't doesn't don't hadn't hasn't haven't isn't shouldn't wasn't weren't
+won't wouldn't i'd i'll i'm i've he'd he'll she'd she'll they'd they'll they're they've we'd we'll we're we've
+you'd you'll you're you've
+"""
+STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
+
+
+def word_spans(text: str) -> list[Span]:
+    """Where each of `words(text)` is."""
+    return [Span(*match.span()) for match in _WORD.finditer(text)]
+
+
+def words(text: str) -> list[str]:
+    """Case-folded words. "don't" and "1,200.50" are one each; "well-known" is two."""
+    return [
+        word.lower() if word.isascii() else unicodedata.normalize("NFKC", word).casefold().replace("’", "'")
+        for word in _WORD.findall(text)
+    ]
+
+
+def content_words(text: str) -> list[str]:
+    """`words`, without possessive endings, English function words and lone ASCII characters."""
+    bare = (word.removesuffix("'s") for word in words(text))
+    return [word for word in bare if word not in STOP_WORDS and (len(word) > 1 or not word.isascii())]
+
+
+def ngrams(seq: Sequence[T], n: int) -> list[tuple[T, ...]]:
+    if n < 1:
+        raise ValueError(f"An n-gram has at least one item, not {n}.")
+    return [tuple(seq[i : i + n]) for i in range(len(seq) - n + 1)]
+
+
+def fold(word: str) -> str:
+    """One of `words` without accents or a possessive ending: "müller's" gives "muller"."""
+    letters = unicodedata.normalize("NFKD", word.removesuffix("'s"))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    """The English stem of one of `words`."""
+    return snowballstemmer.stemmer("english").stemWord(fold(word)[:40])  # A stemmer is not thread-safe.
+
+
+def is_latin(text: str) -> bool:
+    """Whether most letters are Latin. True of a text with no letters."""
+    return 2 * len(_LATIN.findall(text)) >= len(_LETTER.findall(text))
+
+
+def is_english(text: str) -> bool:
+    """Whether prose of a paragraph or more is English, by its share of function words."""
+    opening = text[:5000]
+    found = words(opening)
+    return is_latin(opening) and sum(len(w) > 1 and w in STOP_WORDS for w in found) >= 0.15 * len(found)

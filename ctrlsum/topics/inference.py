@@ -1,0 +1,61 @@
+"""LDA's inference step (Hoffman, Blei and Bach, 2010), deterministic and on threads.
+
+gensim starts each text from a random point and uses several cores through child processes, which outlive a
+cancelled or killed fit. Here every text starts from the same point, and NumPy works on blocks of texts large
+enough to release the interpreter lock.
+"""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from gensim.models import LdaModel
+from scipy.special import psi
+
+Bag = Sequence[tuple[int, float]]  # A text, as (word number, count).
+
+_BLOCK = 16
+
+
+def _expected(gamma: np.ndarray) -> np.ndarray:
+    return np.exp(psi(gamma) - psi(gamma.sum(axis=1, keepdims=True)))
+
+
+def infer_block(
+    bags: Sequence[Bag], word_topic: np.ndarray, alpha: np.ndarray, rounds: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each text's topic weights, its padded word numbers, and its counts over each word's likelihood."""
+    numbers = np.zeros((len(bags), max(map(len, bags))), dtype=np.intp)
+    counts = np.zeros(numbers.shape, dtype=np.float32)
+    for row, bag in enumerate(bags):
+        if bag:
+            numbers[row, : len(bag)], counts[row, : len(bag)] = zip(*bag, strict=True)
+    beta = word_topic[numbers]
+    gamma = alpha + counts.sum(axis=1, keepdims=True) / len(alpha) + 1
+    for _ in range(rounds):
+        theta = _expected(gamma)
+        scaled = counts / (np.einsum("dwk,dk->dw", beta, theta) + 1e-30)
+        gamma = alpha + theta * np.einsum("dwk,dw->dk", beta, scaled)
+    return gamma, numbers, theta[:, None, :] * scaled[:, :, None]
+
+
+class ThreadedLda(LdaModel):
+    """gensim's online LDA, with `infer_block` as its E-step."""
+
+    def inference(self, chunk: Sequence[Bag], collect_sstats: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        word_topic = np.ascontiguousarray(self.expElogbeta.T)
+        by_length = sorted(range(len(chunk)), key=lambda row: len(chunk[row]))
+        blocks = [by_length[i : i + _BLOCK] for i in range(0, len(chunk), _BLOCK)]
+        gammas = np.empty((len(chunk), self.num_topics), dtype=np.float32)
+        totals = np.zeros_like(word_topic)
+
+        def run(rows: list[int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+            return infer_block([chunk[row] for row in rows], word_topic, self.alpha, self.iterations)
+
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+            for rows, (gamma, numbers, weights) in zip(blocks, pool.map(run, blocks), strict=True):
+                gammas[rows] = gamma
+                for row, ids, weight in zip(rows, numbers, weights, strict=True):
+                    totals[ids[: len(chunk[row])]] += weight[: len(chunk[row])]
+        return gammas, (totals * word_topic).T

@@ -1,0 +1,57 @@
+"""First drafts of a topic's phrases and sentence, for a person to edit."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import regex
+
+from ctrlsum import text
+
+_PHRASES = 5
+_CLAUSE = regex.compile(r"[\p{L}\p{M}]+(?: [\p{L}\p{M}]+)*")
+_OPENERS = frozenset({"a", "an", "the", "of", "in", "for", "on", "with", "their", "its", "his", "her"})
+
+
+def _candidates(example: str) -> Iterator[tuple[str, ...]]:
+    """Pairs of content words, and "X of Y", that open a noun phrase or close one."""
+    for clause in _CLAUSE.findall(example):
+        found = ["", *clause.lower().split(), ""]
+        for size in (2, 3):
+            for before, *phrase, after in text.ngrams(found, size + 2):
+                ends = (phrase[0], phrase[-1])
+                if any(word in text.STOP_WORDS or len(word) < 3 for word in ends):
+                    continue
+                if (size == 2 or phrase[1] == "of") and not phrase[-1].endswith(("ed", "ly")):
+                    yield from [tuple(phrase)] * (
+                        (before in _OPENERS) + (after in text.STOP_WORDS or not after)
+                    )
+
+
+def suggest_phrases(words: Sequence[str], examples: Sequence[str]) -> list[str]:
+    """Up to five phrases from the example articles that hold the topic's top `words` (strongest first).
+
+    Single top words fill the list when the examples have too few phrases.
+    """
+    weight = {word: 1 / (rank + 5) for rank, word in enumerate(words)}
+    support: Counter[tuple[str, ...]] = Counter()
+    for example in examples:
+        # Capped, so that a phrase of several articles outranks one article's refrain.
+        support.update({phrase: min(n, 3) for phrase, n in Counter(_candidates(example)).items()})
+    worth = {p: n * sum(weight.get(word, 0) for word in p) for p, n in support.items() if n > 1}
+    ranked = sorted((phrase for phrase in worth if worth[phrase]), key=lambda p: (-worth[p], p))
+    chosen: list[str] = []
+    used: set[str] = set()
+    for phrase in [*ranked, *((word,) for word in words)]:
+        stems = {text.stem(word) for word in phrase if word != "of"}
+        if len(chosen) < _PHRASES and not stems & used:
+            chosen.append(" ".join(phrase))
+            used |= stems
+    return chosen
+
+
+def suggest_sentence(phrases: Sequence[str]) -> str:
+    """The sentence form of a topic that NEWTS uses. Empty when there are no phrases."""
+    if not phrases:
+        return ""
+    listed = f"{', '.join(phrases[:-1])} and {phrases[-1]}" if len(phrases) > 1 else phrases[0]
+    return f"This topic is about {listed}."
