@@ -1,0 +1,44 @@
+"""Statistics for human ratings: agreement, tests, intervals and power.
+
+Reports are in `ctrlsum.stats.tables` and `ctrlsum.stats.plots`; only the latter imports matplotlib.
+"""
+
+from ctrlsum.stats.agreement import cohen_kappa, disagreements
+from ctrlsum.stats.analysis import analyze
+from ctrlsum.stats.correlation import correlate
+from ctrlsum.stats.planner import plan
+from ctrlsum.stats.proportions import choice_accuracy, proportion, sample_size
+from ctrlsum.stats.ratings import Rating, Scale
+from ctrlsum.stats.results import (
+    Analysis,
+    Correlation,
+    Disagreement,
+    Pair,
+    Plan,
+    PositionBias,
+    Proportion,
+    RaterResult,
+    SystemResult,
+)
+
+__all__ = [
+    "Analysis",
+    "Correlation",
+    "Disagreement",
+    "Pair",
+    "Plan",
+    "PositionBias",
+    "Proportion",
+    "RaterResult",
+    "Rating",
+    "Scale",
+    "SystemResult",
+    "analyze",
+    "choice_accuracy",
+    "cohen_kappa",
+    "correlate",
+    "disagreements",
+    "plan",
+    "proportion",
+    "sample_size",
+]

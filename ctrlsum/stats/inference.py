@@ -1,0 +1,164 @@
+"""The error of a mean, or of a difference of two means, when raters and items are both samples.
+
+The variance is estimated by the method of moments and split into two parts: one measured by how the
+raters differ, and the rest. Each part keeps its own t quantile, as in Cochran and Cox's test. Merging
+them into one Satterthwaite t, as mixed models do, finds too many differences when raters are few.
+docs/statistics.md has the formulas.
+"""
+
+import math
+from bisect import bisect_left
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtr, stdtrit
+
+from ctrlsum.stats.ratings import Codes, Floats, codes, firsts, means, varies
+from ctrlsum.stats.results import LEVEL
+
+# A set of these bits names both a way to cluster the rows and a random effect that each cluster shares:
+# RATER is leniency, RATER | SIDE is taste for one side, and so on. `|` intersects two clusterings.
+RATER, ITEM, SIDE = 1, 2, 4
+
+
+class Undefined(Exception):
+    """The data cannot give this figure. The message is the reason, in plain words."""
+
+
+@dataclass(frozen=True)
+class Error:
+    """The variance of an estimate. The planner passes arrays for the variances."""
+
+    scarce: float | Floats  # the part measured over raters, or over items if there are fewer of those
+    scarce_df: float
+    rest: float | Floats
+    rest_df: float
+    floor: float | Floats  # the variance if the scarce factor had no effect at all
+
+    def margin(self, level: float = LEVEL) -> Floats:
+        """Half the width of the interval that misses with probability `level`."""
+        few, many = -stdtrit(self.scarce_df, level / 2), -stdtrit(self.rest_df, level / 2)
+        weighted = (few * self.scarce + many * self.rest) / np.sqrt(self.scarce + self.rest + 1e-300)
+        # Three raters can tie by luck, which would otherwise make any difference look certain.
+        return np.maximum(weighted, many * np.sqrt(self.floor))
+
+    def p(self, estimate: float) -> float:
+        """The level at which the interval just reaches zero, to seven digits and no less than 1e-100."""
+        step = 1e-8  # of the logarithm
+        steps = bisect_left(
+            range(10**10), True, key=lambda k: bool(self.margin(10 ** (-step * k)) >= abs(estimate))
+        )
+        return 10 ** (-step * steps)
+
+
+def error(score: Floats, rater: Codes, item: Codes, side: Codes | None = None) -> Error:
+    """The error of the mean score, or of side 0's mean minus side 1's.
+
+    There must be at most one row for each rater, item and side. Raises `Undefined`.
+    """
+    if side is not None:
+        screen = codes(rater, item)
+        if len(score) == 2 * (screen.max() + 1):
+            # Every screen shows both sides, so leniency and item difficulty cancel exactly.
+            first = firsts(screen)
+            return error(2 * means(screen, score * (1 - 2 * side)), rater[first], item[first])
+    design = _Design(rater, item, np.zeros_like(rater) if side is None else side)
+    scarce, other = sorted((RATER, ITEM), key=lambda factor: round(design.df[factor], 6))
+    variance, sums, expected = design.moments(score)
+    parts = {effect: variance[effect] * design.load(effect) for effect in variance}
+    taste = scarce if side is None else scarce | SIDE
+    measured = sums[scarce] * design.load(taste) / expected[scarce, taste]
+    rest = max(0.0, sum(parts.values()) - measured)
+    floor = max(0.0, sum(part for effect, part in parts.items() if effect & other))
+    if max(measured + rest, floor) < 1e-12 * sums[RATER | ITEM]:
+        raise Undefined("no variation between raters or between items")
+    return Error(measured, design.df[scarce], rest, design.df[other], floor)
+
+
+def variance_components(score: Floats, rater: Codes, item: Codes) -> tuple[float, float, float]:
+    """Unbiased estimates of the rater, item and residual variance of one score for each rater and item."""
+    variance = _Design(rater, item, np.zeros_like(rater)).moments(score)[0]
+    return variance[RATER], variance[ITEM], variance[RATER | ITEM]
+
+
+class _Design:
+    """Who rated what: all that the error depends on, apart from the scores."""
+
+    def __init__(self, rater: Codes, item: Codes, side: Codes) -> None:
+        self.side, sizes = side, np.bincount(side)
+        self.weight = (1 - 2 * side) / sizes[side]
+        self.cluster = {RATER: codes(rater), ITEM: codes(item), RATER | ITEM: codes(rater, item)}
+        if len(sizes) == 2:
+            self.cluster |= {key | SIDE: codes(cluster, side) for key, cluster in self.cluster.items()}
+        # Each cluster's share of each side's rows.
+        self.share = {key: self._by_side(key, np.abs(self.weight)) for key in self.cluster}
+        for factor, name in ((RATER, "rater"), (ITEM, "item")):
+            if np.count_nonzero(self.share[factor], axis=0).min() < 2:
+                raise Undefined(f"only one {name}")
+        self.df = {factor: _df(self.share[factor]) for factor in (RATER, ITEM)}
+
+    def _by_side(self, key: int, values: Floats) -> Floats:
+        sides = range(self.side.max() + 1)
+        return np.stack([np.bincount(self.cluster[key], values * (self.side == s)) for s in sides], axis=1)
+
+    def _squares(self, key: int, values: Floats) -> float:
+        return float(np.square(np.bincount(self.cluster[key], values)).sum())
+
+    def load(self, effect: int) -> float:
+        """What one unit of an effect's variance adds to the variance of the estimate."""
+        return self._squares(effect, self.weight)
+
+    def moments(
+        self, score: Floats
+    ) -> tuple[dict[int, float], dict[int, float], dict[tuple[int, int], float]]:
+        """Each effect's variance, each clustering's sum of squares, and what each effect adds to each sum."""
+        residual = score - means(self.side, score)[self.side]
+        if not varies(residual):
+            raise Undefined("no variation")
+        keys, sums, expected = list(self.cluster), {}, {}
+        for key in keys:
+            # A heavy cluster pulls the mean to itself and so understates its residual (Bell and McCaffrey).
+            weight = self.weight / np.sqrt(1 - self.share[key][self.cluster[key], self.side])
+            sums[key] = self._squares(key, weight * residual)
+            totals = self._by_side(key, weight)
+            row_totals = weight[:, None] * totals[self.cluster[key]]
+            for effect, share in self.share.items():
+                expected[key, effect] = float(
+                    self._squares(key | effect, weight)
+                    - 2 * np.vdot(row_totals, share[self.cluster[effect]])
+                    + np.vdot(totals.T @ totals, share.T @ share)
+                )
+        matrix = np.array([[expected[key, effect] for effect in keys] for key in keys])
+        scale = np.linalg.norm(matrix, axis=0)
+        # Least squares, since a design can merge two effects: item and residual, with one rating an item.
+        solution = np.linalg.lstsq(matrix / scale, list(sums.values()), rcond=1e-9)[0] / scale
+        return dict(zip(keys, solution.tolist(), strict=True)), sums, expected
+
+
+def _df(share: Floats) -> float:
+    """Degrees of freedom of a sum of squares over clusters: one less than their number, if loads are even.
+
+    It is tr(C)^2 / tr(C^2), for the covariance C = diag(d) + U V' of the clusters' weighted residuals.
+    """
+    weight = share / np.sqrt(1 - share)
+    d = np.square(weight).sum(axis=1)
+    u = np.hstack([weight, weight * share])
+    v = np.hstack([weight * (np.square(share).sum(axis=0) - share), -weight])
+    diagonal, small = (u * v).sum(axis=1), v.T @ u
+    return max(1.0, float((d + diagonal).sum() ** 2 / (d @ d + 2 * d @ diagonal + np.trace(small @ small))))
+
+
+def welch(a: Floats, b: Floats) -> float | None:
+    """The two-sided p of Welch's t-test. scipy.stats has it, but is too heavy to import in a web process."""
+    if min(len(a), len(b)) < 2 or not (varies(a) or varies(b)):
+        return None
+    va, vb = a.var(ddof=1) / len(a), b.var(ddof=1) / len(b)
+    df = (va + vb) ** 2 / (va**2 / (len(a) - 1) + vb**2 / (len(b) - 1))
+    return float(2 * stdtr(df, -abs(a.mean() - b.mean()) / math.sqrt(va + vb)))
+
+
+def holm(ps: list[float]) -> list[float]:
+    order = np.argsort(ps, kind="stable")
+    adjusted = np.empty(len(ps))
+    adjusted[order] = np.maximum.accumulate(np.sort(ps) * np.arange(len(ps), 0, -1))
+    return np.minimum(adjusted, 1).tolist()

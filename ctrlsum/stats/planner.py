@@ -1,0 +1,64 @@
+"""The power, time and cost of a study, before it is run."""
+
+import math
+
+import numpy as np
+from scipy.special import chdtri, ndtr
+
+from ctrlsum.stats.inference import Error
+from ctrlsum.stats.ratings import Floats
+from ctrlsum.stats.results import LEVEL, Plan
+
+# Standard deviations on a 1-5 scale, from public ratings: `python benchmarks/statistics.py components`.
+TASTE_SD, ITEM_SD, NOISE_SD = 0.25, 0.55, 0.65
+
+
+def plan(
+    *,
+    raters: int,
+    items: int,
+    ratings_per_item: int,
+    difference: float,
+    seconds_per_screen: float,
+    hourly_wage: float,
+    systems: int = 2,
+    taste_sd: float = TASTE_SD,
+    item_sd: float = ITEM_SD,
+    noise_sd: float = NOISE_SD,
+) -> Plan:
+    """Plans a study in which a screen shows every system's summary of one item, and raters share the work.
+
+    The power is the chance that `analyze` finds a true `difference` between two given systems, at Holm's
+    strictest step. The standard deviations are of a rater's liking for a system (`taste_sd`), of a system's
+    quality from item to item (`item_sd`), and of what is left in a single rating (`noise_sd`).
+    """
+    if min(raters, items, ratings_per_item) < 1 or systems < 2:
+        raise ValueError("A study needs at least one rater, one item, one rating an item and two systems.")
+    if ratings_per_item > raters:
+        raise ValueError(f"{ratings_per_item} ratings an item need {ratings_per_item} raters, not {raters}.")
+    amounts = (abs(difference), seconds_per_screen, hourly_wage, taste_sd, item_sd, noise_sd)
+    if not all(0 <= amount < 1e9 for amount in amounts) or noise_sd == 0:
+        raise ValueError("Times, wages and standard deviations must be ordinary positive numbers.")
+    screens = items * ratings_per_item
+    raters = min(raters, screens)
+    hours = screens * seconds_per_screen / 3600
+    power = 0.0  # with one rater or one item there is no test
+    if min(raters, items) > 1:
+        by_rater, by_item = 2 * taste_sd**2 / raters, 2 * item_sd**2 / items
+        (few, scarce), (many, other) = sorted(
+            [(raters, by_rater), (items, by_item)], key=lambda pair: pair[0]
+        )
+        noise = 2 * noise_sd**2 / screens
+        # Unless every rater sees every item, part of the one factor shows as spread in the other.
+        seen = other * (raters * items / screens - 1) / (few - 1)
+        floor = (other + noise) * _sampled(many - 1)[:, None]
+        rest = np.maximum(0, floor - noise - seen) if screens > many else np.zeros_like(floor)
+        found = Error((scarce + noise + seen) * _sampled(few - 1), few - 1, rest, many - 1, floor)
+        margin, sd = found.margin(LEVEL / math.comb(systems, 2)), math.sqrt(scarce + other + noise)
+        power = float((ndtr((difference - margin) / sd) + ndtr((-difference - margin) / sd)).mean())
+    return Plan(power, hours, hours / raters, hours * hourly_wage)
+
+
+def _sampled(df: int, points: int = 60) -> Floats:
+    """Equally likely ratios of an estimated variance to the true one."""
+    return chdtri(df, (np.arange(points) + 0.5) / points) / df

@@ -1,0 +1,205 @@
+"""Results as figures for a page or a paper. The same input gives the same bytes."""
+
+import io
+import textwrap
+import threading
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import cycle
+from typing import Any, Literal
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from ctrlsum.stats.results import Analysis
+from ctrlsum.stats.wording import MEASURE, is_share
+
+Format = Literal["svg", "pdf"]
+
+WIDTH = 5.5
+MAX_PAIRS, MAX_LEVELS = 66, 11
+INK, MUTED, GRID, ACCENT, OCHRE = "#22282a", "#6b7477", "#d9dddc", "#1f6f6b", "#b3691b"
+LINES = (ACCENT, OCHRE, "#3d5ba9", "#a4487f", INK, "#56a8d6")
+DIVERGING = LinearSegmentedColormap.from_list("scores", ["#9a5412", "#dcb277", "#e6e5df", "#7fb8b2", ACCENT])
+STYLE: Any = {
+    "font.size": 8.5,
+    "text.color": INK,
+    "text.parse_math": False,
+    "axes.labelcolor": INK,
+    "axes.edgecolor": MUTED,
+    "axes.linewidth": 0.6,
+    "axes.axisbelow": True,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.spines.left": False,
+    "xtick.color": MUTED,
+    "xtick.labelcolor": INK,
+    "ytick.labelcolor": INK,
+    "ytick.left": False,
+    "grid.color": GRID,
+    "grid.linewidth": 0.5,
+    "legend.frameon": False,
+    "legend.fontsize": 8,
+    "lines.markersize": 5,
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+    "svg.hashsalt": "ctrlsum",
+}
+# matplotlib's settings and font cache belong to the whole process.
+_LOCK = threading.Lock()
+
+
+@contextmanager
+def _axes(out: io.BytesIO, format: Format, height: float) -> Iterator[Axes]:
+    """Axes to draw on, saved to `out` at the end of the block."""
+    if format not in ("svg", "pdf"):
+        raise ValueError(f"Unknown format {format!r}. Choose svg or pdf.")
+    with _LOCK, matplotlib.rc_context(STYLE):
+        figure = Figure(figsize=(WIDTH, height), layout="constrained")
+        yield figure.add_subplot()
+        date = "Date" if format == "svg" else "CreationDate"
+        figure.savefig(out, format=format, transparent=True, metadata={date: None, "Creator": None})
+
+
+def _wrap(name: str, width: int = 24) -> str:
+    printable = "".join(character if character.isprintable() else " " for character in name)
+    return textwrap.fill(printable, width, max_lines=3, placeholder="…")
+
+
+def _height(labels: Sequence[str]) -> float:
+    lines = max((label.count("\n") + 1 for label in labels), default=1)
+    return 0.95 + max(len(labels), 2) * (0.13 + 0.13 * lines)
+
+
+def _rows(axes: Axes, labels: Sequence[str], title: str, share: bool) -> None:
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_ylim(max(len(labels), 1) - 0.4, -0.6)
+    axes.set_xlabel(title)
+    axes.grid(axis="x")
+    if share:
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+
+
+def _legend(axes: Axes, handles: Sequence[Any], labels: Sequence[str], columns: int, **options: Any) -> None:
+    axes.figure.legend(handles, labels, loc="outside upper right", ncols=columns, borderpad=0, **options)
+
+
+def interval_plot(analysis: Analysis, format: Format) -> bytes:
+    """Each system's mean and 95% interval, beside its median-then-mean or its majority share."""
+    scale, systems = analysis.scale, list(analysis.systems.values())
+    labels, rows = [_wrap(name) for name in analysis.systems], range(len(systems))
+    with _axes(out := io.BytesIO(), format, _height(labels)) as axes:
+        for row, system in enumerate(systems):
+            if system.low is not None and system.high is not None:
+                axes.plot([system.low, system.high], [row, row], color=ACCENT, solid_capstyle="butt")
+        handles = axes.plot([system.mean for system in systems], rows, "o", color=ACCENT, zorder=3)
+        names = [MEASURE[scale] + ", with 95% interval" * any(system.low is not None for system in systems)]
+        if second := {"ordinal": "Median-then-mean", "binary": "Items with a majority of yes"}.get(scale):
+            values = np.array([s.mean_of_medians if s.majority is None else s.majority for s in systems])
+            handles += axes.plot(values, rows, "|", color=OCHRE, markersize=11, markeredgewidth=1.5)
+            names.append(second)
+        titles = {"ordinal": "Score", "rank": "Rank (lower is better)", "binary": "Yes", "choice": "Picked"}
+        _rows(axes, labels, titles[scale], is_share(scale))
+        if is_share(scale):
+            axes.set_xlim(-0.02, 1.02)
+        _legend(axes, handles, names, 2)
+    return out.getvalue()
+
+
+def difference_plot(analysis: Analysis, format: Format) -> bytes:
+    """Each pair's difference and 95% interval. Past 12 systems, only the pairs with the best one."""
+    best = next(iter(analysis.systems))
+    pairs = [pair for pair in analysis.pairs if len(analysis.pairs) <= MAX_PAIRS or pair.a == best]
+    labels = [f"{_wrap(pair.a, 30)} − {_wrap(pair.b, 30)}" for pair in pairs]
+    labels = [label if len(label) < 32 else label.replace(" − ", "\n− ", 1) for label in labels]
+    with _axes(out := io.BytesIO(), format, _height(labels)) as axes:
+        axes.axvline(0, color=INK, linewidth=0.7)
+        handles = {}
+        for row, pair in enumerate(pairs):
+            name, marker, colour = (
+                ("Differ, after Holm's correction", "o", ACCENT)
+                if pair.significant
+                else ("Cannot be tested", "x", MUTED)
+                if pair.p is None
+                else ("Not shown to differ", "D", MUTED)
+            )
+            if pair.low is not None and pair.high is not None:
+                axes.plot([pair.low, pair.high], [row, row], color=colour, solid_capstyle="butt")
+            size = 5 if pair.significant else 4
+            (handles[name],) = axes.plot(pair.difference, row, marker, color=colour, markersize=size)
+        title = "Difference, with 95% interval" if pairs else "One system: nothing to compare"
+        _rows(axes, labels, title, is_share(analysis.scale))
+        _legend(axes, list(handles.values()), list(handles), 3)
+    return out.getvalue()
+
+
+def _levels(analysis: Analysis) -> tuple[list[str], Any]:
+    """Names for the scores given, in bins if they are many, and each system's count of each."""
+    counts = [Counter(system.distribution) for system in analysis.systems.values()]
+    if is_share(analysis.scale):
+        names = ["No", "Yes"] if analysis.scale == "binary" else ["Not picked", "Picked"]
+        return names, np.array([[count[0], count[1]] for count in counts])
+    scores = sorted({score for count in counts for score in count})
+    if len(scores) <= MAX_LEVELS:
+        return [f"{s:g}" for s in scores], np.array([[count[s] for s in scores] for count in counts])
+    edges = np.linspace(scores[0], scores[-1], 6)
+    binned = [np.histogram(list(count), edges, weights=list(count.values()))[0] for count in counts]
+    return [f"{edges[k]:.3g} to {edges[k + 1]:.3g}" for k in range(5)], np.array(binned)
+
+
+def distribution_plot(analysis: Analysis, format: Format) -> bytes:
+    """The share of each score among each system's ratings. Better scores are greener."""
+    labels, (names, counts) = [_wrap(name) for name in analysis.systems], _levels(analysis)
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    tones = np.linspace(1, 0, len(names))[:: 1 if analysis.scale == "rank" else -1]
+    with _axes(out := io.BytesIO(), format, _height(labels)) as axes:
+        handles = []
+        for share, end, tone in zip(shares.T, shares.cumsum(axis=1).T, tones, strict=True):
+            bars = axes.barh(range(len(labels)), share, 0.72, end - share, color=DIVERGING(tone))
+            texts = [f"{part:.0%}" if part >= 0.08 else "" for part in share]
+            ink = "white" if abs(tone - 0.5) > 0.38 else INK
+            axes.bar_label(bars, texts, label_type="center", color=ink, fontsize=7)
+            handles.append(bars)
+        _rows(axes, labels, "Share of ratings", share=True)
+        axes.set_xlim(0, 1)
+        axes.grid(False)
+        _legend(axes, handles, names, len(names), handlelength=0.9, handletextpad=0.4, columnspacing=1)
+    return out.getvalue()
+
+
+def power_plot(curves: Mapping[str, Sequence[tuple[int, float]]], format: Format) -> bytes:
+    """Power against the number of items: one curve of (items, power) points for each label."""
+    with _axes(out := io.BytesIO(), format, 3.1) as axes:
+        axes.axhline(0.8, color=MUTED, linewidth=0.8, linestyle=(0, (4, 3)))
+        handles = []
+        for points, colour, marker in zip(curves.values(), cycle(LINES), cycle("osD^vPX")):
+            items, power = np.reshape(sorted(points), (-1, 2)).T
+            handles += axes.plot(items, power, color=colour, marker=marker, markersize=3.5, linewidth=1.3)
+        axes.set(xlabel="Items", ylabel="Power", ylim=(0, 1.03))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.grid(axis="y")
+        columns = 5 if max(map(len, curves), default=0) < 11 else 3
+        _legend(axes, handles, [_wrap(label, 20) for label in curves], columns, columnspacing=1.2)
+    return out.getvalue()
+
+
+def coherence_plot(npmi: Mapping[int, Sequence[float]], format: Format) -> bytes:
+    """Every topic's NPMI and their mean, for each LDA model, keyed by its number of topics."""
+    models = {size: np.sort(npmi[size]) for size in sorted(npmi) if len(npmi[size])}
+    with _axes(out := io.BytesIO(), format, 3.1) as axes:
+        handles = []
+        for column, values in enumerate(models.values()):
+            # Steps of the golden ratio spread the dots evenly, and the same way every time.
+            x = column + 0.4 * ((np.arange(len(values)) * 0.618 + 0.5) % 1 - 0.5)
+            handles = axes.plot(x, values, "o", color=ACCENT, alpha=0.5, markersize=3.5, markeredgewidth=0)
+            handles += axes.plot([column - 0.28, column + 0.28], [values.mean()] * 2, color=INK)
+        axes.set_xticks(range(len(models)), [str(size) for size in models])
+        axes.set(xlabel="Number of topics", ylabel="Coherence (NPMI)", xlim=(-0.7, len(models) - 0.3))
+        axes.grid(axis="y")
+        _legend(axes, handles, ["A topic", "Mean"][: len(handles)], 2)
+    return out.getvalue()

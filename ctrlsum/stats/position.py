@@ -1,0 +1,38 @@
+"""Whether the summary shown first is scored differently."""
+
+import numpy as np
+
+from ctrlsum.stats.inference import Undefined, error
+from ctrlsum.stats.ratings import Sheet, codes, firsts, means, varies
+from ctrlsum.stats.results import PositionBias
+
+
+def position_bias(sheet: Sheet) -> PositionBias | None:
+    known = ~np.isnan(sheet.position)
+    if not known.any():
+        return None
+    score, rater, item = sheet.score[known], sheet.rater[known], sheet.item[known]
+    system = codes(sheet.system[known])
+    places, place = np.unique(sheet.position[known], return_inverse=True)
+    by_place = {int(at): float(mean) for at, mean in zip(places, means(place, score), strict=True)}
+
+    first = (place == 0).astype(float)
+    moved = first - means(system, first)[system]
+    if not varies(moved):
+        return PositionBias(None, None, None, None, by_place, "no system was shown both first and later")
+    # Take out what the systems explain, or a good system that often comes first would look like bias.
+    slope = moved @ score / (moved @ moved)
+    score = score - means(system, score - slope * first)[system]
+
+    side = (place > 0).astype(np.intp)
+    cell = codes(rater, item, side)
+    row, score = firsts(cell), means(cell, score)
+    effect = float(np.subtract(*means(side[row], score)))
+    try:
+        found = error(score, rater[row], item[row], side[row])
+    except Undefined as reason:
+        return PositionBias(effect, None, None, None, by_place, str(reason))
+    # The less the systems change places, the less the data say about places.
+    inflation = float(np.sqrt(first.var() / moved.var()))
+    margin = float(found.margin()) * inflation
+    return PositionBias(effect, effect - margin, effect + margin, found.p(effect / inflation), by_place, None)

@@ -1,0 +1,138 @@
+"""An analysis in words, and the way its figures are written."""
+
+from ctrlsum.stats.ratings import Scale
+from ctrlsum.stats.results import LEVEL, Analysis, Pair
+
+UNDEFINED = "undefined"
+FEW_RATERS = 6
+
+MEASURE = {
+    "ordinal": "Mean score",
+    "binary": "Yes votes",
+    "rank": "Mean rank",
+    "choice": "Picked",
+}
+
+
+def is_share(scale: Scale) -> bool:
+    return scale in ("binary", "choice")
+
+
+def count(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def number(value: float | None, scale: Scale = "ordinal") -> str:
+    if value is None:
+        return UNDEFINED
+    return f"{value:z.1%}" if is_share(scale) else f"{value:z.2f}"
+
+
+def interval(low: float | None, high: float | None, scale: Scale = "ordinal") -> str:
+    return UNDEFINED if low is None else f"{number(low, scale)} to {number(high, scale)}"
+
+
+def p_value(p: float | None) -> str:
+    if p is None:
+        return UNDEFINED
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def _names(names: list[str]) -> str:
+    if len(names) > 4:
+        return f"{len(names)} other systems"
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def conclusion(analysis: Analysis) -> str:
+    """What can and cannot be concluded."""
+    tested = [pair for pair in analysis.pairs if pair.p is not None]
+    if not analysis.pairs:
+        return "Only one system was rated, so there is nothing to compare it with."
+    if not tested:
+        return (
+            f"No difference can be tested ({analysis.pairs[0].reason}). "
+            "The figures describe these ratings and may not hold for other raters or items."
+        )
+    text = _two(analysis, tested[0]) if len(analysis.pairs) == 1 else _many(analysis, tested)
+    welch = sum(not pair.significant and pair.p_welch is not None and pair.p_welch < LEVEL for pair in tested)
+    if welch and len(analysis.pairs) == 1:
+        text += " Welch's test finds a difference, but ignores that other raters may judge otherwise."
+    elif welch:
+        text += f" Welch's test separates {welch:,} of those pairs, but ignores raters and is uncorrected."
+    if analysis.n_raters < FEW_RATERS and not any(pair.significant for pair in tested):
+        text += f" With only {analysis.n_raters} raters, even a large difference can go unproven."
+    return text
+
+
+def _two(analysis: Analysis, pair: Pair) -> str:
+    p = p_value(pair.p_adjusted)
+    figures = (
+        f"difference {number(pair.difference, analysis.scale)}, "
+        f"95% interval {interval(pair.low, pair.high, analysis.scale)}, p {p if '<' in p else '= ' + p}"
+        + (f"; {pair.note}" if pair.note else "")
+    )
+    if pair.significant:
+        winner, loser = _ahead(analysis, pair)
+        return (
+            f"{winner} is ahead of {loser} ({figures}). "
+            "This should hold for other raters and items like these, but may not for different kinds."
+        )
+    return (
+        f"These ratings do not show that {pair.a} and {pair.b} differ ({figures}), nor that they are equal."
+    )
+
+
+def _ahead(analysis: Analysis, pair: Pair) -> tuple[str, str]:
+    """The better system first. On the items in common that may be b, whose overall mean is worse."""
+    return (pair.a, pair.b) if (pair.difference < 0) == (analysis.scale == "rank") else (pair.b, pair.a)
+
+
+def _many(analysis: Analysis, tested: list[Pair]) -> str:
+    found = [_ahead(analysis, pair) for pair in tested if pair.significant]
+    pairs = f"{count(len(tested), 'pair')} of systems" + " that could be tested" * (
+        len(tested) < len(analysis.pairs)
+    )
+    if not found:
+        return f"These ratings establish no difference in the {pairs}, which does not make the systems equal."
+    best = found[0][0]
+    beaten = [loser for winner, loser in found if winner == best]
+    rivals = "every other system" if len(beaten) == len(analysis.systems) - 1 else _names(beaten)
+    text = f"These ratings show a difference in {len(found):,} of the {pairs}; {best} is ahead of {rivals}."
+    if left := len(tested) - len(found):
+        text += f" For {count(left, 'pair')} they show neither a difference nor equality."
+    return text
+
+
+def method(analysis: Analysis) -> str:
+    """The sentences on analysis for a paper's methods paragraph."""
+    reported = {
+        "ordinal": "each system's mean score, and the mean over items of its median score",
+        "binary": "the share of items on which most raters said yes (a tie counts as no), and the share of "
+        "yes votes",
+        "rank": "each system's mean rank (lower is better)",
+        "choice": "how often each system was picked when shown",
+    }[analysis.scale]
+    sentences = [
+        f"We analysed {count(analysis.n_ratings, 'rating')} of {count(len(analysis.systems), 'system')} "
+        f"on {count(analysis.n_items, 'item')} by {count(analysis.n_raters, 'rater')}, and report {reported}."
+    ]
+    if tested := sum(pair.p is not None for pair in analysis.pairs):
+        sentences.append(
+            "Intervals (95%) and two-sided tests treat both raters and items as random samples, and allow "
+            "each to favour a system; variance components were estimated by the method of moments, with "
+            "Cochran-Cox critical values."
+        )
+        if tested > 1:
+            sentences.append(f"We corrected p-values for {tested:,} comparisons by Holm's method.")
+    if any(pair.p_welch is not None for pair in analysis.pairs):
+        sentences.append("For comparison with earlier work we also give Welch's t-test on item medians.")
+    measures = {
+        "Krippendorff's ordinal alpha": analysis.alpha_ordinal,
+        "Fleiss' kappa": analysis.fleiss_kappa,
+    }
+    if known := [f"{name} was {number(value)}" for name, value in measures.items() if value is not None]:
+        sentences.append(f"{' and '.join(known)}.")
+    else:
+        sentences.append(f"Agreement is undefined ({analysis.reasons['alpha_ordinal']}).")
+    return " ".join(sentences)
