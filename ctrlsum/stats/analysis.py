@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from ctrlsum.stats import agreement, wording
-from ctrlsum.stats.inference import Undefined, error, holm, welch
+from ctrlsum.stats.inference import Undefined, compare, error, holm, welch
 from ctrlsum.stats.position import position_bias
 from ctrlsum.stats.proportions import rated_share
 from ctrlsum.stats.ratings import Codes, Floats, Rating, Scale, Sheet, rows_by
@@ -104,15 +104,9 @@ def _pair(sheet: Sheet, a: str, b: str, rows_a: Codes, rows_b: Codes) -> Pair:
     elif len(shared) < max(map(len, medians)):
         rows_a, rows_b = (rows[np.isin(sheet.item[rows], shared)] for rows in (rows_a, rows_b))
         note = f"on the {wording.count(len(shared), 'item')} in common"
-    difference = float(sheet.score[rows_a].mean() - sheet.score[rows_b].mean())
-    pair = Pair(a, b, difference, None, None, None, None, welch(*medians), False, None, note)
     rows, side = np.concatenate([rows_a, rows_b]), np.repeat([0, 1], [len(rows_a), len(rows_b)])
-    try:
-        found = error(sheet.score[rows], sheet.rater[rows], sheet.item[rows], side)
-    except Undefined as reason:
-        return replace(pair, reason=str(reason))
-    margin = float(found.margin())
-    return replace(pair, low=difference - margin, high=difference + margin, p=found.p(difference))
+    found = compare(sheet.score[rows], sheet.rater[rows], sheet.item[rows], side)
+    return Pair(a, b, **vars(found), p_adjusted=None, p_welch=welch(*medians), significant=False, note=note)
 
 
 def _corrected(pairs: list[Pair]) -> tuple[Pair, ...]:

@@ -20,6 +20,10 @@ from ctrlsum.stats.results import LEVEL
 # RATER is leniency, RATER | SIDE is taste for one side, and so on. `|` intersects two clusterings.
 RATER, ITEM, SIDE = 1, 2, 4
 
+# In a comparison, a rater of n screens weighs n / (n + HALF_LOAD). Otherwise the taste of the two or three
+# fastest raters decides the result, and power falls by up to a third. Being fixed, it cannot favour a result.
+HALF_LOAD = 10
+
 
 class Undefined(Exception):
     """The data cannot give this figure. The message is the reason, in plain words."""
@@ -51,18 +55,44 @@ class Error:
         return 10 ** (-step * steps)
 
 
-def error(score: Floats, rater: Codes, item: Codes, side: Codes | None = None) -> Error:
-    """The error of the mean score, or of side 0's mean minus side 1's.
+@dataclass(frozen=True)
+class Comparison:
+    difference: float
+    weighted: bool  # whether raters' loads were uneven, so that this is not the plain difference of means
+    low: float | None = None
+    high: float | None = None
+    p: float | None = None
+    reason: str | None = None
 
-    There must be at most one row for each rater, item and side. Raises `Undefined`.
-    """
-    if side is not None:
-        screen = codes(rater, item)
-        if len(score) == 2 * (screen.max() + 1):
+
+def compare(score: Floats, rater: Codes, item: Codes, side: Codes, widen: float = 1.0) -> Comparison:
+    """Side 0's mean minus side 1's, from at most one row for each rater, item and side."""
+    screen = codes(rater, item)
+    first = firsts(screen)
+    weight = 1 / (np.bincount(rater[first])[rater] + HALF_LOAD)
+    weight /= weight.max()
+    a, b = np.bincount(side, weight * score) / np.bincount(side, weight)
+    difference, weighted = float(a - b), varies(weight)
+    try:
+        if len(score) == 2 * len(first):
             # Every screen shows both sides, so leniency and item difficulty cancel exactly.
-            first = firsts(screen)
-            return error(2 * means(screen, score * (1 - 2 * side)), rater[first], item[first])
-    design = _Design(rater, item, np.zeros_like(rater) if side is None else side)
+            gaps = 2 * means(screen, score * (1 - 2 * side))
+            found = error(gaps, rater[first], item[first], weight=weight[first])
+        else:
+            found = error(score, rater, item, side, weight)
+    except Undefined as reason:
+        return Comparison(difference, weighted, reason=str(reason))
+    margin = float(found.margin()) * widen
+    return Comparison(
+        difference, weighted, difference - margin, difference + margin, found.p(difference / widen)
+    )
+
+
+def error(
+    score: Floats, rater: Codes, item: Codes, side: Codes | None = None, weight: Floats | None = None
+) -> Error:
+    """The error of the weighted mean score, or of the difference between two sides. Raises `Undefined`."""
+    design = _Design(rater, item, side, weight)
     scarce, other = sorted((RATER, ITEM), key=lambda factor: round(design.df[factor], 6))
     variance, sums, expected = design.moments(score)
     parts = {effect: variance[effect] * design.load(effect) for effect in variance}
@@ -77,20 +107,23 @@ def error(score: Floats, rater: Codes, item: Codes, side: Codes | None = None) -
 
 def variance_components(score: Floats, rater: Codes, item: Codes) -> tuple[float, float, float]:
     """Unbiased estimates of the rater, item and residual variance of one score for each rater and item."""
-    variance = _Design(rater, item, np.zeros_like(rater)).moments(score)[0]
+    variance = _Design(rater, item).moments(score)[0]
     return variance[RATER], variance[ITEM], variance[RATER | ITEM]
 
 
 class _Design:
     """Who rated what: all that the error depends on, apart from the scores."""
 
-    def __init__(self, rater: Codes, item: Codes, side: Codes) -> None:
-        self.side, sizes = side, np.bincount(side)
-        self.weight = (1 - 2 * side) / sizes[side]
+    def __init__(
+        self, rater: Codes, item: Codes, side: Codes | None = None, weight: Floats | None = None
+    ) -> None:
+        self.side = side = np.zeros_like(rater) if side is None else side
+        sizes = np.bincount(side, weight)
+        self.weight = (1 - 2 * side) * (1 if weight is None else weight) / sizes[side]
         self.cluster = {RATER: codes(rater), ITEM: codes(item), RATER | ITEM: codes(rater, item)}
         if len(sizes) == 2:
             self.cluster |= {key | SIDE: codes(cluster, side) for key, cluster in self.cluster.items()}
-        # Each cluster's share of each side's rows.
+        # Each cluster's share of each side's weight.
         self.share = {key: self._by_side(key, np.abs(self.weight)) for key in self.cluster}
         for factor, name in ((RATER, "rater"), (ITEM, "item")):
             if np.count_nonzero(self.share[factor], axis=0).min() < 2:
@@ -112,7 +145,7 @@ class _Design:
         self, score: Floats
     ) -> tuple[dict[int, float], dict[int, float], dict[tuple[int, int], float]]:
         """Each effect's variance, each clustering's sum of squares, and what each effect adds to each sum."""
-        residual = score - means(self.side, score)[self.side]
+        residual = score - np.bincount(self.side, np.abs(self.weight) * score)[self.side]
         if not varies(residual):
             raise Undefined("no variation")
         keys, sums, expected = list(self.cluster), {}, {}

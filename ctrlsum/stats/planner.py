@@ -10,7 +10,7 @@ from ctrlsum.stats.ratings import Floats
 from ctrlsum.stats.results import LEVEL, Plan
 
 # Standard deviations on a 1-5 scale, from public ratings: `python benchmarks/statistics.py components`.
-TASTE_SD, ITEM_SD, NOISE_SD = 0.25, 0.55, 0.65
+TASTE_SD, ITEM_SD, NOISE_SD = 0.21, 0.64, 0.59
 
 
 def plan(

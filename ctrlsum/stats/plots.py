@@ -14,6 +14,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont, get_font
+from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ctrlsum.stats.results import Analysis
@@ -61,13 +63,19 @@ def _axes(out: io.BytesIO, format: Format, height: float) -> Iterator[Axes]:
     with _LOCK, matplotlib.rc_context(STYLE):
         figure = Figure(figsize=(WIDTH, height), layout="constrained")
         yield figure.add_subplot()
+        # Outlines look the same everywhere, but only text lets a browser supply a script that the font lacks.
+        drawn = "".join(text.get_text() for text in figure.findobj(Text)).replace("\n", "")
+        if not set(map(ord, drawn)) <= get_font(findfont("DejaVu Sans")).get_charmap().keys():
+            matplotlib.rcParams["svg.fonttype"] = "none"
         date = "Date" if format == "svg" else "CreationDate"
         figure.savefig(out, format=format, transparent=True, metadata={date: None, "Creator": None})
 
 
 def _wrap(name: str, width: int = 24) -> str:
     printable = "".join(character if character.isprintable() else " " for character in name)
-    return textwrap.fill(printable, width, max_lines=3, placeholder="…")
+    if len(printable) > 2.5 * width:  # keep the end, which often tells two runs apart
+        printable = f"{printable[: width * 3 // 2]}…{printable[-width:]}"
+    return textwrap.fill(printable, width)
 
 
 def _height(labels: Sequence[str]) -> float:
@@ -133,7 +141,9 @@ def difference_plot(analysis: Analysis, format: Format) -> bytes:
             (handles[name],) = axes.plot(pair.difference, row, marker, color=colour, markersize=size)
         title = "Difference, with 95% interval" if pairs else "One system: nothing to compare"
         _rows(axes, labels, title, is_share(analysis.scale))
-        _legend(axes, list(handles.values()), list(handles), 3)
+        if not pairs:
+            axes.set_xticks([])
+        _legend(axes, list(handles.values()), list(handles), 3, handletextpad=0.2, columnspacing=1)
     return out.getvalue()
 
 
@@ -155,7 +165,10 @@ def distribution_plot(analysis: Analysis, format: Format) -> bytes:
     """The share of each score among each system's ratings. Better scores are greener."""
     labels, (names, counts) = [_wrap(name) for name in analysis.systems], _levels(analysis)
     shares = counts / counts.sum(axis=1, keepdims=True)
-    tones = np.linspace(1, 0, len(names))[:: 1 if analysis.scale == "rank" else -1]
+    # Of two colours one is light, to tell them apart in grey.
+    tones = np.linspace(1, 0.25 if len(names) == 2 else 0, len(names))[
+        :: 1 if analysis.scale == "rank" else -1
+    ]
     with _axes(out := io.BytesIO(), format, _height(labels)) as axes:
         handles = []
         for share, end, tone in zip(shares.T, shares.cumsum(axis=1).T, tones, strict=True):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ctrlsum.stats.inference import Undefined, error
+from ctrlsum.stats.inference import compare
 from ctrlsum.stats.ratings import Sheet, codes, firsts, means, varies
 from ctrlsum.stats.results import PositionBias
 
@@ -26,13 +26,8 @@ def position_bias(sheet: Sheet) -> PositionBias | None:
 
     side = (place > 0).astype(np.intp)
     cell = codes(rater, item, side)
-    row, score = firsts(cell), means(cell, score)
-    effect = float(np.subtract(*means(side[row], score)))
-    try:
-        found = error(score, rater[row], item[row], side[row])
-    except Undefined as reason:
-        return PositionBias(effect, None, None, None, by_place, str(reason))
+    row = firsts(cell)
     # The less the systems change places, the less the data say about places.
-    inflation = float(np.sqrt(first.var() / moved.var()))
-    margin = float(found.margin()) * inflation
-    return PositionBias(effect, effect - margin, effect + margin, found.p(effect / inflation), by_place, None)
+    widen = float(np.sqrt(first.var() / moved.var()))
+    found = compare(means(cell, score), rater[row], item[row], side[row], widen)
+    return PositionBias(found.difference, found.low, found.high, found.p, by_place, found.reason)

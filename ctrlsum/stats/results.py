@@ -38,6 +38,7 @@ class Pair:
     p_adjusted: float | None
     p_welch: float | None
     significant: bool
+    weighted: bool  # raters' loads were uneven, and the busier ones were weighted down
     reason: str | None
     note: str | None  # set when the two systems were not rated on the same items
 

@@ -138,10 +138,12 @@ def _systems(analysis: Analysis) -> Table:
 
 def _pairs(analysis: Analysis) -> Table:
     what = {"ordinal": "mean score", "binary": "yes votes", "rank": "mean rank", "choice": "share picked"}
+    evened = " The busiest raters are weighted down, so a difference is not exactly that of the means."
+    evened *= any(pair.weighted for pair in analysis.pairs)
     return _table(
         f"Differences in {what[analysis.scale]}, A minus B. The interval and the adjusted p allow for both "
         "raters and items; the p is Holm-corrected. Welch's test is on item medians, uncorrected, and "
-        "ignores raters.",
+        "ignores raters." + evened,
         ("System A", "System B", "Difference", "95% interval", "Adjusted p", "Welch's p"),
         (
             (

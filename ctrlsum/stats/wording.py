@@ -1,5 +1,6 @@
 """An analysis in words, and the way its figures are written."""
 
+from ctrlsum.stats.inference import HALF_LOAD
 from ctrlsum.stats.ratings import Scale
 from ctrlsum.stats.results import LEVEL, Analysis, Pair
 
@@ -125,6 +126,11 @@ def method(analysis: Analysis) -> str:
         )
         if tested > 1:
             sentences.append(f"We corrected p-values for {tested:,} comparisons by Holm's method.")
+    if any(pair.weighted for pair in analysis.pairs):
+        sentences.append(
+            f"In differences between systems, a rater of n items has weight n / (n + {HALF_LOAD}), "
+            "so that the busiest raters do not dominate."
+        )
     if any(pair.p_welch is not None for pair in analysis.pairs):
         sentences.append("For comparison with earlier work we also give Welch's t-test on item medians.")
     measures = {
