@@ -32,7 +32,7 @@ def analyze(ratings: Sequence[Rating], scale: Scale = "ordinal") -> Analysis:
         counts[rating.system][rating.score + 0.0] += 1
     systems = {name: _system(sheet, rows[name], counts[name], scale) for name in rows}
     order = sorted(systems, key=lambda name: systems[name].mean * (1 if scale == "rank" else -1))
-    pairs = _corrected([_pair(sheet, a, b, rows[a], rows[b]) for a, b in combinations(order, 2)])
+    pairs = _corrected([_pair(sheet, a, b, rows[a], rows[b], scale) for a, b in combinations(order, 2)])
 
     scores = sheet.summary, sheet.score
     figures, reasons = {}, {}
@@ -95,7 +95,7 @@ def _system(sheet: Sheet, rows: Codes, counts: Counter[float], scale: Scale) -> 
     )
 
 
-def _pair(sheet: Sheet, a: str, b: str, rows_a: Codes, rows_b: Codes) -> Pair:
+def _pair(sheet: Sheet, a: str, b: str, rows_a: Codes, rows_b: Codes, scale: Scale) -> Pair:
     medians = _medians(sheet, rows_a), _medians(sheet, rows_b)
     shared = np.intersect1d(sheet.item[rows_a], sheet.item[rows_b])
     note = None
@@ -105,7 +105,7 @@ def _pair(sheet: Sheet, a: str, b: str, rows_a: Codes, rows_b: Codes) -> Pair:
         rows_a, rows_b = (rows[np.isin(sheet.item[rows], shared)] for rows in (rows_a, rows_b))
         note = f"on the {wording.count(len(shared), 'item')} in common"
     rows, side = np.concatenate([rows_a, rows_b]), np.repeat([0, 1], [len(rows_a), len(rows_b)])
-    found = compare(sheet.score[rows], sheet.rater[rows], sheet.item[rows], side)
+    found = compare(sheet.score[rows], sheet.rater[rows], sheet.item[rows], side, bounded=scale != "ordinal")
     return Pair(a, b, **vars(found), p_adjusted=None, p_welch=welch(*medians), significant=False, note=note)
 
 

@@ -65,8 +65,14 @@ class Comparison:
     reason: str | None = None
 
 
-def compare(score: Floats, rater: Codes, item: Codes, side: Codes, widen: float = 1.0) -> Comparison:
-    """Side 0's mean minus side 1's, from at most one row for each rater, item and side."""
+def compare(
+    score: Floats, rater: Codes, item: Codes, side: Codes, *, bounded: bool = False, widen: float = 1.0
+) -> Comparison:
+    """Side 0's mean minus side 1's, from at most one row for each rater, item and side.
+
+    `bounded` is for votes and ranks. Raters with strong tastes bunch at the ends of such a scale and so
+    seem to agree, which a test on the logit of the difference allows for.
+    """
     screen = codes(rater, item)
     first = firsts(screen)
     weight = 1 / (np.bincount(rater[first])[rater] + HALF_LOAD)
@@ -82,10 +88,15 @@ def compare(score: Floats, rater: Codes, item: Codes, side: Codes, widen: float 
             found = error(score, rater, item, side, weight)
     except Undefined as reason:
         return Comparison(difference, weighted, reason=str(reason))
+    if bounded:
+        bound = float(np.ptp(score))
+        centre = math.atanh(difference / bound)
+        widen /= bound * (1 - (difference / bound) ** 2)
+    else:
+        centre = difference
     margin = float(found.margin()) * widen
-    return Comparison(
-        difference, weighted, difference - margin, difference + margin, found.p(difference / widen)
-    )
+    low, high = (bound * math.tanh(end) if bounded else end for end in (centre - margin, centre + margin))
+    return Comparison(difference, weighted, low, high, found.p(centre / widen))
 
 
 def error(
@@ -127,7 +138,7 @@ class _Design:
         self.share = {key: self._by_side(key, np.abs(self.weight)) for key in self.cluster}
         for factor, name in ((RATER, "rater"), (ITEM, "item")):
             if np.count_nonzero(self.share[factor], axis=0).min() < 2:
-                raise Undefined(f"only one {name}")
+                raise Undefined(f"only one {name}" if len(sizes) == 1 else f"one side has only one {name}")
         self.df = {factor: _df(self.share[factor]) for factor in (RATER, ITEM)}
 
     def _by_side(self, key: int, values: Floats) -> Floats:

@@ -16,7 +16,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont, get_font
 from matplotlib.text import Text
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from ctrlsum.stats.results import Analysis
 from ctrlsum.stats.wording import MEASURE, is_share
@@ -78,6 +78,10 @@ def _wrap(name: str, width: int = 24) -> str:
     return textwrap.fill(printable, width)
 
 
+def _percent(share: float, tick: int | None) -> str:
+    return f"{round(100 * share, 6):zg}%".replace("-", "−")
+
+
 def _height(labels: Sequence[str]) -> float:
     lines = max((label.count("\n") + 1 for label in labels), default=1)
     return 0.95 + max(len(labels), 2) * (0.13 + 0.13 * lines)
@@ -89,7 +93,7 @@ def _rows(axes: Axes, labels: Sequence[str], title: str, share: bool) -> None:
     axes.set_xlabel(title)
     axes.grid(axis="x")
     if share:
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.xaxis.set_major_formatter(_percent)
 
 
 def _legend(axes: Axes, handles: Sequence[Any], labels: Sequence[str], columns: int, **options: Any) -> None:
@@ -194,7 +198,7 @@ def power_plot(curves: Mapping[str, Sequence[tuple[int, float]]], format: Format
             handles += axes.plot(items, power, color=colour, marker=marker, markersize=3.5, linewidth=1.3)
         axes.set(xlabel="Items", ylabel="Power", ylim=(0, 1.03))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(_percent)
         axes.grid(axis="y")
         columns = 5 if max(map(len, curves), default=0) < 11 else 3
         _legend(axes, handles, [_wrap(label, 20) for label in curves], columns, columnspacing=1.2)

@@ -29,5 +29,5 @@ def position_bias(sheet: Sheet) -> PositionBias | None:
     row = firsts(cell)
     # The less the systems change places, the less the data say about places.
     widen = float(np.sqrt(first.var() / moved.var()))
-    found = compare(means(cell, score), rater[row], item[row], side[row], widen)
+    found = compare(means(cell, score), rater[row], item[row], side[row], widen=widen)
     return PositionBias(found.difference, found.low, found.high, found.p, by_place, found.reason)

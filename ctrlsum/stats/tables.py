@@ -60,7 +60,8 @@ class Table:
         columns = "".join("r" if numeric else "l" for numeric in self.numeric)
         tabular = [rf"\begin{{tabular}}{{{columns}}}", r"\hline", header, r"\hline", *rows, r"\hline"]
         end = [r"\end{tabular}", rf"\caption{{{_latex(self.caption)}}}", r"\end{table}", ""]
-        return "\n".join([r"\begin{table}", r"\centering\small", *tabular, *end])
+        style = r"\centering\small\setlength{\tabcolsep}{4pt}\renewcommand{\arraystretch}{1.15}"
+        return "\n".join([r"\begin{table}", style, *tabular, *end])
 
     def markdown(self) -> str:
         header, *rows = ([_markdown(cell) for cell in row] for row in (self.header, *self.rows))

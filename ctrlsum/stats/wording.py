@@ -50,6 +50,11 @@ def conclusion(analysis: Analysis) -> str:
     tested = [pair for pair in analysis.pairs if pair.p is not None]
     if not analysis.pairs:
         return "Only one system was rated, so there is nothing to compare it with."
+    if len(analysis.pairs) == 1 and (pair := analysis.pairs[0]).reason == "no variation" and pair.difference:
+        return (
+            f"Every rating puts {' ahead of '.join(_ahead(analysis, pair))} by the same amount. "
+            "With no variation there is no error to estimate, so there is no interval or test."
+        )
     if not tested:
         return (
             f"No difference can be tested ({analysis.pairs[0].reason}). "
@@ -124,6 +129,8 @@ def method(analysis: Analysis) -> str:
             "each to favour a system; variance components were estimated by the method of moments, with "
             "Cochran-Cox critical values."
         )
+        if analysis.scale != "ordinal":
+            sentences.append("Differences were tested on the logit scale.")
         if tested > 1:
             sentences.append(f"We corrected p-values for {tested:,} comparisons by Holm's method.")
     if any(pair.weighted for pair in analysis.pairs):

@@ -109,6 +109,16 @@ def test_what_cannot_be_tested_says_why(ratings, reason):
     assert "Cochran" not in analysis.method
 
 
+def test_a_system_cannot_be_told_from_its_only_rater():
+    ratings = [replace(r, rater=r.system) for r in grid(A=[[5], [4], [5]], B=[[1], [3], [1]])]
+    assert analyze(ratings).pairs[0].reason == "one side has only one rater"
+
+
+def test_a_unanimous_choice_names_the_winner():
+    analysis = analyze(grid(A=[[0] * 3] * 5, B=[[1] * 3] * 5), "choice")
+    assert analysis.conclusion.startswith("Every rating puts B ahead of A")
+
+
 def test_position_bias_is_told_apart_from_the_system():
     random = np.random.default_rng(0)
     first = {(str(i), str(r)): str(int(random.random() < 0.2)) for i in range(100) for r in range(8)}

@@ -74,6 +74,13 @@ def test_false_positives_stay_rare(design, raters, taste):
     assert np.mean([compare(*columns(study.ratings(seed))).p < 0.05 for seed in range(250)]) <= 0.07
 
 
+def test_false_positives_stay_rare_when_raters_nearly_always_pick_their_favourite():
+    study = Simulation(items=24, taste_sd=1.5, scale="choice")
+    found = [analyze(study.ratings(seed), "choice").pairs[0] for seed in range(200)]
+    assert np.mean([pair.significant for pair in found]) <= 0.05
+    assert all(-1 <= pair.low < pair.high <= 1 for pair in found if pair.p)
+
+
 def test_a_real_difference_is_found_with_uneven_loads():
     study = Simulation("ragged", 12, 60, means=(3.35, 2.65))
     assert np.mean([compare(*columns(study.ratings(seed))).low > 0 for seed in range(50)]) >= 0.8
