@@ -59,7 +59,7 @@ def analyze(ratings: Sequence[Rating], scale: Scale = "ordinal") -> Analysis:
         position=position_bias(sheet),
         conclusion="",
         method="",
-        signature=f"scale:{scale}|test:raters+items,cochran-cox|correction:holm|level:{LEVEL}|v:{VERSION}",
+        signature=f"scale:{scale}|test:raters+items,banerjee|correction:holm|level:{LEVEL}|v:{VERSION}",
     )
     return replace(analysis, conclusion=wording.conclusion(analysis), method=wording.method(analysis))
 

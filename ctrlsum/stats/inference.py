@@ -1,9 +1,9 @@
 """The error of a mean, or of a difference of two means, when raters and items are both samples.
 
 The variance is estimated by the method of moments and split into two parts: one measured by how the
-raters differ, and the rest. Each part keeps its own t quantile, as in Cochran and Cox's test. Merging
-them into one Satterthwaite t, as mixed models do, finds too many differences when raters are few.
-docs/statistics.md has the formulas.
+raters differ, and the rest. Each part keeps its own t quantile, as in Banerjee's test, which holds its
+level even at the small levels that Holm's correction asks for. With three raters, Satterthwaite's single t
+does not, nor quite does Cochran and Cox's rule. docs/statistics.md has the formulas.
 """
 
 import math
@@ -42,9 +42,9 @@ class Error:
     def margin(self, level: float = LEVEL) -> Floats:
         """Half the width of the interval that misses with probability `level`."""
         few, many = -stdtrit(self.scarce_df, level / 2), -stdtrit(self.rest_df, level / 2)
-        weighted = (few * self.scarce + many * self.rest) / np.sqrt(self.scarce + self.rest + 1e-300)
+        margin = np.hypot(few * np.sqrt(self.scarce), many * np.sqrt(self.rest))
         # Three raters can tie by luck, which would otherwise make any difference look certain.
-        return np.maximum(weighted, many * np.sqrt(self.floor))
+        return np.maximum(margin, many * np.sqrt(self.floor))
 
     def p(self, estimate: float) -> float:
         """The level at which the interval just reaches zero, to seven digits and no less than 1e-100."""

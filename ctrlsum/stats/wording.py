@@ -127,7 +127,7 @@ def method(analysis: Analysis) -> str:
         sentences.append(
             "Intervals (95%) and two-sided tests treat both raters and items as random samples, and allow "
             "each to favour a system; variance components were estimated by the method of moments, with "
-            "Cochran-Cox critical values."
+            "Banerjee's critical values."
         )
         if analysis.scale != "ordinal":
             sentences.append("Differences were tested on the logit scale.")

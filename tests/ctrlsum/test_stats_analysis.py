@@ -106,7 +106,7 @@ def test_what_cannot_be_tested_says_why(ratings, reason):
     assert (pair.low, pair.p_adjusted, pair.significant, pair.reason) == (None, None, False, reason)
     assert (analysis.systems["A"].low, analysis.systems["A"].reason) == (None, reason)
     assert reason in analysis.conclusion
-    assert "Cochran" not in analysis.method
+    assert "Banerjee" not in analysis.method
 
 
 def test_a_system_cannot_be_told_from_its_only_rater():

@@ -26,7 +26,7 @@ def test_a_crossed_study_matches_the_analysis_of_variance():
     parts = np.array([by_rater, by_item - noise]) / gaps.size
 
     def margin(level):
-        return stats.t.isf(level / 2, [raters - 1, items - 1]) @ parts / np.sqrt(parts.sum())
+        return np.sqrt(stats.t.isf(level / 2, [raters - 1, items - 1]) ** 2 @ parts)
 
     (pair,) = analyze(ratings).pairs
     assert pair.difference == pytest.approx(abs(gaps.mean()))

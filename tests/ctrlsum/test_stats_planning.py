@@ -75,7 +75,7 @@ def test_power_grows_with_the_difference(raters, items, each, difference):
     size = {"raters": raters, "items": items, "ratings_per_item": min(each, raters)}
     none, some, more = (planned(**size, difference=k * difference).power for k in (0, 1, 2))
     assert 0 <= none <= some <= more <= 1
-    assert none <= 0.065
+    assert none <= 0.055
 
 
 @pytest.mark.parametrize(
