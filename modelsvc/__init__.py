@@ -1,0 +1,1 @@
+"""Background jobs and the files they produce. Knows nothing of annotation."""

@@ -1,0 +1,79 @@
+"""Starting, stopping and recovering jobs. `runner` is the worker's side."""
+
+import logging
+from collections import Counter
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Case, F, QuerySet, Value, When
+from django.utils import timezone
+
+from modelsvc.celery import TASK, app
+from modelsvc.models import Job, Worker
+
+logger = logging.getLogger(__name__)
+
+MAX_FAILURES = 5
+RESEND_BATCH = 100
+
+
+def enqueue(kind: str, *, title: str, scope: str, **params: Any) -> Job:
+    """Insert a job in the caller's transaction, and wake a worker once that commits."""
+    queue, _ = settings.JOB_KINDS[kind]
+    job = Job.objects.create(kind=kind, queue=queue, title=title[:300], scope=scope, params=params)
+    transaction.on_commit(lambda: _publish(job))
+    return job
+
+
+def cancel(job: Job) -> None:
+    """A running job stops at its next progress report and stores nothing more."""
+    Job.objects.filter(pk=job.pk, state__in=Job.ACTIVE).update(state=Job.State.CANCELLED)
+
+
+def retry(job: Job) -> None:
+    stopped = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED])
+    if stopped.update(state=Job.State.QUEUED, failures=0, error="", touched_at=timezone.now()):
+        transaction.on_commit(lambda: _publish(job))
+
+
+def requeue(running: QuerySet[Job], error: str) -> None:
+    """Count a failure against running jobs. The sweeper sends again those that have tries left."""
+    running.update(
+        state=Case(
+            When(failures__gte=MAX_FAILURES - 1, then=Value(Job.State.FAILED)),
+            default=Value(Job.State.QUEUED),
+        ),
+        failures=F("failures") + 1,
+        error=error,
+    )
+
+
+def sweep() -> None:
+    """Recover jobs whose worker died, and jobs whose message was lost."""
+    running = Job.objects.filter(state=Job.State.RUNNING)
+    requeue(running.filter(touched_at__lt=_stale()), "The worker stopped before the job finished.")
+    Worker.objects.filter(seen_at__lt=_stale()).delete()
+    # A job that waits behind a busy worker is not lost: sending it again would only pile up messages.
+    idle = live_workers() - Counter(running.values_list("queue", flat=True))
+    waiting = Job.objects.filter(state=Job.State.QUEUED, queue__in=list(idle), touched_at__lt=_stale())
+    for job in waiting.order_by("pk")[:RESEND_BATCH]:
+        if waiting.filter(pk=job.pk).update(touched_at=timezone.now()):
+            _publish(job)
+
+
+def live_workers() -> Counter[str]:
+    """How many workers serve each queue."""
+    return Counter(Worker.objects.filter(seen_at__gte=_stale()).values_list("queue", flat=True))
+
+
+def _stale() -> datetime:
+    return timezone.now() - timedelta(seconds=settings.JOB_STALE_SECONDS)
+
+
+def _publish(job: Job) -> None:
+    try:
+        app.send_task(TASK, args=[job.pk], queue=job.queue, retry=False)
+    except Exception as error:  # Each transport raises its own kinds, and none may fail the request.
+        logger.warning("Job %s waits for the sweeper: the broker refused it (%s).", job.pk, error)

@@ -1,0 +1,47 @@
+"""A worker process: one queue, one job at a time."""
+
+import logging
+import os
+import socket
+
+from django.conf import settings
+from django.db import close_old_connections
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from modelsvc import runner
+from modelsvc.celery import TASK, app
+from modelsvc.models import Worker
+
+logger = logging.getLogger(__name__)
+
+
+@app.task(name=TASK)
+def run_job(job_id: int) -> None:
+    close_old_connections()
+    runner.execute(job_id)
+
+
+def serve(queue: str) -> None:
+    name = f"{queue}-{os.getpid()}@{socket.gethostname()}"
+
+    def report() -> None:
+        Worker.objects.update_or_create(name=name, defaults={"queue": queue, "seen_at": timezone.now()})
+
+    report()
+    runner.heartbeat(report)
+    if warm_up := settings.JOB_QUEUES[queue]:
+        try:
+            import_string(warm_up)()
+        except OSError as error:
+            logger.warning("The %s worker will load its models at the first job: %s", queue, error)
+    # The solo pool runs jobs in this process, so models stay loaded and nothing forks under torch.
+    app.Worker(
+        hostname=name,
+        queues=[queue],
+        pool_cls="solo",
+        quiet=True,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    ).start()
