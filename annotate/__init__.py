@@ -1,0 +1,1 @@
+"""The site: corpora, campaigns, studies, and the work engine under both."""

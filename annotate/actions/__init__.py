@@ -1,0 +1,1 @@
+"""Every write and every transaction, a module an area."""

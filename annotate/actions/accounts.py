@@ -1,0 +1,34 @@
+"""The first researcher's account. There is no default password: a one-time link creates it."""
+
+import secrets
+
+from django.conf import settings
+from django.contrib.auth.forms import BaseUserCreationForm
+from django.contrib.auth.models import User
+from django.core import signing
+from filelock import FileLock
+
+from annotate.errors import Refused
+
+SIGNER = "setup"
+LINK_SECONDS = 7 * 24 * 3600
+
+
+def setup_token() -> str | None:
+    """A token that works for a week, and only until an account exists."""
+    return None if User.objects.exists() else signing.TimestampSigner(salt=SIGNER).sign(secrets.token_hex(4))
+
+
+def may_set_up(token: str) -> bool:
+    try:
+        signing.TimestampSigner(salt=SIGNER).unsign(token, max_age=LINK_SECONDS)
+    except signing.BadSignature:
+        return False
+    return not User.objects.exists()
+
+
+def create_first_account(token: str, form: BaseUserCreationForm) -> User:
+    with FileLock(settings.HOME / "setup.lock"):
+        if not may_set_up(token):
+            raise Refused("This link has been used. Sign in instead.")
+        return form.save()

@@ -1,0 +1,108 @@
+"""Opening a campaign, and letting writers in."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+from django.db import transaction
+from django.db.models import F, Max
+
+from annotate.actions import work
+from annotate.errors import Refused
+from annotate.formats.newts import Brief
+from annotate.models import Campaign, Corpus, Enrolment, Participant, Pool, Task, TopicSet
+from annotate.queries.topics import selection
+from ctrlsum.checks import Policy
+from modelsvc import jobs
+
+INSTRUCTIONS = """\
+Read the article, then write two summaries of it: one for each topic.
+
+Write at least three sentences in each. Keep to that summary's topic, and leave the other topic out as far \
+as you can. Use only what the article says.
+
+Write in your own words. Do not copy sentences, and do not use an AI tool."""
+
+Pairs = Sequence[tuple[int, list[dict]]]
+
+
+@dataclass(frozen=True)
+class Plan:
+    name: str
+    instructions: str
+    policy: Policy
+    # Take the topic pairs of imported rows, not the selection of the corpus's topic model.
+    imported_pairs: bool = False
+    articles: int | None = None
+    writers_per_article: int = 1
+    tasks_per_writer: int | None = None
+    lease_minutes: int = 60
+    seed: int = 0
+
+
+@transaction.atomic
+def open_campaign(corpus: Corpus, plan: Plan) -> Campaign:
+    """Create the campaign. It opens once a job has prepared its articles for the checks."""
+    corpus = Corpus.objects.select_for_update(no_key=True).get(pk=corpus.pk)
+    seeded = corpus.topic_sets.filter(origin=TopicSet.Origin.SEEDED).first()
+    topic_set = seeded if plan.imported_pairs else corpus.topic_set
+    if not topic_set or not topic_set.artifact:
+        raise Refused("The topic model is not ready. Finish the Topics step first.")
+    pairs = _imported_pairs(corpus) if plan.imported_pairs else _selected_pairs(topic_set)
+    if not pairs:
+        raise Refused("No article has two topics. Keep more topics, or lower the thresholds.")
+    if plan.articles and plan.articles < len(pairs):
+        pairs = random.Random(plan.seed).sample(pairs, plan.articles)
+    pool = Pool.objects.create(
+        kind=Pool.Kind.WRITING,
+        answers_per_unit=plan.writers_per_article,
+        units_per_person=plan.tasks_per_writer,
+        lease_minutes=plan.lease_minutes,
+    )
+    campaign = corpus.campaigns.create(
+        pool=pool,
+        name=plan.name,
+        instructions=plan.instructions,
+        policy=plan.policy.to_json(),
+        topic_model=topic_set.artifact,
+    )
+    tasks = [
+        Task(article_id=article_id, campaign=campaign, unit=unit, topics=topics)
+        for (article_id, topics), unit in zip(pairs, work.add_units(pool, len(pairs)), strict=True)
+    ]
+    Task.objects.bulk_create(tasks, work.BATCH)
+    title = f"Prepare the articles of “{plan.name}”"
+    jobs.enqueue("prepare_campaign", title=title, scope=corpus.scope, campaign_id=campaign.pk)
+    return campaign
+
+
+@transaction.atomic
+def join(pool: Pool, participant: Participant | None) -> Enrolment:
+    """The writer's place in this campaign, new or not."""
+    return pool.enrolments.get_or_create(participant=participant or Participant.objects.create())[0]
+
+
+def _selected_pairs(topic_set: TopicSet) -> Pairs:
+    if topic_set.id_offset is None:
+        used = topic_set.corpus.topic_sets.aggregate(
+            highest=Max(F("id_offset") + F("topics__number"), default=-1)
+        )
+        topic_set.id_offset = (used["highest"] // 1000 + 1) * 1000
+        topic_set.save(update_fields=["id_offset"])
+    briefs = {
+        t.number: asdict(
+            Brief(topic_set.id_offset + t.number, t.number, ", ".join(t.words[:10]), t.phrases, t.sentence)
+        )
+        for t in topic_set.topics.all()
+    }
+    pairs = selection(topic_set, topic_set.each, topic_set.together).pairs
+    return [(article_id, [briefs[number] for number in pair]) for article_id, pair in pairs.items()]
+
+
+def _imported_pairs(corpus: Corpus) -> Pairs:
+    tasks = (
+        Task.objects.filter(article__corpus=corpus, campaign=None)
+        .order_by("pk")
+        .values_list("article", "topics")
+    )
+    return list({(pk, topics[0]["tid"], topics[1]["tid"]): (pk, topics) for pk, topics in tasks}.values())

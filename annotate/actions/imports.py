@@ -1,0 +1,146 @@
+"""The import rules: check everything first, store all or nothing, and let a repeat add nothing."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+from django.db import transaction
+
+from annotate.actions import topics
+from annotate.errors import Refused
+from annotate.formats.articles import ArticleRow, read_articles
+from annotate.formats.newts import NewtsRow, is_newts, read_newts
+from annotate.models import Article, Corpus, Submission, Summary, Task, Verdict
+from annotate.models.writing import Outcome
+
+BATCH = 500
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Report:
+    corpus: Corpus
+    rows: int
+    added: Counter[str]
+
+    def __str__(self) -> str:
+        added = ", ".join(f"{name} {count:,}" for name, count in self.added.items() if count)
+        return f"Read {self.rows:,} rows into “{self.corpus.name}”. " + (
+            f"Added: {added}." if added else "All were there already."
+        )
+
+
+def ingest(path: Path, corpus_name: str, progress: Callable[[int, int], None] = lambda *_: None) -> Report:
+    """Import a table of articles, or a NEWTS file with its topics and summaries."""
+    newts = is_newts(path)
+    read: Callable[[Path], Iterator[Any]] = read_newts if newts else read_articles
+    # A first pass finds bad rows without holding the database's write lock.
+    total = sum(1 for _ in read(path))
+    added: Counter[str] = Counter()
+    repeats: Counter[str] = Counter()
+    with transaction.atomic():
+        corpus = locked_corpus(corpus_name)
+        for index, rows in enumerate(batches(read(path))):
+            articles = store_articles(corpus, [row.article for row in rows] if newts else rows, added)
+            if newts:
+                added["topics"] += topics.add_imported(
+                    corpus, [brief for row in rows for brief in row.briefs]
+                )
+                _store_summaries(corpus, rows, articles, repeats, added)
+            progress(index * BATCH + len(rows), total)
+        if added["articles"] or added["topics"]:
+            topics.seed_imported(corpus)
+    return Report(corpus, total, added)
+
+
+def locked_corpus(name: str) -> Corpus:
+    """The corpus of that name, created if it is new. The lock makes imports into it run in turn."""
+    name = name.strip()
+    if not 0 < len(name) <= 100 or not name.isprintable():
+        raise Refused("A corpus needs a name of 1 to 100 printable characters.")
+    return Corpus.objects.select_for_update(no_key=True).get_or_create(name=name)[0]
+
+
+def batches(rows: Iterable[T]) -> Iterator[list[T]]:
+    rows = iter(rows)
+    while batch := list(islice(rows, BATCH)):
+        yield batch
+
+
+def store_articles(corpus: Corpus, rows: Sequence[ArticleRow], added: Counter[str]) -> dict[str, Article]:
+    """Store one batch, and return its articles by key. Hold `locked_corpus`."""
+    known = {a.key: a for a in corpus.articles.filter(key__in=[row.key for row in rows]).defer("features")}
+    for row in rows:
+        article = known.setdefault(row.key, Article(corpus=corpus, key=row.key, text=row.text))
+        if article.text != row.text:
+            raise row.row.error(
+                f"the id '{row.key}' already names another text. Change the id, or use a new corpus."
+            )
+        if row.reference and row.reference != article.reference:
+            if article.reference:
+                raise row.row.error(f"the article '{row.key}' already has another reference summary.")
+            article.reference = row.reference
+            if article.pk:
+                article.save(update_fields=["reference"])
+                added["references"] += 1
+    added["articles"] += len(Article.objects.bulk_create([a for a in known.values() if not a.pk]))
+    return known
+
+
+def _store_summaries(
+    corpus: Corpus,
+    rows: list[NewtsRow],
+    articles: dict[str, Article],
+    repeats: Counter[str],
+    added: Counter[str],
+) -> None:
+    keys = [row.assignment or _content_key(row, repeats) for row in rows]
+    stored = corpus.submissions.filter(current=True, key__in=keys).select_related("task")
+    known = {
+        s.key: (
+            s.task.article_id,
+            s.task.topics,
+            {summary.which: summary.text for summary in s.summaries.all()},
+        )
+        for s in stored.prefetch_related("summaries")
+    }
+    submissions, summaries = [], []
+    for key, row in zip(keys, rows, strict=True):
+        article, briefs = articles[row.article.key], [asdict(brief) for brief in row.briefs]
+        texts = {which: text for which, text in enumerate(row.summaries, 1) if text}
+        if key in known:
+            article_id, known_briefs, known_texts = known[key]
+            same_topics = [brief["tid"] for brief in known_briefs] == [brief.tid for brief in row.briefs]
+            # An export leaves a summary out unless it is accepted, so a blank cell is no conflict.
+            if article_id != article.pk or not same_topics or not texts.items() <= known_texts.items():
+                raise row.article.row.error(f"the AssignmentId '{key}' already names a different row.")
+            continue
+        known[key] = article.pk, briefs, texts
+        task = Task(article=article, topics=briefs)
+        submission = Submission(
+            corpus=corpus, task=task, key=key, assignment=row.assignment, row_label=row.label
+        )
+        submissions.append(submission)
+        summaries += [
+            Summary(submission=submission, which=n, text=t, verdict=Outcome.ACCEPT) for n, t in texts.items()
+        ]
+    Task.objects.bulk_create([submission.task for submission in submissions])
+    Submission.objects.bulk_create(submissions)
+    Summary.objects.bulk_create(summaries)
+    Verdict.objects.bulk_create(
+        [Verdict(summary=s, value=Outcome.ACCEPT, source="import") for s in summaries]
+    )
+    added["summaries"] += len(summaries)
+
+
+def _content_key(row: NewtsRow, repeats: Counter[str]) -> str:
+    """Identical rows of one file are told apart by their order, so that each is kept once."""
+    content = json.dumps([row.article.key, [brief.tid for brief in row.briefs], row.summaries])
+    digest = hashlib.sha256(content.encode()).hexdigest()
+    repeats[digest] += 1
+    return f"{digest}-{repeats[digest]}"

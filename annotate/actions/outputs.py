@@ -1,0 +1,77 @@
+"""Systems' outputs: generated here, or uploaded."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from django.db import transaction
+
+from annotate.actions.imports import Report, batches, locked_corpus, store_articles
+from annotate.errors import Refused
+from annotate.formats.outputs import OutputRow, read_outputs
+from annotate.models import Corpus, Output, System
+from modelsvc import jobs
+
+
+def start_generation(corpus: Corpus, model: str, articles: int, seed: int) -> None:
+    title = f"Generate summaries with {model}"
+    jobs.enqueue(
+        "generate",
+        title=title,
+        scope=corpus.scope,
+        corpus_id=corpus.pk,
+        model=model,
+        articles=articles,
+        seed=seed,
+    )
+
+
+def generated_system(corpus: Corpus, name: str, signature: str) -> System:
+    system, _ = corpus.systems.get_or_create(name=name[-200:], defaults={"signature": signature})
+    if system.signature != signature:
+        raise Refused(f"This corpus already has a system named “{name}”, made with other settings.")
+    return system
+
+
+def import_outputs(path: Path, corpus_name: str) -> Report:
+    """Import any model's outputs, under the rules of `imports`."""
+    total = sum(1 for _ in read_outputs(path))
+    added: Counter[str] = Counter()
+    with transaction.atomic():
+        corpus = locked_corpus(corpus_name)
+        for rows in batches(read_outputs(path)):
+            articles = article_ids(corpus, rows, added)
+            systems = {
+                name: corpus.systems.get_or_create(name=name)[0]
+                for name in dict.fromkeys(row.system for row in rows)
+            }
+            stored = Output.objects.filter(system__in=systems.values(), article__in=articles.values())
+            known = {(o.system_id, o.article_id, o.control, o.value): o for o in stored}
+            for row in rows:
+                request = {"article_id": articles[row.key], "control": row.control, "value": row.value}
+                output = Output(system=systems[row.system], group=row.group, text=row.text, **request)
+                if (
+                    known.setdefault(
+                        (output.system_id, output.article_id, row.control, row.value), output
+                    ).text
+                    != row.text
+                ):
+                    raise row.row.error(
+                        f"'{row.system}' already has another summary for this article and control."
+                    )
+            added["outputs"] += len(
+                Output.objects.bulk_create([output for output in known.values() if not output.pk])
+            )
+    return Report(corpus, total, added)
+
+
+def article_ids(corpus: Corpus, rows: Sequence[OutputRow], added: Counter[str]) -> dict[str, int]:
+    """The articles of one batch by key, storing those that the rows bring along."""
+    store_articles(corpus, [row.article for row in rows if row.article], added)
+    ids = dict(corpus.articles.filter(key__in={row.key for row in rows}).values_list("key", "pk"))
+    for row in rows:
+        if row.key not in ids:
+            raise row.row.error(
+                f"the corpus has no article '{row.key}'. Import it first, or add an 'article' column."
+            )
+    return ids

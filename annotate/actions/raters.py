@@ -1,0 +1,59 @@
+"""Who may rate, and whose ratings count."""
+
+from collections.abc import Sequence
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from annotate.actions import work
+from annotate.models import Enrolment, Lease, Participant, Pool, Study
+
+State = Lease.State
+
+
+@transaction.atomic
+def invite(study: Study, names: Sequence[str], panel: str = "") -> list[Enrolment]:
+    """A personal link for each name. A writer invited by pseudonym is kept from their own work."""
+    pool = Pool.objects.select_for_update(no_key=True).get(pk=study.pool_id)
+    invited = []
+    for name in names:
+        participant = (
+            Participant.objects.filter(pseudonym=name.upper()).first() or Participant.objects.create()
+        )
+        details = {"label": name, "panel": panel, "sequence": pool.enrolments.count()}
+        invited.append(pool.enrolments.get_or_create(participant=participant, defaults=details)[0])
+    return invited
+
+
+def note_writer(enrolment: Enrolment, writer: Participant) -> None:
+    """This rater's browser is also a writer's."""
+    if Enrolment.objects.filter(pk=enrolment.pk, alias=None).update(alias=writer):
+        enrolment.alias = writer
+
+
+@transaction.atomic
+def set_revoked(enrolment: Enrolment, user: User, revoked: bool) -> None:
+    """A revoked link stops working. What was rated with it still counts."""
+    work.lock(enrolment)
+    Enrolment.objects.filter(pk=enrolment.pk).update(revoked=revoked)
+    if revoked:
+        _end_open_leases(enrolment)
+    enrolment.events.create(user=user, action="link revoked" if revoked else "link restored")
+
+
+@transaction.atomic
+def set_excluded(enrolment: Enrolment, user: User, excluded: bool, note: str) -> None:
+    """Exclusion offers the rater's slots to others. Reinstatement takes back those that are still free."""
+    work.lock(enrolment)
+    Enrolment.objects.filter(pk=enrolment.pk).update(excluded=excluded)
+    if excluded:
+        _end_open_leases(enrolment)
+        work.release(enrolment.leases.filter(answer_count__gt=0))
+    else:
+        work.restore(enrolment.leases.all())
+    enrolment.events.create(user=user, action="excluded" if excluded else "reinstated", note=note)
+
+
+def _end_open_leases(enrolment: Enrolment) -> None:
+    # As expired, so that the rater can take them up again if the decision is reversed.
+    work.release(enrolment.leases.filter(state=State.OPEN), State.EXPIRED)

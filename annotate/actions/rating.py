@@ -1,0 +1,137 @@
+"""Dealing screens to a rater, and unblinding what comes back."""
+
+import random
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotate.actions import work
+from annotate.designs import Sheet
+from annotate.models import Candidate, Enrolment, Lease, Pool, Rating, Screen, Study
+from annotate.queries.screens import layout_of, screen_counts, sheets_of
+
+Role = Screen.Role
+SPREADSHEET_SCREENS = 400
+SPREADSHEET_DAYS = 7
+
+
+@transaction.atomic
+def next_lease(enrolment: Enrolment) -> Lease | None:
+    if not work.lock(enrolment):
+        return None
+    return work.resume(enrolment) or _deal(enrolment)
+
+
+@transaction.atomic
+def reserve(enrolment: Enrolment) -> list[Lease]:
+    """Hold the rater's next screens for long enough to fill them in offline."""
+    if not work.lock(enrolment):
+        return []
+    held = enrolment.leases.filter(state=Lease.State.OPEN).order_by("pk")
+    for _ in range(SPREADSHEET_SCREENS - held.count()):
+        if not (work.revive(enrolment) or _deal(enrolment)):
+            break
+    held.update(expires_at=timezone.now() + timedelta(days=SPREADSHEET_DAYS))
+    return list(held)
+
+
+@transaction.atomic
+def submit(lease: Lease, sheet: Sheet, answers: Mapping[str, int] | None, comment: str = "") -> bool:
+    """Store parsed answers or, with None, a report that the item is broken. False for a repeat."""
+    new = work.submit(lease, 1, {"answers": answers, "comment": comment})
+    if new and answers:
+        Rating.objects.bulk_create(_unblind(lease, sheet, answers))
+    return new
+
+
+@transaction.atomic
+def submit_many(enrolment: Enrolment, filled: Mapping[int, tuple[Mapping[str, int], str]]) -> int:
+    """Store a spreadsheet's answers and comments, by lease id. Returns how many screens were new."""
+    leases = list(enrolment.leases.filter(pk__in=filled).order_by("pk"))
+    sheets = sheets_of(enrolment.pool.study, leases)
+    return sum(submit(lease, sheets[lease.pk], *filled[lease.pk]) for lease in leases)
+
+
+@transaction.atomic
+def record_practice(enrolment: Enrolment, step: int, right: int, asked: int) -> None:
+    work.lock(enrolment)
+    enrolment.refresh_from_db(fields=["practice"])
+    if step == len(enrolment.practice):
+        enrolment.practice.append([right, asked])
+        enrolment.save(update_fields=["practice"])
+
+
+def _deal(enrolment: Enrolment) -> Lease | None:
+    study = enrolment.pool.study
+    counts = screen_counts(enrolment)
+    real = sum(count for (role, _), count in counts.items() if role == Role.REAL)
+    checks = counts.total() - real
+    if (
+        study.check_every
+        and real >= (checks + 1) * study.check_every
+        and enrolment.pool.state == Pool.State.OPEN
+    ):
+        return _deal_check(enrolment, study, checks)
+    if lease := work.take(enrolment):
+        screen = Screen.objects.get(unit=lease.unit_id)
+        lease.layout = layout_of(study, screen.item_id, enrolment.sequence, counts[Role.REAL, screen.page])
+        lease.save(update_fields=["layout"])
+    return lease
+
+
+def _deal_check(enrolment: Enrolment, study: Study, checks: int) -> Lease:
+    """A screen that the rater has had, again: in turn with one summary ruined, and as it was."""
+    had = Screen.objects.filter(unit__leases__enrolment=enrolment, role=Role.REAL).order_by("-unit__leases")
+    recent = list(had[: study.check_every])
+    original = [screen for screen in recent if screen.page == recent[0].page][-1]
+    chance = random.Random(f"{study.seed}:{enrolment.sequence}:{checks}")
+    layout = layout_of(study, original.item_id, enrolment.sequence, chance.randrange(10**6))
+    role = Role.REPEAT if checks % 2 or study.design.scale == "sentence" else Role.DEGRADED
+    if role == Role.DEGRADED:
+        layout[chance.randrange(len(layout))] = [_degraded(original, chance).pk]
+    lease = work.take_private(enrolment)
+    Screen.objects.create(unit=lease.unit, item_id=original.item_id, page=original.page, role=role)
+    lease.layout = layout
+    lease.save(update_fields=["layout"])
+    return lease
+
+
+def _degraded(screen: Screen, chance: random.Random) -> Candidate:
+    """The shuffled words of another article's summary: bad by every criterion."""
+    item = screen.item
+    real = Candidate.objects.filter(item__study=item.study_id).exclude(system="").order_by("pk")
+    texts = real.exclude(item__article=item.article_id).values_list("text", flat=True)[:50]
+    words = chance.choice(list(texts) or [real[0].text]).split()
+    chance.shuffle(words)
+    return item.candidates.create(text=" ".join(words))
+
+
+def _unblind(lease: Lease, sheet: Sheet, answers: Mapping[str, int]) -> list[Rating]:
+    groups: Sequence[Sequence[int]] = lease.layout
+    ratings = []
+    for question in sheet.questions:
+        answer, criterion = answers[question.name], question.criterion
+        values: dict[int, float]
+        if criterion.scale == "sentence":
+            picked = groups[answer - 1][0] if answer else None
+            return [Rating(lease=lease, candidate_id=picked, criterion=criterion.name, value=answer)]
+        if question.position is None:
+            values = {position: float(position == answer) for position in range(1, len(groups) + 1)}
+        elif criterion.scale == "rank":
+            # Systems with the same text tie, and share the mean of the ranks that they span.
+            ahead = sum(
+                len(groups[(q.position or 0) - 1]) for q in sheet.questions if answers[q.name] < answer
+            )
+            values = {question.position: ahead + (len(groups[question.position - 1]) + 1) / 2}
+        else:
+            values = {question.position: answer}
+        ratings += [
+            Rating(
+                lease=lease, candidate_id=candidate, criterion=criterion.name, value=value, position=position
+            )
+            for position, value in values.items()
+            for candidate in groups[position - 1]
+        ]
+    return ratings

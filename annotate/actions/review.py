@@ -1,0 +1,85 @@
+"""Researchers' decisions on summaries and on their writers."""
+
+import random
+from collections.abc import Iterable
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from annotate.actions import work, writing
+from annotate.errors import Refused
+from annotate.models import Corpus, Enrolment, Lease, Participant, SpotCheck, Summary
+from annotate.models.writing import Outcome
+from annotate.queries.summaries import accepted, current, doubtful, written_by
+from ctrlsum.checks import Policy
+from modelsvc import jobs
+
+
+@transaction.atomic
+def decide(
+    summary: Summary, user: User, accept: bool, note: str = "", spot_check: SpotCheck | None = None
+) -> None:
+    """A rejection returns the task to the pool."""
+    writing.lock(summary.submission)
+    if not current(summary.submission.corpus).filter(pk=summary.pk).exists():
+        raise Refused("The writer has revised this summary since. Review the new version instead.")
+    summary.reviews.create(user=user, accepted=accept, note=note, spot_check=spot_check)
+    writing.set_verdict(summary, Outcome.ACCEPT if accept else Outcome.REJECT, f"review by {user.username}")
+    writing.settle(summary.submission)
+
+
+def start_audit(corpus: Corpus, policy: Policy) -> None:
+    title = f"Audit the imported summaries ({policy.name} policy)"
+    jobs.enqueue("audit", title=title, scope=corpus.scope, corpus_id=corpus.pk, policy=policy.to_json())
+
+
+def set_policy(corpus: Corpus, policy: Policy) -> None:
+    """Offer this policy to new campaigns and audits. Campaigns that exist keep theirs."""
+    Corpus.objects.filter(pk=corpus.pk).update(policy=policy.to_json())
+
+
+def hold_doubtful(corpus: Corpus) -> int:
+    """Queue for review what an audit doubts."""
+    return _hold(doubtful(corpus), "audit")
+
+
+def hold_writer(enrolment: Enrolment) -> int:
+    """Queue for review everything accepted from this writer, in any campaign."""
+    return _hold(
+        written_by(enrolment.participant_id).filter(verdict=Outcome.ACCEPT), "writer's work recalled"
+    )
+
+
+@transaction.atomic
+def set_banned(enrolment: Enrolment, user: User, banned: bool, note: str) -> None:
+    """A ban holds in every campaign, and ends the writer's open leases."""
+    for each in enrolment.participant.enrolments.order_by("pk"):
+        work.lock(each)
+        if banned:
+            work.release(each.leases.filter(state__in=[Lease.State.OPEN, Lease.State.EXPIRED]))
+    Participant.objects.filter(pk=enrolment.participant_id).update(banned=banned)
+    enrolment.events.create(user=user, action="banned" if banned else "ban lifted", note=note)
+
+
+@transaction.atomic
+def draw_spot_check(corpus: Corpus, confidence: float, margin: float, seed: int) -> SpotCheck:
+    from ctrlsum.stats import sample_size  # scipy loads only in a process that needs it.
+
+    population = list(accepted(corpus).values_list("pk", flat=True))
+    if not population:
+        raise Refused("No summary is accepted yet, so there is nothing to sample.")
+    check = corpus.spot_checks.create(
+        population=len(population), confidence=confidence, margin=margin, seed=seed
+    )
+    check.summaries.set(
+        random.Random(seed).sample(population, sample_size(len(population), confidence, margin))
+    )
+    return check
+
+
+@transaction.atomic
+def _hold(summaries: Iterable[Summary], source: str) -> int:
+    held = list(summaries)
+    for summary in held:
+        writing.set_verdict(summary, Outcome.REVIEW, source)
+    return len(held)

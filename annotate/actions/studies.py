@@ -1,0 +1,164 @@
+"""Building a study: sampling its items, and copying their texts."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice, product
+
+from django.db import transaction
+from django.db.models.functions import Length
+
+from annotate.actions import work
+from annotate.designs import PILOT, Design
+from annotate.errors import Refused
+from annotate.models import Article, Candidate, Corpus, Item, Pool, Screen, Study, Unit
+from annotate.models.writing import Outcome
+from annotate.queries import offers
+from annotate.queries.offers import Lineup, Offer
+from annotate.queries.summaries import current
+from ctrlsum.text import sentences
+from modelsvc import jobs
+
+MAX_SENTENCES = 60
+
+
+@dataclass(frozen=True)
+class Plan:
+    name: str
+    design: Design
+    systems: Sequence[str] = ()
+    items: int = 100
+    raters_per_item: int = 3
+    seed: int = 0
+    target: str = ""
+    practice: bool = True
+    check_every: int = 10
+    # An article with more characters than this is replaced by its reference summary, if it has one.
+    long_source: int | None = None
+    screens_per_rater: int | None = None
+
+
+@transaction.atomic
+def create_study(corpus: Corpus, plan: Plan) -> Study:
+    """A draft, for the researcher to preview and then open."""
+    if plan.design.scale == "sentence":
+        found = [Lineup(Offer(pk), {}) for pk in corpus.articles.order_by("pk").values_list("pk", flat=True)]
+        usable: Iterator[Lineup] = map(_with_sentences, offers.shuffled(found, plan.seed))
+        plan = replace(plan, systems=(), long_source=0)
+    else:
+        found = offers.lineups(corpus, plan.systems)
+        controlled = [lineup for lineup in found if lineup.request.control != "none"]
+        if not controlled and plan.design.needs_control:
+            raise Refused("This design needs a controlled system, with articles in common with the others.")
+        found = controlled or found
+        usable = (
+            x
+            for x in map(offers.with_texts, offers.shuffled(found, plan.seed))
+            if _comparable(x, plan.design)
+        )
+    chosen = list(islice(usable, plan.items))
+    if not chosen:
+        raise Refused("These systems have no item in common on which their summaries differ.")
+    random.Random(plan.seed).shuffle(chosen)
+    study = _store(corpus, plan, chosen, len(found))
+    if plan.systems:
+        start_scoring(study)
+    return study
+
+
+@transaction.atomic
+def create_pilot(corpus: Corpus, size: int, experts: int, seed: int) -> Study:
+    """A study in which experts judge a sample of the checked summaries, whatever their verdict."""
+    checked = current(corpus).exclude(filter_verdict=Outcome.PENDING)
+    population = list(checked.values_list("pk", flat=True))
+    if not population:
+        raise Refused("No summary has been checked yet. Run a campaign or an audit first.")
+    sample = random.Random(seed).sample(population, min(size, len(population)))
+    chosen = [
+        Lineup(offer, {offers.WRITERS: offer}) for offer in offers.written(checked.filter(pk__in=sample))
+    ]
+    random.Random(seed).shuffle(chosen)
+    name = f"Pilot {corpus.studies.filter(design_json__key=PILOT.key).count() + 1}"
+    plan = Plan(name, PILOT, [offers.WRITERS], raters_per_item=experts, seed=seed, check_every=0)
+    return _store(corpus, plan, chosen, len(population))
+
+
+def start_scoring(study: Study) -> None:
+    title = f"Score the summaries of “{study.name}”"
+    jobs.enqueue("score_study", title=title, scope=study.corpus.scope, study_id=study.pk)
+
+
+@transaction.atomic
+def delete_draft(study: Study) -> None:
+    if not Pool.objects.filter(pk=study.pool_id, state=Pool.State.DRAFT).delete()[0]:
+        raise Refused("Only a study that has never been opened can be deleted.")
+
+
+def _comparable(lineup: Lineup, design: Design) -> bool:
+    distinct = len({tuple((offer.text or "").split()) for offer in lineup.offers.values()})
+    return {"choice": distinct == len(lineup.offers), "rank": distinct > 1}.get(design.scale, True)
+
+
+def _with_sentences(lineup: Lineup) -> Lineup:
+    """The sentences are stored as the candidates, so that no later splitter can renumber them."""
+    article = Article.objects.get(pk=lineup.request.article_id)
+    texts = sentences(article.reference or article.text)[:MAX_SENTENCES]
+    return Lineup(
+        lineup.request, {f"sentence {n}": Offer(article.pk, text=text) for n, text in enumerate(texts, 1)}
+    )
+
+
+def _store(corpus: Corpus, plan: Plan, chosen: Sequence[Lineup], population: int) -> Study:
+    design = plan.design
+    if not plan.practice:
+        design = replace(design, pages=tuple(replace(page, practice=None) for page in design.pages))
+    pool = Pool.objects.create(
+        kind=Pool.Kind.RATING,
+        answers_per_unit=plan.raters_per_item,
+        units_per_person=plan.screens_per_rater,
+        lease_minutes=30,
+    )
+    study = corpus.studies.create(
+        pool=pool,
+        name=plan.name,
+        design_json=design.to_json(),
+        systems=list(plan.systems),
+        target=plan.target if design.scale == "choice" else "",
+        seed=plan.seed,
+        population=population,
+        check_every=plan.check_every,
+    )
+    long: set[int] = set()
+    if plan.long_source is not None:
+        articles = corpus.articles.exclude(reference="").annotate(size=Length("text"))
+        long = set(articles.filter(size__gt=plan.long_source).values_list("pk", flat=True))
+    items = [
+        Item(
+            study=study,
+            number=n,
+            article_id=r.article_id,
+            control=r.control,
+            value=r.value,
+            group=r.group,
+            use_reference=r.article_id in long,
+        )
+        for n, r in enumerate((lineup.request for lineup in chosen), 1)
+    ]
+    Item.objects.bulk_create(items, work.BATCH)
+    pairs = list(zip(items, chosen, strict=True))
+    candidates = [
+        Candidate(item=item, system=name, text=offer.text or "", summary_id=offer.summary_id)
+        for item, lineup in pairs
+        for name, offer in lineup.offers.items()
+    ]
+    Candidate.objects.bulk_create(candidates, work.BATCH)
+    # Page by page: a rater keeps one question for many screens, and judges fluency before seeing any source.
+    order = list(product(range(len(design.pages)), pairs))
+    screens, barred = [], []
+    for unit, (page, (item, lineup)) in zip(work.add_units(pool, len(order)), order, strict=True):
+        screens.append(Screen(unit=unit, item=item, page=page))
+        authors = {offer.author_id for offer in lineup.offers.values() if offer.author_id}
+        barred += [Unit.barred.through(unit=unit, participant_id=author) for author in authors]
+    Screen.objects.bulk_create(screens, work.BATCH)
+    Unit.barred.through.objects.bulk_create(barred, work.BATCH)
+    return study

@@ -1,0 +1,134 @@
+"""Importing a study that was rated elsewhere."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotate.actions.imports import BATCH, batches, locked_corpus, store_articles
+from annotate.actions.outputs import article_ids
+from annotate.actions.studies import start_scoring
+from annotate.designs import Criterion, Design, Page
+from annotate.errors import Refused
+from annotate.formats.articles import read_articles
+from annotate.formats.files import BadFile
+from annotate.formats.ratings import RatingRow, read_study
+from annotate.models import (
+    Candidate,
+    Enrolment,
+    Item,
+    Lease,
+    Participant,
+    Pool,
+    Rating,
+    Screen,
+    Slot,
+    Study,
+    Unit,
+)
+from modelsvc.artifacts import hash_texts
+
+MAX_RATINGS = 300_000
+MAX_SYSTEMS = 100
+BY_PLACE = (
+    " The file does not identify its raters, so each place in its lists counts as one rater. "
+    "Where different people held a place, as in a crowd, figures about raters are approximate."
+)
+
+
+def import_study(path: Path, corpus_name: str, name: str, articles: Path | None = None) -> Study:
+    """All or nothing. Importing the same ratings again returns the study that they made."""
+    if not 0 < len(name) <= 100 or not name.isprintable():
+        raise Refused("A study needs a name of 1 to 100 printable characters.")
+    rows = list(islice(read_study(path), MAX_RATINGS + 1))
+    systems = list(dict.fromkeys(row.output.system for row in rows))
+    if not 0 < len(rows) <= MAX_RATINGS or len(systems) > MAX_SYSTEMS:
+        raise BadFile(
+            path.name, f"a study takes 1 to {MAX_RATINGS:,} ratings of up to {MAX_SYSTEMS} systems."
+        )
+    digest = hash_texts(
+        sorted(repr((*_item(r), r.output.system, r.rater, r.criterion, r.score)) for r in rows)
+    )
+    criteria = tuple(Criterion(criterion, "") for criterion in dict.fromkeys(row.criterion for row in rows))
+    with transaction.atomic():
+        corpus = locked_corpus(corpus_name)
+        for batch in batches(read_articles(articles) if articles else ()):
+            store_articles(corpus, batch, Counter())
+        if study := corpus.studies.filter(import_digest=digest).first():
+            return study
+        ids: dict[str, int] = {}
+        for outputs in batches(row.output for row in rows):
+            ids |= article_ids(corpus, outputs, Counter())
+        raters = Counter(item for item, _ in {(_item(row), (row.panel, row.rater)) for row in rows})
+        study = corpus.studies.create(
+            pool=Pool.objects.create(
+                kind=Pool.Kind.RATING, state=Pool.State.CLOSED, answers_per_unit=max(raters.values())
+            ),
+            name=name,
+            design_json=Design("imported", "Imported ratings", "", "", (Page(criteria),)).to_json(),
+            systems=systems,
+            provenance=f"Imported from {path.name}." + BY_PLACE * rows[0].by_place,
+            import_digest=digest,
+        )
+        _store(study, rows, ids)
+        start_scoring(study)
+    return study
+
+
+def _item(row: RatingRow) -> tuple[str, str, str]:
+    return row.output.key, row.output.control, row.output.value
+
+
+def _store(study: Study, rows: Sequence[RatingRow], article_ids: dict[str, int]) -> None:
+    """The rows that the work engine would have left, had the ratings been given here."""
+    pool = study.pool
+    screens: dict[tuple, Screen] = {}
+    raters: dict[tuple, Enrolment] = {}
+    candidates: dict[tuple, Candidate] = {}
+    leases: dict[tuple, Lease] = {}
+    ratings: dict[tuple, Rating] = {}
+    for row in rows:
+        out, key, who = row.output, _item(row), (row.panel, row.rater)
+        if key not in screens:
+            request = {"article_id": article_ids[out.key], "control": out.control, "value": out.value}
+            item = Item(study=study, number=len(screens) + 1, group=out.group, **request)
+            screens[key] = Screen(unit=Unit(pool=pool), item=item, page=0)
+        if who not in raters:
+            raters[who] = Enrolment(
+                pool=pool, participant=Participant(), label=row.rater, panel=row.panel, revoked=True
+            )
+        if (key, out.system) not in candidates:
+            candidates[key, out.system] = Candidate(item=screens[key].item, system=out.system, text=out.text)
+        if (key, who) not in leases:
+            unit = screens[key].unit
+            slot = Slot(pool=pool, unit=unit, free=False)
+            leases[key, who] = Lease(
+                enrolment=raters[who],
+                unit=unit,
+                slot=slot,
+                state=Lease.State.DONE,
+                answer_count=1,
+                expires_at=timezone.now(),
+            )
+        if candidates[key, out.system].text != out.text:
+            raise out.row.error(f"'{out.system}' has another summary for this item in an earlier row.")
+        if (cell := (key, out.system, who, row.criterion)) in ratings:
+            raise out.row.error(f"'{row.rater}' has already rated this summary for {row.criterion}.")
+        ratings[cell] = Rating(
+            lease=leases[key, who],
+            candidate=candidates[key, out.system],
+            criterion=row.criterion,
+            value=row.score,
+        )
+    tables: list[list] = [
+        [screen.unit for screen in screens.values()],
+        [screen.item for screen in screens.values()],
+        [rater.participant for rater in raters.values()],
+        [lease.slot for lease in leases.values()],
+        *(list(table.values()) for table in (screens, raters, candidates, leases, ratings)),
+    ]
+    for table in tables:
+        type(table[0]).objects.bulk_create(table, BATCH)

@@ -1,0 +1,177 @@
+"""The work engine: handing out slots, and taking answers back.
+
+Whatever changes a participant's leases locks their enrolment first, so one person's requests run in
+turn. Between people, a slot goes to whoever's conditional UPDATE finds it still free, and the
+`one_holder_a_slot` index stands behind that. SQLite ignores the locks: its transactions run in turn.
+"""
+
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotate.errors import Refused
+from annotate.models import Enrolment, Lease, Pool, Slot, Unit
+from annotate.queries.work import free_slots
+
+State = Lease.State
+BATCH = 1000
+
+
+def add_units(pool: Pool, count: int) -> list[Unit]:
+    """Units are handed out in the order in which they are added."""
+    units = Unit.objects.bulk_create([Unit(pool=pool) for _ in range(count)], BATCH)
+    slots = [Slot(pool=pool, unit=unit) for unit in units for _ in range(pool.answers_per_unit)]
+    Slot.objects.bulk_create(slots, BATCH)
+    return units
+
+
+def set_open(pool: Pool, is_open: bool) -> None:
+    """Closing stops new leases. Those under way may still be answered."""
+    Pool.objects.filter(pk=pool.pk).update(state=Pool.State.OPEN if is_open else Pool.State.CLOSED)
+
+
+def lock(enrolment: Enrolment) -> bool:
+    """Take the participant's lock for this transaction, and say whether they may be given work."""
+    row = Enrolment.objects.select_for_update(of=["self"], no_key=True).filter(pk=enrolment.pk)
+    return not any(row.values_list("excluded", "revoked", "participant__banned").get())
+
+
+@transaction.atomic
+def claim(enrolment: Enrolment) -> Lease | None:
+    """The participant's open lease or, failing that, a new one."""
+    if not lock(enrolment):
+        return None
+    return resume(enrolment) or take(enrolment)
+
+
+def resume(enrolment: Enrolment) -> Lease | None:
+    """Their open lease, or failing that a revived one. Hold `lock`."""
+    return enrolment.leases.filter(state=State.OPEN).order_by("pk").first() or revive(enrolment)
+
+
+def revive(enrolment: Enrolment) -> Lease | None:
+    """Reopen an expired lease of theirs whose unit still wants an answer. Hold `lock`."""
+    if enrolment.pool.state == Pool.State.OPEN:
+        for lease in enrolment.leases.filter(state=State.EXPIRED, unit__slots__free=True).order_by("pk"):
+            if slot := _take_slot(Slot.objects.filter(unit=lease.unit_id, free=True)):
+                _move(lease, State.OPEN, slot_id=slot.pk, expires_at=_deadline(enrolment.pool))
+                return lease
+    return None
+
+
+def take(enrolment: Enrolment) -> Lease | None:
+    """A lease on the next unit that they have not had. Hold `lock`."""
+    pool = enrolment.pool
+    if pool.state != Pool.State.OPEN:
+        return None
+    had = enrolment.leases.filter(state__in=[*Lease.HOLDING, State.SURPLUS], slot__isnull=False)
+    if pool.units_per_person and had.count() >= pool.units_per_person:
+        return None
+    if slot := _take_slot(free_slots(enrolment)):
+        return enrolment.leases.create(unit_id=slot.unit_id, slot=slot, expires_at=_deadline(pool))
+    return None
+
+
+def take_private(enrolment: Enrolment) -> Lease:
+    """A lease on a new unit that only this participant sees and no quota counts. Hold `lock`."""
+    unit = Unit.objects.create(pool=enrolment.pool, private=True)
+    return enrolment.leases.create(unit=unit, expires_at=_deadline(enrolment.pool))
+
+
+def save_draft(lease: Lease, number: int, revision: int, fields: Mapping[str, Any]) -> bool:
+    """Keep a draft of answer `number`, unless a later revision or the answer itself is already here."""
+    this = Lease.objects.filter(pk=lease.pk, answer_count=number - 1)
+    deadline = max(lease.expires_at, _deadline(lease.enrolment.pool))
+    if this.filter(draft_revision__lt=revision).update(
+        draft=fields, draft_revision=revision, expires_at=deadline
+    ):
+        return True
+    # A retry of a save whose reply was lost.
+    return this.values_list("draft_revision", "draft").first() == (revision, fields)
+
+
+def submit(lease: Lease, number: int, payload: Mapping[str, Any]) -> bool:
+    """Store answer `number`, whatever has become of the lease. False for a repeat: the first one stands.
+
+    Call it inside the transaction that stores what the answer means. Afterwards the lease is done or,
+    when there was no slot for it, surplus.
+    """
+    welcome = lock(lease.enrolment)
+    _reload(lease)
+    if 0 < number <= lease.answer_count:
+        return False
+    if number != lease.answer_count + 1:
+        raise Refused("This page is out of date. Reload it and try again.")
+    if welcome or lease.state in Lease.HOLDING:
+        _seat(lease)
+    else:
+        _move(lease, State.SURPLUS)
+    lease.answer_count = number
+    Lease.objects.filter(pk=lease.pk).update(answer_count=number, draft=payload)
+    lease.answers.create(number=number, payload=payload)
+    return True
+
+
+def reopen(lease: Lease) -> None:
+    """Give a done lease back to its holder, with fresh time to revise. Hold `lock`."""
+    done = Lease.objects.filter(pk=lease.pk, state=State.DONE)
+    done.update(state=State.OPEN, expires_at=_deadline(lease.enrolment.pool))
+
+
+@transaction.atomic
+def release(leases: QuerySet[Lease], state: str = State.RELEASED) -> None:
+    """End these leases, and return the slots that they hold to the pool."""
+    for lease in leases.select_for_update(of=["self"], no_key=True).order_by("pk"):
+        if lease.state in Lease.HOLDING:
+            Slot.objects.filter(pk=lease.slot_id or 0).update(free=True)
+        _move(lease, state)
+
+
+@transaction.atomic
+def restore(leases: QuerySet[Lease]) -> None:
+    """Let these leases' answers count again. Each keeps or takes a slot or, failing that, is surplus."""
+    answered = leases.filter(state__in=[State.OPEN, State.RELEASED, State.EXPIRED], answer_count__gt=0)
+    for lease in answered.select_for_update(of=["self"], no_key=True).order_by("pk"):
+        _seat(lease)
+
+
+def expire() -> None:
+    overdue = Lease.objects.filter(state=State.OPEN, expires_at__lt=timezone.now())
+    for pk in list(overdue.values_list("pk", flat=True)):
+        release(overdue.filter(pk=pk), State.EXPIRED)
+
+
+def _seat(lease: Lease) -> None:
+    if lease.slot_id is None or lease.state in Lease.HOLDING:
+        _move(lease, State.DONE)
+    elif slot := _take_slot(Slot.objects.filter(unit=lease.unit_id, free=True)):
+        _move(lease, State.DONE, slot_id=slot.pk)
+    else:
+        _move(lease, State.SURPLUS)
+
+
+def _take_slot(free: QuerySet[Slot]) -> Slot | None:
+    while slot := free.select_for_update(of=["self"], no_key=True, skip_locked=True).order_by("pk").first():
+        if Slot.objects.filter(pk=slot.pk, free=True).update(free=False):
+            return slot
+    return None
+
+
+def _reload(lease: Lease) -> None:
+    row = Lease.objects.select_for_update(no_key=True).filter(pk=lease.pk)
+    lease.state, lease.slot_id, lease.answer_count = row.values_list("state", "slot", "answer_count").get()
+
+
+def _move(lease: Lease, state: str, **fields: Any) -> None:
+    if not Lease.objects.filter(pk=lease.pk, state=lease.state).update(state=state, **fields):
+        raise Refused("This task changed a moment ago. Reload the page and try again.")
+    for name, value in {"state": state, **fields}.items():
+        setattr(lease, name, value)
+
+
+def _deadline(pool: Pool) -> datetime:
+    return timezone.now() + timedelta(minutes=pool.lease_minutes)

@@ -1,0 +1,104 @@
+"""A writer's submission, and what the filters' findings do to it."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, astuple
+
+from django.db import transaction
+
+from annotate.actions import work
+from annotate.errors import Refused
+from annotate.models import Check, Fingerprint, Lease, Review, Submission, Summary
+from annotate.models.writing import Outcome
+from ctrlsum.checks import Finding, Policy, Typing, doubt, fingerprints
+from modelsvc import jobs
+
+MAX_ANSWERS = 3
+
+
+@transaction.atomic
+def submit(
+    lease: Lease, number: int, texts: Sequence[str], typing: Sequence[Typing | None] = (None, None)
+) -> None:
+    """Store two summaries and start their checks. The slot is the writer's for as long as those take."""
+    # In the shape of the page's fields, because the answer is also the first draft of a revision.
+    payload = {f"summary{which}": text for which, text in enumerate(texts, 1)}
+    payload |= {
+        f"typing{n}": ",".join(map(str, astuple(typed))) for n, typed in enumerate(typing, 1) if typed
+    }
+    if not work.submit(lease, number, payload):
+        return
+    if number > MAX_ANSWERS or is_reviewed(lease):
+        raise Refused("These summaries have had their final verdict and can no longer be revised.")
+    task = lease.unit.task
+    lease.submissions.update(current=False)
+    assignment = hashlib.sha256(f"{lease.enrolment.key}:{lease.pk}".encode()).hexdigest()[:30].upper()
+    submission = lease.submissions.create(
+        corpus_id=task.article.corpus_id,
+        task=task,
+        key=assignment,
+        assignment=assignment,
+        late=lease.state == Lease.State.SURPLUS,
+    )
+    for which, (text, typed) in enumerate(zip(texts, typing, strict=True), 1):
+        summary = submission.summaries.create(which=which, text=text, typing=asdict(typed) if typed else None)
+        Fingerprint.objects.bulk_create(
+            [Fingerprint(summary=summary, value=value) for value in fingerprints(text)]
+        )
+    jobs.enqueue(
+        "check", title="Check a submission", scope=submission.corpus.checks_scope, submission_id=submission.pk
+    )
+
+
+@transaction.atomic
+def skip(lease: Lease) -> None:
+    work.lock(lease.enrolment)
+    work.release(Lease.objects.filter(pk=lease.pk, state__in=[Lease.State.OPEN, Lease.State.EXPIRED]))
+
+
+def is_reviewed(lease: Lease) -> bool:
+    return Review.objects.filter(summary__submission__lease=lease).exists()
+
+
+def store_findings(summary: Summary, findings: Sequence[Finding], policy: Policy) -> None:
+    """Record what the filters found, leaving the summary's verdict alone."""
+    summary.checks.update(current=False)
+    Check.objects.bulk_create([Check(summary=summary, **asdict(finding)) for finding in findings])
+    summary.filter_verdict, summary.doubt = policy.verdict(findings), doubt(findings)
+    summary.save(update_fields=["filter_verdict", "doubt"])
+
+
+def judge(submission: Submission, findings: Mapping[int, Sequence[Finding]], policy: Policy) -> None:
+    """Give a writer's submission the filters' verdict. Call it inside a job's `finish`."""
+    lock(submission)
+    for summary in submission.summaries.all():
+        store_findings(summary, findings[summary.which], policy)
+        if summary.verdict == Outcome.PENDING:  # A reviewer who came first keeps the last word.
+            set_verdict(summary, summary.filter_verdict, f"filters ({policy.name} policy)")
+    settle(submission)
+
+
+def set_verdict(summary: Summary, value: str, source: str) -> None:
+    summary.verdict = value
+    summary.save(update_fields=["verdict"])
+    summary.verdicts.create(value=value, source=source)
+
+
+def lock(submission: Submission) -> None:
+    """Make verdicts on a submission, and its writer's revisions, run in turn."""
+    if submission.lease:
+        work.lock(submission.lease.enrolment)
+
+
+def settle(submission: Submission) -> None:
+    """Bring the writer's lease into line with the verdicts. Hold `lock`."""
+    if not submission.lease_id or not Submission.objects.filter(pk=submission.pk, current=True).exists():
+        return
+    row = Lease.objects.filter(pk=submission.lease_id)
+    lease = row.get()
+    if not submission.summaries.filter(verdict=Outcome.REJECT).exists():
+        work.restore(row)
+    elif lease.answer_count < MAX_ANSWERS and not is_reviewed(lease) and work.lock(lease.enrolment):
+        work.reopen(lease)
+    else:
+        work.release(row.exclude(state=Lease.State.SURPLUS))

@@ -1,0 +1,26 @@
+"""The `sumlab` script: Django's command line, with our commands first."""
+
+import os
+import sys
+from importlib.metadata import version
+
+import django
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line, get_commands, load_command_class
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "annotate.config.settings"
+    try:
+        django.setup()
+    except (ImproperlyConfigured, OSError) as error:
+        sys.exit(f"sumlab: {error}")
+    if sys.argv[1:] == ["--version"]:
+        print(version("sumlab"))
+    elif sys.argv[1:] in ([], ["-h"], ["--help"]):
+        print("usage: sumlab COMMAND [--help]\n")
+        for name in sorted(name for name, app in get_commands().items() if app == "annotate"):
+            print(f"  {name:16}{load_command_class('annotate', name).help}")
+        print("\nDjango's own commands work too: see `sumlab help`.")
+    else:
+        execute_from_command_line(["sumlab", *sys.argv[1:]])

@@ -1,0 +1,169 @@
+"""The one settings module. The environment drives it; `docs/running.md` lists the variables."""
+
+import os
+import secrets
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import dj_database_url
+from django.core.exceptions import ImproperlyConfigured
+from filelock import FileLock
+from platformdirs import user_data_dir
+
+
+def _number(name: str, default: int) -> int:
+    value = os.environ.get(name, str(default))
+    if not value.isdecimal() or not int(value):
+        raise ImproperlyConfigured(f"{name} must be a whole number above zero, not {value!r}.")
+    return int(value)
+
+
+def _stored_secret(path: Path) -> str:
+    with FileLock(path.with_suffix(".lock")):
+        path.touch(mode=0o600)
+        if not path.read_text():
+            path.write_text(secrets.token_urlsafe(50))
+        return path.read_text()
+
+
+HOME = Path(os.environ.get("SUMLAB_HOME") or user_data_dir("sumlab")).expanduser().resolve()
+HOME.mkdir(parents=True, exist_ok=True, mode=0o700)
+ARTIFACTS_ROOT = HOME / "artifacts"
+
+DEBUG = os.environ.get("SUMLAB_DEBUG") == "1"
+# Participants' links are signed with this key: changing it ends them.
+SECRET_KEY = os.environ.get("SUMLAB_SECRET_KEY") or _stored_secret(HOME / "secret.key")
+
+# The address that participants use, when a proxy or a tunnel stands in front.
+PUBLIC_URL = os.environ.get("SUMLAB_URL", "").rstrip("/")
+ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
+if PUBLIC_URL:
+    _url = urlsplit(PUBLIC_URL)
+    if _url.scheme not in ("http", "https") or not _url.hostname or _url.path:
+        raise ImproperlyConfigured(f"SUMLAB_URL must look like https://lab.example.org, not {PUBLIC_URL!r}.")
+    ALLOWED_HOSTS.append(_url.hostname)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _url.scheme == "https"
+
+if os.environ.get("DATABASE_URL"):
+    DATABASES = {"default": dj_database_url.config(conn_max_age=600, conn_health_checks=True)}
+else:
+    DATABASES = {
+        "default": {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": str(HOME / "sumlab.sqlite3"),
+            "CONN_MAX_AGE": None,
+            # Without IMMEDIATE, a transaction that reads and then writes fails instead of waiting.
+            "OPTIONS": {
+                "transaction_mode": "IMMEDIATE",
+                "timeout": 60,
+                "init_command": "PRAGMA journal_mode=WAL",
+            },
+        }
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+if os.environ.get("REDIS_URL"):
+    CELERY_BROKER_URL = os.environ["REDIS_URL"]
+    CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, object] = {"socket_connect_timeout": 2, "max_retries": 0}
+else:
+    _queue = HOME / "queue"
+    _queue.mkdir(exist_ok=True)
+    CELERY_BROKER_URL = "filesystem://localhost"
+    CELERY_BROKER_TRANSPORT = "modelsvc.transport:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "data_folder_in": str(_queue),
+        "data_folder_out": str(_queue),
+        "control_folder": str(_queue / "control"),
+        "polling_interval": 0.05,
+    }
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_REDIRECT_STDOUTS = False
+
+# Each queue, with what its workers load at start. No writer's check waits behind a model job.
+JOB_QUEUES = {"checks": "annotate.handlers.checks.checker", "models": None}
+JOB_KINDS = {
+    "check": ("checks", "annotate.handlers.checks.check_submission"),
+    "prepare_campaign": ("models", "annotate.handlers.checks.prepare_campaign"),
+    "audit": ("models", "annotate.handlers.checks.audit_corpus"),
+    "fit_topics": ("models", "annotate.handlers.topics.fit_topics"),
+    "seed_topics": ("models", "annotate.handlers.topics.seed_topics"),
+    "load_topics": ("models", "annotate.handlers.topics.load_topics"),
+    "generate": ("models", "annotate.handlers.generation.generate"),
+    "score_study": ("models", "annotate.handlers.metrics.score_study"),
+}
+JOB_STALE_SECONDS = _number("SUMLAB_STALE_SECONDS", 20)
+
+INSTALLED_APPS = [
+    "annotate",
+    "modelsvc",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+    "django_htmx",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "annotate.config.middleware.content_security_policy",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    # Every page is the researcher's unless its view says otherwise.
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "annotate.config.middleware.limit_uploads",
+    "annotate.config.middleware.RefusalMiddleware",
+]
+ROOT_URLCONF = "annotate.config.urls"
+LOGIN_URL = LOGOUT_REDIRECT_URL = "sign_in"
+LOGIN_REDIRECT_URL = "home"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+
+# A wheel carries the templates inside the package; a checkout keeps them at its root.
+_package = Path(__file__).resolve().parents[1]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_package / "templates", _package.parent / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": [
+                "annotate.templatetags.sumlab",
+                "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.static",
+            ],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+FORM_RENDERER = "annotate.forms.base.Renderer"
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+
+USE_I18N = False
+TIME_ZONE = "UTC"
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(message)s", "datefmt": "%H:%M:%S"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain", "level": "WARNING"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    # Refused requests are routine, and their paths can hold a participant's link.
+    "loggers": {"django.request": {"level": "ERROR"}},
+}

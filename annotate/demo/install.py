@@ -1,0 +1,105 @@
+"""Installs the demo through the same actions that people's clicks call."""
+
+import random
+import tomllib
+from collections import Counter
+from dataclasses import asdict
+from importlib.resources import files
+from typing import Any
+
+from django.db import transaction
+
+from annotate.actions import campaigns, raters, rating, studies, topics, work, writing
+from annotate.actions.imports import store_articles
+from annotate.designs import PRESETS
+from annotate.errors import Refused
+from annotate.formats.articles import parse_article
+from annotate.formats.newts import Brief
+from annotate.formats.rows import Row
+from annotate.handlers.topics import seed_topics
+from annotate.models import Corpus, Study, Task
+from annotate.queries.offers import LEAD, REFERENCE
+from annotate.queries.screens import sheets_of
+from ctrlsum.checks import POLICIES
+from ctrlsum.control import mentions
+from ctrlsum.topics import suggest_sentence
+from modelsvc.models import Job
+from modelsvc.runner import claim
+
+NAME = "Demo: Lenn Valley news"
+FOCUSED = "Entity-focused"
+SIMULATED = "These ratings are simulated, and the texts are model-written. No person rated them."
+
+
+@transaction.atomic
+def install_demo() -> None:
+    """Does nothing if the demo is there already."""
+    if Corpus.objects.filter(is_demo=True).exists():
+        return
+    if Corpus.objects.filter(name=NAME).exists():
+        raise Refused(f"The demo needs the corpus name “{NAME}”, which is taken.")
+    data = tomllib.loads(files(__package__).joinpath("demo.toml").read_text("utf-8"))
+    corpus = Corpus.objects.create(name=NAME, is_demo=True)
+    _add_articles(corpus, data)
+
+    plan = campaigns.Plan("Demo campaign", campaigns.INSTRUCTIONS, POLICIES["default"], imported_pairs=True)
+    pool = campaigns.open_campaign(corpus, plan).pool
+    work.set_open(pool, True)
+    pool.refresh_from_db()
+    for submission in data["submissions"]:
+        if lease := work.claim(campaigns.join(pool, None)):
+            writing.submit(lease, 1, submission["summaries"])
+
+    _simulate(_study(corpus, "Finished study (simulated ratings)", items=24))
+    raters.invite(_study(corpus, "Open study", items=5), ["Expert 1", "Expert 2", "Expert 3"])
+
+
+def _add_articles(corpus: Corpus, data: dict[str, Any]) -> None:
+    rows = [
+        parse_article(Row("demo.toml", n, each | {"article": each["text"]}))
+        for n, each in enumerate(data["articles"], 1)
+    ]
+    articles = store_articles(corpus, rows, Counter())
+    briefs = {
+        each["tid"]: Brief(number=each["tid"], sentence=suggest_sentence(each["phrases"].split(", ")), **each)
+        for each in data["topics"]
+    }
+    system = corpus.systems.create(name=FOCUSED, signature="model-written for the demo")
+    for each in data["articles"]:
+        article = articles[each["id"]]
+        Task.objects.create(article=article, topics=[asdict(briefs[tid]) for tid in each["topics"]])
+        system.outputs.create(article=article, control="entity", value=each["entity"], text=each["summary"])
+    topics.add_imported(corpus, briefs.values())
+    topics.seed_imported(corpus)
+    # The campaign needs the model now, before any worker is up.
+    if run := claim(Job.objects.get(scope=corpus.scope).pk):
+        seed_topics(run, corpus.pk)
+
+
+def _study(corpus: Corpus, name: str, items: int) -> Study:
+    study = studies.create_study(
+        corpus, studies.Plan(name, PRESETS["control"], [FOCUSED, REFERENCE, LEAD], items)
+    )
+    work.set_open(study.pool, True)
+    return Study.objects.get(pk=study.pk)
+
+
+def _simulate(study: Study) -> None:
+    """Six raters of differing strictness, who like a summary that names the entity."""
+    chance = random.Random(0)
+    panel = [
+        (rater, chance.gauss(0, 0.3))
+        for rater in raters.invite(study, [f"Simulated rater {n}" for n in range(1, 7)])
+    ]
+    for _ in range(2 * study.items.count()):
+        for rater, leniency in chance.sample(panel, len(panel)):
+            if lease := rating.next_lease(rater):
+                sheet = sheets_of(study, [lease])[lease.pk]
+                answers = {}
+                for question in sheet.questions:
+                    text = sheet.texts[(question.position or 1) - 1]
+                    merit = 4.3 if mentions(text, sheet.value) else 1.5 + min(len(text), 300) / 400
+                    answers[question.name] = min(5, max(1, round(chance.gauss(merit + leniency, 0.7))))
+                rating.submit(lease, sheet, answers)
+    work.set_open(study.pool, False)
+    Study.objects.filter(pk=study.pk).update(provenance=SIMULATED)

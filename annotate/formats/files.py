@@ -1,0 +1,57 @@
+"""Opening users' files, and writing ours whole or not at all."""
+
+import gzip
+import io
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, cast
+
+import chardet
+
+from annotate.errors import Refused
+
+MAX_BYTES = 2 * 2**30
+MAX_LINE = 5_000_000
+SAMPLE_BYTES = 2**20
+
+
+class BadFile(Refused):
+    def __init__(self, name: str, cause: str, row: int | None = None) -> None:
+        super().__init__(f"{name}, row {row}: {cause}" if row else f"{name}: {cause}")
+
+
+def open_bytes(path: Path) -> IO[bytes]:
+    return cast(IO[bytes], gzip.open(path)) if path.suffix.lower() == ".gz" else path.open("rb")
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """Lines with their endings untouched."""
+    with open_bytes(path) as raw:
+        encodings = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+        found = chardet.detect(raw.read(SAMPLE_BYTES), max_bytes=SAMPLE_BYTES, include_encodings=encodings)
+        raw.seek(0)
+        text = io.TextIOWrapper(raw, found["encoding"] or "utf-8", newline="")
+        size = 0
+        while line := text.readline(MAX_LINE):
+            size += len(line)
+            if len(line) == MAX_LINE or size > MAX_BYTES:
+                raise BadFile(
+                    path.name, f"it passes the limit of {MAX_LINE:,} characters a line or 2 GB in all."
+                )
+            yield line
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A file that takes `path`'s place only once it is complete."""
+    if path.is_dir() or not path.parent.is_dir():
+        raise Refused(f"Cannot write {path}: name a file in a folder that exists.")
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        with partial.open("w+b") as file:
+            yield file
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,99 @@
+"""The published NEWTS layout: an article, two topics and two summaries a row."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from annotate.formats import articles
+from annotate.formats.articles import MAX_SUMMARY, ArticleRow, parse_article
+from annotate.formats.rows import Row
+from annotate.formats.tables import read_table
+from ctrlsum.checks import Attempt, TopicBrief
+
+PAIRED = [name + which for name in ("tid", "words", "phrases", "sentences", "summary") for which in "12"]
+HEADER = ["", "AssignmentId", "docId", "article", *PAIRED]
+COLUMNS = (
+    articles.COLUMNS
+    | {"index": ["", "Unnamed: 0"], "AssignmentId": ["AssignmentId"]}
+    | {n: [n] for n in PAIRED}
+)
+MAX_WORDING = 2000
+
+
+@dataclass(frozen=True)
+class Brief:
+    """A topic as a writer is told it. `tid` is its id in files, and `number` its id in the topic model."""
+
+    tid: int
+    number: int
+    words: str
+    phrases: str
+    sentence: str
+
+    @property
+    def topic(self) -> TopicBrief:
+        return TopicBrief(self.number, self.words, self.phrases)
+
+
+@dataclass(frozen=True)
+class NewtsRow:
+    article: ArticleRow
+    label: str
+    assignment: str
+    briefs: tuple[Brief, Brief]
+    summaries: tuple[str, str]
+
+    @property
+    def number(self) -> int:
+        return self.article.row.number
+
+    @property
+    def attempt(self) -> Attempt:
+        return Attempt(self.article.text, (self.briefs[0].topic, self.briefs[1].topic), self.summaries)
+
+
+def is_newts(path: Path) -> bool:
+    first = next(read_table(path, COLUMNS, ["article"]))
+    return any(name in first.cells for name in PAIRED)
+
+
+def read_newts(path: Path) -> Iterator[NewtsRow]:
+    for row in read_table(path, COLUMNS, ["article", *PAIRED]):
+        yield NewtsRow(
+            parse_article(row),
+            row.name("index", required=False),
+            row.name("AssignmentId", required=False),
+            (_brief(row, "1"), _brief(row, "2")),
+            (
+                row.text("summary1", MAX_SUMMARY, required=False),
+                row.text("summary2", MAX_SUMMARY, required=False),
+            ),
+        )
+
+
+def write_newts(
+    file: IO[bytes], rows: Iterable[tuple[str, str, str, str, tuple[Brief, Brief], list[str]]]
+) -> None:
+    """Each row is its label, AssignmentId, docId, article, topics and summaries. Text is kept exact."""
+    file.write(_line(HEADER))
+    for *start, briefs, summaries in rows:
+        topics = [
+            getattr(brief, name) for name in ("tid", "words", "phrases", "sentence") for brief in briefs
+        ]
+        file.write(_line([*start, *topics, *summaries]))
+
+
+def _line(cells: list[object] | list[str]) -> bytes:
+    # The published file ends its lines with \n, but only a writer that ends them with \r\n quotes a lone \r.
+    line = io.StringIO()
+    csv.writer(line).writerow(cells)
+    return line.getvalue().removesuffix("\r\n").encode() + b"\n"
+
+
+def _brief(row: Row, which: str) -> Brief:
+    tid = row.whole("tid" + which)
+    words, phrases = (row.text(name + which, MAX_WORDING) for name in ("words", "phrases"))
+    return Brief(tid, tid, words, phrases, row.text("sentences" + which, MAX_WORDING, required=False))

@@ -1,0 +1,85 @@
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+from django import forms
+from django.forms.renderers import TemplatesSetting
+from django.http import HttpRequest
+
+from annotate.errors import Refused
+
+TABLE_TYPES = ".csv,.tsv,.txt,.jsonl,.ndjson,.xlsx,.parquet,.gz"
+
+
+class Renderer(TemplatesSetting):
+    form_template_name = "forms/form.html"
+    field_template_name = "forms/field.html"
+
+
+class Form(forms.Form):
+    # Fields with defaults that suit most people, folded away under "More options".
+    more: tuple[str, ...] = ()
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.auto_id = f"{self.form_name}-%s"
+        self.label_suffix = ""
+
+    @classmethod
+    def of(cls, request: HttpRequest, **kwargs: Any) -> Self:
+        """Bound only if this is the form that was sent, so that a page can hold several."""
+        if request.POST.get("form") == cls.__name__:
+            return cls(request.POST, request.FILES, **kwargs)
+        return cls(**kwargs)
+
+    @property
+    def form_name(self) -> str:
+        return type(self).__name__
+
+    @contextmanager
+    def refusals(self) -> Iterator[None]:
+        """Show an action's refusal on the form."""
+        try:
+            yield
+        except Refused as error:
+            self.add_error(None, str(error))
+
+    @contextmanager
+    def saved(self, field: str = "file") -> Iterator[Path]:
+        """An uploaded file on disk, under its own name, which tells its format and names it in errors."""
+        upload = self.cleaned_data[field]
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, upload.name)
+            with path.open("wb") as file:
+                file.writelines(upload.chunks())
+            yield path
+
+
+def file_field(label: str, help_text: str = "", accept: str = TABLE_TYPES) -> forms.FileField:
+    return forms.FileField(
+        label=label, help_text=help_text, max_length=200, widget=forms.FileInput({"accept": accept})
+    )
+
+
+def count_field(
+    label: str, initial: int | None, high: int, help_text: str = "", low: int = 1
+) -> forms.IntegerField:
+    """A whole number. With no initial value it may be left empty."""
+    return forms.IntegerField(
+        label=label,
+        initial=initial,
+        min_value=low,
+        max_value=high,
+        required=initial is not None,
+        help_text=help_text,
+    )
+
+
+def seed_field() -> forms.IntegerField:
+    return count_field("Seed", 0, 2**31 - 1, "The same seed gives the same result.", low=0)
+
+
+def text_area(label: str, rows: int, limit: int, **options: Any) -> forms.CharField:
+    return forms.CharField(label=label, max_length=limit, widget=forms.Textarea({"rows": rows}), **options)

@@ -1,0 +1,84 @@
+"""Forms for articles, topics and systems."""
+
+import re
+
+from django import forms
+
+from annotate.formats.newts import MAX_WORDING
+from annotate.forms.base import Form, count_field, file_field, seed_field, text_area
+
+
+class UploadForm(Form):
+    file = file_field(
+        "Articles or a NEWTS file",
+        "CSV, TSV, JSON Lines, xlsx or Parquet. Columns: article (or text). Optional: id, reference.",
+    )
+
+
+class NewCorpusForm(UploadForm):
+    name = forms.CharField(label="Corpus name", max_length=100)
+    field_order = ["name", "file"]
+
+
+class FitForm(Form):
+    counts = forms.CharField(
+        label="Number of topics",
+        max_length=40,
+        help_text="Give several, such as 20, 50, 100, to compare them.",
+    )
+    seed = seed_field()
+    more = ("seed",)
+
+    def clean_counts(self) -> list[int]:
+        parts = re.findall(r"[^,;\s]+", self.cleaned_data["counts"])
+        if not 0 < len(parts) <= 8 or not all(part.isdecimal() and 2 <= int(part) <= 1000 for part in parts):
+            raise forms.ValidationError("Give up to eight whole numbers from 2 to 1000.")
+        return sorted(set(map(int, parts)))
+
+
+class LoadForm(Form):
+    folder = forms.CharField(
+        label="Folder on the server",
+        max_length=500,
+        help_text="Where you saved a gensim LDA model. Its files can run code, so load only your own.",
+    )
+
+
+class TopicForm(Form):
+    phrases = text_area("Phrases", 2, MAX_WORDING)
+    sentence = text_area("Sentence", 2, MAX_WORDING, required=False)
+
+
+class KeepForm(Form):
+    percent = count_field("Keep the most coherent, in percent", 20, 100, "NEWTS kept 20% of 250 topics.")
+
+
+def _threshold(label: str) -> forms.FloatField:
+    return forms.FloatField(
+        label=label, min_value=0.01, max_value=1, widget=forms.NumberInput({"type": "range", "step": 0.01})
+    )
+
+
+class SelectionForm(Form):
+    each = _threshold("Each topic's share is above")
+    together = _threshold("Both together are above")
+
+
+class GenerateForm(Form):
+    articles = count_field(
+        "Articles", 10, 100_000, "Drawn at random. Each gets one plain summary and up to two for entities."
+    )
+    model = forms.CharField(
+        initial="facebook/bart-large-cnn",
+        max_length=300,
+        help_text="A summarizer's name on the Hugging Face Hub, or its folder on the server.",
+    )
+    seed = seed_field()
+    more = ("seed",)
+
+
+class OutputsForm(Form):
+    file = file_field(
+        "A table of outputs",
+        "Columns: id (the article's), system and summary. Optional: control, value, group, article.",
+    )

@@ -1,0 +1,132 @@
+"""Forms for campaigns, writers and review."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from django import forms
+
+from annotate.actions.campaigns import INSTRUCTIONS, Plan
+from annotate.formats.articles import MAX_SUMMARY
+from annotate.forms.base import Form, count_field, seed_field, text_area
+from annotate.models import Corpus
+from ctrlsum.checks import CHECKS, VERDICTS, Policy, Rule, Typing
+
+POLICY_NAMES = {"custom": "This corpus's own", "default": "sumlab's default", "paper": "The NEWTS paper's"}
+
+
+class PolicyChoiceForm(Form):
+    policy = forms.ChoiceField(label="Check policy")
+
+    def __init__(self, *args: Any, policies: Mapping[str, Policy], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.policies = policies
+        self.fields["policy"].choices = [(key, POLICY_NAMES[key]) for key in policies]  # type: ignore[attr-defined]
+
+    def clean_policy(self) -> Policy:
+        return self.policies[self.cleaned_data["policy"]]
+
+
+class CampaignForm(PolicyChoiceForm):
+    name = forms.CharField(max_length=100, help_text="Writers do not see it.")
+    source = forms.ChoiceField(label="Articles and topics")
+    articles = count_field("At most this many articles", None, 10**6, "Drawn at random. Empty takes all.")
+    instructions = text_area("Instructions", 8, 10_000, initial=INSTRUCTIONS)
+    writers_per_article = count_field("Writers for each article", 1, 20)
+    tasks_per_writer = count_field("At most this many articles for one writer", None, 10**6)
+    lease_minutes = count_field("Minutes before an idle writer's article is offered to others", 60, 10_000)
+    seed = seed_field()
+    field_order = ["name", "source", "articles", "policy"]
+    more = ("writers_per_article", "tasks_per_writer", "lease_minutes", "seed")
+
+    def __init__(self, *args: Any, corpus: Corpus, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.sources = [("selection", "The selection made under Topics")] if corpus.topic_set_id else []
+        if corpus.topic_sets.filter(origin="seeded").exists():
+            self.sources.append(("imported", "The topic pairs of the imported file"))
+        self.fields["source"].choices = self.sources  # type: ignore[attr-defined]
+
+    def plan(self) -> Plan:
+        data = dict(self.cleaned_data)
+        return Plan(imported_pairs=data.pop("source") == "imported", **data)
+
+
+class TextField(forms.CharField):
+    """Keeps every character. Browsers send a line break as two, whatever was typed."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(max_length=MAX_SUMMARY, strip=False, **options)
+
+    def to_python(self, value: Any) -> str:
+        return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
+class SummariesForm(Form):
+    summary1 = TextField()
+    summary2 = TextField()
+
+    @property
+    def texts(self) -> tuple[str, str]:
+        return self.cleaned_data["summary1"], self.cleaned_data["summary2"]
+
+    def typing(self, which: int) -> Typing | None:
+        """What the page's script counted. It is only a hint, so a missing or odd value is no error."""
+        counts = self.data.get(f"typing{which}", "").split(",")
+        if len(counts) != 3 or not all(count.isdecimal() and len(count) < 9 for count in counts):
+            return None
+        return Typing(*map(int, counts))
+
+
+class NoteForm(Form):
+    note = forms.CharField(max_length=2000, required=False)
+
+
+class SpotCheckForm(Form):
+    confidence = forms.TypedChoiceField(
+        choices=[(0.9, "90%"), (0.95, "95%"), (0.99, "99%")], coerce=float, initial=0.95
+    )
+    margin = count_field("Margin, in percentage points", 10, 50)
+    seed = seed_field()
+    more = ("seed",)
+
+
+class PilotForm(Form):
+    size = count_field("Summaries", 100, 5000)
+    experts = count_field("Experts for each", 2, 20)
+    seed = seed_field()
+    more = ("seed",)
+
+
+class PolicyForm(Form):
+    """Four fields a check: each threshold, and what reaching it leads to."""
+
+    def __init__(self, *args: Any, policy: Policy, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.start = policy
+        for name in CHECKS:
+            rule = policy.rules.get(name, Rule("review", "reject", None, None))
+            for outcome in ("flag", "fail"):
+                self.fields[f"{name}_{outcome}_at"] = forms.FloatField(
+                    required=False,
+                    initial=getattr(rule, f"{outcome}_at"),
+                    widget=forms.NumberInput(
+                        {"aria-label": f"{name}: {outcome} from", "placeholder": "never"}
+                    ),
+                )
+                self.fields[f"{name}_on_{outcome}"] = forms.ChoiceField(
+                    choices=[(verdict, verdict) for verdict in VERDICTS],
+                    initial=getattr(rule, f"on_{outcome}"),
+                    widget=forms.Select({"aria-label": f"{name}: a {outcome} leads to"}),
+                )
+
+    def rows(self) -> list[tuple[str, str, list[forms.BoundField]]]:
+        parts = ("flag_at", "on_flag", "fail_at", "on_fail")
+        return [(name, about, [self[f"{name}_{part}"] for part in parts]) for name, about in CHECKS.items()]
+
+    def policy(self) -> Policy:
+        parts = ("on_flag", "on_fail", "flag_at", "fail_at")
+        rules = {name: Rule(*(self.cleaned_data[f"{name}_{part}"] for part in parts)) for name in CHECKS}
+        used = {
+            name: rule for name, rule in rules.items() if rule.flag_at is not None or rule.fail_at is not None
+        }
+        return replace(self.start, name="custom", rules=used)

@@ -1,0 +1,1 @@
+"""Job bodies: rows -> ctrlsum -> actions. Only workers import these."""

@@ -1,0 +1,77 @@
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+from annotate.actions import work, writing
+from annotate.models import Article, Campaign, Pool, Submission
+from annotate.queries.summaries import earlier_texts
+from ctrlsum.checks import Attempt, Policy, Typing
+from ctrlsum.neural.audit import audit
+from ctrlsum.neural.checker import Checker
+from ctrlsum.topics.lda import TopicModel
+from modelsvc import artifacts
+from modelsvc.runner import Run
+
+
+@cache
+def checker() -> Checker:
+    return Checker()
+
+
+@lru_cache(4)
+def topic_model(folder: Path) -> TopicModel:
+    return TopicModel.load(folder)
+
+
+def prepare_campaign(run: Run, campaign_id: int) -> None:
+    campaign = Campaign.objects.get(pk=campaign_id)
+    run.log("Loading the checks' models. The first run downloads them.")
+    waiting = list(campaign.tasks.filter(article__features=None).values_list("article", flat=True).distinct())
+    for done, pk in enumerate(waiting, 1):
+        article = Article.objects.filter(pk=pk)
+        features = checker().article_features(article.get().text)
+        with run.step():
+            article.update(features=features)
+        run.progress(done, len(waiting))
+    with run.finish():
+        if Pool.objects.filter(pk=campaign.pool_id, state=Pool.State.DRAFT).exists():
+            work.set_open(campaign.pool, True)
+
+
+def check_submission(run: Run, submission_id: int) -> None:
+    submission = Submission.objects.select_related("task__article", "task__campaign__topic_model").get(
+        pk=submission_id
+    )
+    task, campaign = submission.task, submission.task.campaign
+    assert campaign
+    first, second = submission.summaries.all()
+    attempt = Attempt(
+        task.article.text,
+        (task.briefs[0].topic, task.briefs[1].topic),
+        (first.text, second.text),
+        earlier=(earlier_texts(first), earlier_texts(second)),
+        typing=(first.typing and Typing(**first.typing), second.typing and Typing(**second.typing)),
+    )
+    policy = Policy.from_json(campaign.policy)
+    findings = checker().check(
+        attempt, policy, topic_model(artifacts.folder(campaign.topic_model)), task.article.features
+    )
+    with run.finish():
+        writing.judge(submission, dict(enumerate(findings, 1)), policy)
+
+
+def audit_corpus(run: Run, corpus_id: int, policy: dict[str, Any]) -> None:
+    rules = Policy.from_json(policy)
+    imported = Submission.objects.filter(corpus=corpus_id, lease=None).order_by("pk")
+    submissions = list(imported.select_related("task__article").prefetch_related("summaries"))
+    attempts = []
+    for submission in submissions:
+        task, texts = submission.task, {summary.which: summary.text for summary in submission.summaries.all()}
+        topics = task.briefs[0].topic, task.briefs[1].topic
+        attempts.append(Attempt(task.article.text, topics, (texts.get(1, ""), texts.get(2, ""))))
+    run.log(f"Checking {len(attempts):,} rows.")
+    results = audit(attempts, rules, checker=checker(), progress=run.progress)
+    with run.finish():
+        for submission, findings in zip(submissions, results, strict=True):
+            for summary in submission.summaries.all():
+                writing.store_findings(summary, findings[summary.which - 1], rules)

@@ -1,0 +1,50 @@
+"""What our commands share: an up-to-date database, one-line errors, and a progress bar."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+from rich.console import Console
+from rich.progress import Progress
+
+from annotate.config.supervisor import end_with_supervisor
+from annotate.errors import Refused
+
+
+class Command(BaseCommand):
+    requires_system_checks = []
+    suppressed_base_arguments = {
+        *("--version", "--verbosity", "--settings", "--pythonpath", "--traceback"),
+        *("--no-color", "--force-color"),
+    }
+    uses_database = True
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        end_with_supervisor()
+        try:
+            if self.uses_database:
+                _migrate()
+            return super().execute(*args, **options)
+        except (Refused, OSError, OperationalError) as error:
+            raise CommandError(error) from error
+
+
+def _migrate() -> None:
+    with FileLock(settings.HOME / "migrate.lock"):
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0)
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
+    """Yields a function of (done, total); a total of 0 is unknown. Draws on a terminal only."""
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(title, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total or None)

@@ -1,0 +1,44 @@
+import json
+from argparse import ArgumentParser
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from annotate.formats.files import replacing
+from annotate.formats.newts import read_newts
+from annotate.management import base
+from ctrlsum.checks import POLICIES
+
+
+class Command(base.Command):
+    help = "Run the quality checks on a NEWTS-layout file."
+    uses_database = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path)
+        parser.add_argument("--out", type=Path, required=True, metavar="FILE.jsonl")
+        parser.add_argument("--policy", choices=list(POLICIES), default="default")
+
+    def handle(self, *, file: Path, out: Path, policy: str, **options: Any) -> None:
+        rows = list(read_newts(file))
+        # Imported late, so that a bad file is named before torch has taken its seconds to load.
+        from ctrlsum.neural.audit import audit
+
+        verdicts: Counter[str] = Counter()
+        with replacing(out) as lines, base.progress_bar("Checking") as progress:
+            results = audit([row.attempt for row in rows], POLICIES[policy], progress=progress)
+            for row, pair in zip(rows, results, strict=True):
+                for which, findings in enumerate(pair, 1):
+                    verdict = POLICIES[policy].verdict(findings)
+                    verdicts[verdict] += 1
+                    checks = [
+                        {"name": f.name, "outcome": f.outcome, "reason": f.reason, "signature": f.signature}
+                        for f in findings
+                    ]
+                    line = {"AssignmentId": row.assignment, "docId": row.article.key, "row": row.number}
+                    lines.write(
+                        json.dumps(line | {"which": which, "verdict": verdict, "checks": checks}).encode()
+                        + b"\n"
+                    )
+        counts = ", ".join(f"{verdict} {verdicts[verdict]:,}" for verdict in ("accept", "review", "reject"))
+        self.stdout.write(f"Wrote {out}: {counts}.")

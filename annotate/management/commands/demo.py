@@ -1,0 +1,15 @@
+from typing import Any
+
+from annotate.management import base
+
+
+class Command(base.Command):
+    help = "Add the demo: fictional articles, a campaign, an open study and a finished one."
+
+    def handle(self, **options: Any) -> None:
+        from annotate.demo.install import (
+            install_demo,
+        )  # Late, so that `sumlab --help` does not wait for gensim.
+
+        with base.progress_bar("Adding the demo"):
+            install_demo()

@@ -1,0 +1,95 @@
+"""Articles, and the topics found in them."""
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from modelsvc.models import Artifact
+
+
+class Corpus(models.Model):
+    name = models.CharField(max_length=100, unique=True)
+    is_demo = models.BooleanField(default=False)
+    # The topics whose selection of articles the next campaign takes.
+    topic_set = models.ForeignKey("TopicSet", models.SET_NULL, null=True, related_name="+")
+    # The researcher's own check policy, offered to new campaigns beside the presets.
+    policy = models.JSONField(null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def get_absolute_url(self) -> str:
+        return reverse("corpus", args=[self.pk])
+
+    @property
+    def scope(self) -> str:
+        """The scope of the jobs that researchers start on this corpus."""
+        return f"corpus:{self.pk}"
+
+    @property
+    def checks_scope(self) -> str:
+        """The scope of the jobs that check its writers' submissions."""
+        return f"checks:{self.pk}"
+
+
+class Article(models.Model):
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="articles")
+    key = models.CharField(max_length=200)
+    text = models.TextField()
+    reference = models.TextField(blank=True)
+    # What the checks need to know of the text, computed when a campaign opens.
+    features = models.JSONField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["corpus", "key"], name="one_article_a_key")]
+
+    def get_absolute_url(self) -> str:
+        return reverse("article", args=[self.pk])
+
+
+class TopicSet(models.Model):
+    """One topic model of a corpus, with the thresholds that select articles by it."""
+
+    class Origin(models.TextChoices):
+        FITTED = "fitted", "Fitted here"
+        SEEDED = "seeded", "Seeded from imported topics"
+        LOADED = "loaded", "Your gensim model"
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="topic_sets")
+    origin = models.CharField(max_length=10, choices=Origin)
+    # Empty until the job that seeds a model from imported topics has run.
+    artifact = models.ForeignKey(Artifact, models.PROTECT, null=True, related_name="+")
+    each = models.FloatField(default=0.1)
+    together = models.FloatField(default=0.3)
+    # Added to the model's numbers in exports, so that two models of one corpus never share a topic id.
+    id_offset = models.PositiveIntegerField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["corpus"], condition=models.Q(origin="seeded"), name="one_seeded_set"
+            )
+        ]
+
+    def get_absolute_url(self) -> str:
+        return reverse("topic_set", args=[self.pk])
+
+
+class Topic(models.Model):
+    topic_set = models.ForeignKey(TopicSet, models.CASCADE, related_name="topics")
+    number = models.PositiveIntegerField()
+    words = models.JSONField()
+    phrases = models.TextField()
+    sentence = models.TextField()
+    kept = models.BooleanField(default=True)
+    npmi = models.FloatField(null=True)
+    # Ids of the articles in which the topic is strongest.
+    examples = models.JSONField(default=list)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["topic_set", "number"], name="one_topic_a_number")]
+
+
+class ArticleTopics(models.Model):
+    topic_set = models.ForeignKey(TopicSet, models.CASCADE, related_name="article_topics")
+    article = models.ForeignKey(Article, models.CASCADE, related_name="+")
+    # [topic number, share] pairs, without the negligible ones.
+    shares = models.JSONField()

@@ -1,0 +1,126 @@
+"""Systems' outputs, the studies that compare them, and the ratings."""
+
+from functools import cached_property
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from annotate.designs import Design
+from annotate.models.corpus import Article, Corpus
+from annotate.models.work import Lease, Pool, Unit
+from annotate.models.writing import Summary
+
+
+class System(models.Model):
+    """Whatever wrote a set of outputs: a generation job here, or a model elsewhere."""
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="systems")
+    name = models.CharField(max_length=200)
+    signature = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["corpus", "name"], name="one_system_a_name")]
+
+    def get_absolute_url(self) -> str:
+        return reverse("system", args=[self.pk])
+
+
+class Controlled(models.Model):
+    """An article and what its summary was asked to do."""
+
+    article = models.ForeignKey(Article, models.CASCADE, related_name="+")
+    control = models.CharField(max_length=20, default="none")
+    value = models.TextField(blank=True)
+    # Hidden from raters and reported apart, such as "important" and "unimportant" entities.
+    group = models.CharField(max_length=50, blank=True)
+
+    class Meta:
+        abstract = True
+
+
+class Output(Controlled):
+    system = models.ForeignKey(System, models.CASCADE, related_name="outputs")
+    text = models.TextField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["system", "article", "control", "value"], name="one_output_a_request"
+            )
+        ]
+
+
+class Study(models.Model):
+    """Its design, items and texts are copies, fixed when it is created."""
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="studies")
+    pool = models.OneToOneField(Pool, models.CASCADE, related_name="study")
+    name = models.CharField(max_length=100)
+    design_json = models.JSONField()
+    systems = models.JSONField(default=list)
+    # In a forced choice, the system whose summary is the right answer.
+    target = models.CharField(max_length=200, blank=True)
+    seed = models.PositiveIntegerField(default=0)
+    # How many items the sample was drawn from.
+    population = models.PositiveIntegerField(default=0)
+    # A hidden repeat or degraded control follows this many screens; 0 for none.
+    check_every = models.PositiveSmallIntegerField(default=0)
+    # Where the ratings came from, when no rater gave them here. Shown wherever they are.
+    provenance = models.TextField(blank=True)
+    import_digest = models.CharField(max_length=64, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def get_absolute_url(self) -> str:
+        return reverse("study", args=[self.pk])
+
+    @cached_property
+    def design(self) -> Design:
+        return Design.from_json(self.design_json)
+
+
+class Item(Controlled):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="items")
+    # Counts from 1 in each study, and names the item in exports.
+    number = models.PositiveIntegerField()
+    # Raters read the reference summary in place of a long article.
+    use_reference = models.BooleanField(default=False)
+
+    @property
+    def source(self) -> str:
+        return self.article.reference if self.use_reference else self.article.text
+
+
+class Candidate(models.Model):
+    """One system's summary for one item, or one sentence to pick from. A degraded control has no system."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="candidates")
+    system = models.CharField(max_length=200, blank=True)
+    text = models.TextField()
+    summary = models.ForeignKey(Summary, models.SET_NULL, null=True, related_name="+")
+    metrics = models.JSONField(default=dict)
+
+
+class Screen(models.Model):
+    """One page of the design, for one item."""
+
+    class Role(models.TextChoices):
+        REAL = "real"
+        REPEAT = "repeat"
+        DEGRADED = "degraded"
+
+    unit = models.OneToOneField(Unit, models.CASCADE, related_name="screen")
+    item = models.ForeignKey(Item, models.CASCADE, related_name="screens")
+    page = models.PositiveSmallIntegerField()
+    role = models.CharField(max_length=10, choices=Role, default=Role.REAL)
+
+
+class Rating(models.Model):
+    """One score, unblinded. It counts while its lease is done and its screen is real."""
+
+    lease = models.ForeignKey(Lease, models.CASCADE, related_name="ratings")
+    # Empty where the rater picked none of the sentences.
+    candidate = models.ForeignKey(Candidate, models.CASCADE, null=True, related_name="ratings")
+    criterion = models.CharField(max_length=100)
+    value = models.FloatField()
+    position = models.PositiveSmallIntegerField(null=True)

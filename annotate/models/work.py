@@ -1,0 +1,136 @@
+"""Pool -> Unit -> Slot -> Lease: who may answer what. Writing and rating both run on it."""
+
+import secrets
+from typing import Any
+
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+
+def new_key() -> str:
+    return secrets.token_hex(8)
+
+
+def new_pseudonym() -> str:
+    return "P-" + "".join(secrets.choice("ABCDEFGHJKMNPQRSTUVWXYZ23456789") for _ in range(8))
+
+
+class Participant(models.Model):
+    """A writer or a rater. Exports know them by pseudonym only."""
+
+    pseudonym = models.CharField(max_length=12, unique=True, default=new_pseudonym)
+    banned = models.BooleanField(default=False)
+
+
+class Pool(models.Model):
+    class Kind(models.TextChoices):
+        WRITING = "writing"
+        RATING = "rating"
+
+    class State(models.TextChoices):
+        DRAFT = "draft"
+        OPEN = "open"
+        CLOSED = "closed"
+
+    kind = models.CharField(max_length=10, choices=Kind)
+    key = models.CharField(max_length=16, unique=True, default=new_key)
+    state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    answers_per_unit = models.PositiveSmallIntegerField()
+    lease_minutes = models.PositiveIntegerField(default=60)
+    units_per_person = models.PositiveIntegerField(null=True)
+
+
+class Enrolment(models.Model):
+    """A participant's place in a pool. Its key, signed, is their personal link."""
+
+    pool = models.ForeignKey(Pool, models.CASCADE, related_name="enrolments")
+    participant = models.ForeignKey(Participant, models.CASCADE, related_name="enrolments")
+    key = models.CharField(max_length=16, unique=True, default=new_key)
+    # The researcher's name for the person, never exported.
+    label = models.CharField(max_length=200, blank=True)
+    # Results are reported for each panel, such as "expert" or "crowd".
+    panel = models.CharField(max_length=50, blank=True)
+    # Counts from 0 in each study, and staggers the order in which raters see systems.
+    sequence = models.PositiveIntegerField(default=0)
+    # The writer whose browser opened this link, whose writing must be kept from it.
+    alias = models.ForeignKey(Participant, models.SET_NULL, null=True, related_name="+")
+    # For each practice screen that they have tried, [right, asked] at the first try.
+    practice = models.JSONField(default=list)
+    revoked = models.BooleanField(default=False)
+    excluded = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["pool", "participant"], name="one_enrolment_a_pool")]
+
+    def get_absolute_url(self) -> str:
+        return reverse("write" if self.pool.kind == Pool.Kind.WRITING else "rate", args=[self.key])
+
+
+class Unit(models.Model):
+    """One article to write about, or one screen to rate."""
+
+    pool = models.ForeignKey(Pool, models.CASCADE, related_name="units")
+    # Made for one participant, outside the pool's quota.
+    private = models.BooleanField(default=False)
+    barred = models.ManyToManyField(Participant, related_name="+")
+
+
+class Slot(models.Model):
+    """One answer wanted."""
+
+    pool = models.ForeignKey(Pool, models.CASCADE, related_name="slots")
+    unit = models.ForeignKey(Unit, models.CASCADE, related_name="slots")
+    # Follows the leases, in the same transaction, so that finding a free slot is one index look-up.
+    free = models.BooleanField(default=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["pool", "id"], condition=Q(free=True), name="free_slots")]
+
+
+class Lease(models.Model):
+    class State(models.TextChoices):
+        OPEN = "open"  # Holds a slot until it expires.
+        DONE = "done"  # Answered, and holds its slot for good.
+        EXPIRED = "expired"
+        RELEASED = "released"  # Skipped, rejected, banned or excluded.
+        SURPLUS = "surplus"  # Answered when no slot was left: paid, not counted.
+
+    HOLDING = (State.OPEN, State.DONE)
+
+    enrolment = models.ForeignKey(Enrolment, models.CASCADE, related_name="leases")
+    unit = models.ForeignKey(Unit, models.CASCADE, related_name="leases")
+    # Empty for a private unit.
+    slot = models.ForeignKey(Slot, models.CASCADE, null=True, related_name="leases")
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    expires_at = models.DateTimeField()
+    # For rating: at each position on the screen, the ids of the candidates that share that text.
+    layout: Any = models.JSONField(null=True)
+    answer_count = models.PositiveSmallIntegerField(default=0)
+    draft = models.JSONField(default=dict)
+    draft_revision = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["slot"], condition=Q(state__in=["open", "done"]), name="one_holder_a_slot"
+            ),
+            models.UniqueConstraint(fields=["enrolment", "unit"], name="one_lease_a_unit_and_person"),
+        ]
+        indexes = [models.Index(fields=["state", "expires_at"]), models.Index(fields=["enrolment", "state"])]
+
+
+class Answer(models.Model):
+    """What a participant submitted. Rows are added, never changed."""
+
+    lease = models.ForeignKey(Lease, models.CASCADE, related_name="answers")
+    # 1, then 2 and up for a writer's revisions.
+    number = models.PositiveSmallIntegerField()
+    payload = models.JSONField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["lease", "number"], name="one_answer_a_number")]

@@ -1,0 +1,157 @@
+"""Campaigns, the summaries they collect, and every judgement passed on those."""
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from annotate.formats.newts import Brief
+from annotate.models.corpus import Article, Corpus
+from annotate.models.work import Lease, Pool, Unit
+from ctrlsum.checks import Finding, Passage
+from modelsvc.models import Artifact
+
+
+class Campaign(models.Model):
+    """Its instructions, policy and topic model never change once it exists."""
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="campaigns")
+    pool = models.OneToOneField(Pool, models.CASCADE, related_name="campaign")
+    name = models.CharField(max_length=100)
+    instructions = models.TextField()
+    policy = models.JSONField()
+    topic_model = models.ForeignKey(Artifact, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def get_absolute_url(self) -> str:
+        return reverse("campaign", args=[self.pk])
+
+
+class Task(models.Model):
+    """An article with two topics. An imported task has no campaign."""
+
+    article = models.ForeignKey(Article, models.CASCADE, related_name="tasks")
+    campaign = models.ForeignKey(Campaign, models.CASCADE, null=True, related_name="tasks")
+    unit = models.OneToOneField(Unit, models.CASCADE, null=True, related_name="task")
+    # The two topics as the writer saw them, whatever is edited later.
+    topics = models.JSONField()
+
+    @property
+    def briefs(self) -> tuple[Brief, Brief]:
+        return Brief(**self.topics[0]), Brief(**self.topics[1])
+
+
+class Submission(models.Model):
+    """Two summaries of one task: a row of the NEWTS layout."""
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="submissions")
+    task = models.ForeignKey(Task, models.CASCADE, related_name="submissions")
+    lease = models.ForeignKey(Lease, models.CASCADE, null=True, related_name="submissions")
+    # Recognises a row that is imported again: its AssignmentId or, without one, a hash of its content.
+    key = models.CharField(max_length=200)
+    assignment = models.CharField(max_length=200, blank=True)
+    # The unnamed first column of an imported file.
+    row_label = models.CharField(max_length=200, blank=True)
+    # False once the writer has sent a revision.
+    current = models.BooleanField(default=True)
+    late = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["corpus", "key"], condition=models.Q(current=True), name="one_current_row"
+            )
+        ]
+
+
+class Outcome(models.TextChoices):
+    PENDING = "pending", "Pending"
+    ACCEPT = "accept", "Accepted"
+    REVIEW = "review", "To review"
+    REJECT = "reject", "Rejected"
+
+
+class Summary(models.Model):
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="summaries")
+    which = models.PositiveSmallIntegerField()
+    text = models.TextField()
+    # Characters typed, characters pasted and active seconds, as the writer's browser reported them.
+    typing = models.JSONField(null=True)
+    # The latest `Verdict`, and beside it what the filters alone made of the text.
+    verdict = models.CharField(max_length=10, choices=Outcome, default=Outcome.PENDING)
+    filter_verdict = models.CharField(max_length=10, choices=Outcome, default=Outcome.PENDING)
+    doubt = models.FloatField(default=0)
+
+    class Meta:
+        ordering = ["submission_id", "which"]
+        constraints = [models.UniqueConstraint(fields=["submission", "which"], name="one_summary_a_topic")]
+
+    def get_absolute_url(self) -> str:
+        return reverse("summary", args=[self.pk])
+
+    @property
+    def brief(self) -> Brief:
+        return self.submission.task.briefs[self.which - 1]
+
+
+class Fingerprint(models.Model):
+    """Near-identical texts share a value, which finds reuse without comparing every pair."""
+
+    summary = models.ForeignKey(Summary, models.CASCADE, related_name="fingerprints")
+    value = models.BigIntegerField(db_index=True)
+
+
+class Check(models.Model):
+    """What one automatic check found in one summary."""
+
+    summary = models.ForeignKey(Summary, models.CASCADE, related_name="checks")
+    name = models.CharField(max_length=20)
+    outcome = models.CharField(max_length=4)
+    reason = models.TextField()
+    passages = models.JSONField()
+    score = models.FloatField(null=True)
+    signature = models.TextField()
+    # False once the summary has been checked again.
+    current = models.BooleanField(default=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    @property
+    def finding(self) -> Finding:
+        passages = tuple(Passage(**passage) for passage in self.passages)
+        return Finding(self.name, self.outcome, self.reason, passages, self.score, self.signature)  # type: ignore[arg-type]
+
+
+class Review(models.Model):
+    """A researcher's decision on one summary."""
+
+    summary = models.ForeignKey(Summary, models.CASCADE, related_name="reviews")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    spot_check = models.ForeignKey("SpotCheck", models.SET_NULL, null=True, related_name="reviews")
+    accepted = models.BooleanField()
+    note = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class Verdict(models.Model):
+    """One entry in a summary's history."""
+
+    summary = models.ForeignKey(Summary, models.CASCADE, related_name="verdicts")
+    value = models.CharField(max_length=10, choices=Outcome)
+    source = models.CharField(max_length=200)
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class SpotCheck(models.Model):
+    """A random sample of the accepted summaries, for a researcher to read."""
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="spot_checks")
+    summaries = models.ManyToManyField(Summary, related_name="+")
+    population = models.PositiveIntegerField()
+    confidence = models.FloatField()
+    margin = models.FloatField()
+    seed = models.PositiveIntegerField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def get_absolute_url(self) -> str:
+        return reverse("spot_check", args=[self.pk])

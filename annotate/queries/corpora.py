@@ -1,0 +1,112 @@
+"""Corpora, and where each stands in the loop."""
+
+from dataclasses import dataclass
+
+from django.db.models import Func, OuterRef, QuerySet, Subquery
+from django.urls import reverse
+
+from annotate.designs import PILOT
+from annotate.errors import Refused
+from annotate.models import Corpus, Lease, Output, Slot, Study
+from annotate.queries.summaries import counted, tally
+from modelsvc.models import Job
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    url: str
+    count: int
+    unit: str
+    done: bool
+    advice: str
+
+
+def corpus_named(name: str) -> Corpus:
+    if corpus := Corpus.objects.filter(name=name.strip()).first():
+        return corpus
+    names = ", ".join(Corpus.objects.order_by("name").values_list("name", flat=True))
+    raise Refused(
+        f"There is no corpus named '{name}'. " + (f"Choose from: {names}." if names else "Ingest one first.")
+    )
+
+
+def studies(corpus: Corpus, *, pilots: bool = False) -> QuerySet[Study]:
+    found = corpus.studies.select_related("pool").order_by("-pk")
+    return found.filter(design_json__key=PILOT.key) if pilots else found.exclude(design_json__key=PILOT.key)
+
+
+def stages(corpus: Corpus) -> list[Stage]:
+    verdicts = tally(counted(corpus))
+    articles = corpus.articles.count()
+    topics = corpus.topic_set.topics.filter(kept=True).count() if corpus.topic_set else 0
+    topics = topics or corpus.topic_sets.filter(origin="seeded").values("topics").count()
+    written, waiting = verdicts.total(), verdicts["review"] + verdicts["pending"]
+    outputs = Output.objects.filter(system__corpus=corpus).count()
+    rated = Lease.objects.filter(slot__pool__study__in=studies(corpus), state=Lease.State.DONE).count()
+    rows = [
+        ("Articles", "articles", articles, "imported", articles, "Upload articles."),
+        ("Topics", "topics", topics, "in use", topics, "Fit topics, and select the articles that have two."),
+        (
+            "Write",
+            "campaigns",
+            written,
+            "written",
+            written,
+            "Open a campaign, and share its link with writers.",
+        ),
+        (
+            "Review",
+            "summaries",
+            verdicts["accept"],
+            "accepted",
+            written and not waiting,
+            "Review the summaries.",
+        ),
+        (
+            "Generate",
+            "systems",
+            outputs,
+            "outputs",
+            outputs,
+            "Generate summaries, or upload a model's outputs.",
+        ),
+        ("Rate", "studies", rated, "screens rated", rated, "Open a study, and invite experts to rate."),
+    ]
+    return [
+        Stage(name, reverse(route, args=[corpus.pk]), count, unit, bool(done), advice)
+        for name, route, count, unit, done, advice in rows
+    ]
+
+
+def next_stage(loop: list[Stage]) -> Stage | None:
+    return next((stage for stage in loop if not stage.done), None)
+
+
+def with_progress(owners: QuerySet) -> QuerySet:
+    """Campaigns or studies, each with the answers `wanted` and those `done`."""
+
+    def count(rows: QuerySet) -> Subquery:
+        return Subquery(rows.annotate(total=Func("pk", function="COUNT")).values("total"))
+
+    done = Lease.objects.filter(slot__pool=OuterRef("pool"), state=Lease.State.DONE)
+    return owners.select_related("pool").annotate(
+        done=count(done), wanted=count(Slot.objects.filter(pool=OuterRef("pool")))
+    )
+
+
+def recent_jobs(corpus: Corpus) -> list[Job]:
+    """Jobs under way, and the newest if it stopped short. The overview lists the older ones."""
+    jobs = Job.objects.filter(scope=corpus.scope).order_by("pk")
+    newest = jobs.last()
+    stopped = [newest] if newest and newest.state == Job.State.FAILED else []
+    return [*jobs.filter(state__in=Job.ACTIVE), *stopped]
+
+
+def job_history(corpus: Corpus) -> QuerySet[Job]:
+    return Job.objects.filter(scope=corpus.scope).exclude(state__in=Job.ACTIVE).order_by("-pk")[:20]
+
+
+def stuck_checks(corpus: Corpus) -> QuerySet[Job]:
+    """Checks that gave up. Their summaries stay pending."""
+    return Job.objects.filter(scope=corpus.checks_scope, state=Job.State.FAILED)

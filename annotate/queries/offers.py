@@ -1,0 +1,112 @@
+"""Everything in a corpus that a study can compare, and how it lines up into items."""
+
+import random
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, zip_longest
+
+from django.db.models import QuerySet
+
+from annotate.models import Article, Corpus, Summary
+from annotate.queries.summaries import accepted
+from ctrlsum.text import sentences
+
+WRITERS, OTHER_TOPIC, REFERENCE, LEAD = "Writers", "Writers, other topic", "Reference", "Lead-3"
+# These are made from the article, and only for the items that are sampled.
+DERIVED: dict[str, Callable[[Article], str]] = {
+    REFERENCE: lambda article: article.reference,
+    LEAD: lambda article: " ".join(sentences(article.text)[:3]),
+}
+
+
+@dataclass(frozen=True)
+class Offer:
+    """One system's answer to a request. `text` is None until it is derived."""
+
+    article_id: int
+    control: str = "none"
+    value: str = ""
+    group: str = ""
+    text: str | None = None
+    summary_id: int | None = None
+    author_id: int | None = None
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """A request, with each system's answer."""
+
+    request: Offer
+    offers: Mapping[str, Offer]
+
+
+def system_names(corpus: Corpus) -> list[str]:
+    names = list(corpus.systems.exclude(outputs=None).order_by("pk").values_list("name", flat=True))
+    names += [WRITERS, OTHER_TOPIC] if accepted(corpus).exists() else []
+    names += [REFERENCE] if corpus.articles.exclude(reference="").exists() else []
+    return list(dict.fromkeys([*names, LEAD]))
+
+
+def written(summaries: QuerySet[Summary], *, other_topic: bool = False) -> Iterator[Offer]:
+    """Collected summaries as answers to their topic or, as a foil, to their task's other topic."""
+    for summary in summaries.select_related("submission__task", "submission__lease__enrolment").iterator(
+        1000
+    ):
+        task, lease = summary.submission.task, summary.submission.lease
+        brief = task.briefs[2 - summary.which] if other_topic else summary.brief
+        author = lease.enrolment.participant_id if lease else None
+        yield Offer(task.article_id, "topic", brief.phrases, "", summary.text, summary.pk, author)
+
+
+def lineups(corpus: Corpus, systems: Sequence[str]) -> list[Lineup]:
+    """The requests that every system answers. An uncontrolled summary answers any request on its article."""
+    answers = {
+        name: {(o.article_id, o.control, o.value): o for o in _offers(corpus, name)} for name in systems
+    }
+    requests: dict[tuple[int, str, str], Offer] = {}
+    for key, offer in chain.from_iterable(offers.items() for offers in answers.values()):
+        if key not in requests or offer.group:
+            requests[key] = offer
+    found = []
+    for key, request in sorted(requests.items()):
+        offers = {
+            name: answer
+            for name in systems
+            if (answer := answers[name].get(key) or answers[name].get((key[0], "none", "")))
+        }
+        if len(offers) == len(systems):
+            found.append(Lineup(request, offers))
+    return found
+
+
+def shuffled(found: Iterable[Lineup], seed: int) -> list[Lineup]:
+    """In a random order that takes from each group in turn, so that any first few are balanced."""
+    groups = defaultdict(list)
+    for lineup in found:
+        groups[lineup.request.group].append(lineup)
+    for group in groups.values():
+        random.Random(seed).shuffle(group)
+    return [lineup for turn in zip_longest(*groups.values()) for lineup in turn if lineup]
+
+
+def with_texts(lineup: Lineup) -> Lineup:
+    if all(offer.text is not None for offer in lineup.offers.values()):
+        return lineup
+    article = Article.objects.get(pk=lineup.request.article_id)
+    offers = {
+        name: o if o.text is not None else replace(o, text=DERIVED[name](article))
+        for name, o in lineup.offers.items()
+    }
+    return Lineup(lineup.request, offers)
+
+
+def _offers(corpus: Corpus, name: str) -> Iterable[Offer]:
+    if system := corpus.systems.filter(name=name).first():
+        return (
+            Offer(*row) for row in system.outputs.values_list("article", "control", "value", "group", "text")
+        )
+    if name in (WRITERS, OTHER_TOPIC):
+        return written(accepted(corpus), other_topic=name == OTHER_TOPIC)
+    articles = corpus.articles.exclude(reference="") if name == REFERENCE else corpus.articles
+    return map(Offer, articles.values_list("pk", flat=True))

@@ -1,0 +1,90 @@
+"""The ratings that count, and the raw download of all of them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import QuerySet
+
+from annotate.models import Item, Lease, Rating, Screen, Study
+
+ITEM = "lease__unit__screen__item"
+RATER = "lease__enrolment__participant__pseudonym"
+COLUMNS = {
+    "item": f"{ITEM}__number",
+    "article_id": f"{ITEM}__article__key",
+    "control": f"{ITEM}__control",
+    "value": f"{ITEM}__value",
+    "group": f"{ITEM}__group",
+    "rater": RATER,
+    "panel": "lease__enrolment__panel",
+    "system": "candidate__system",
+    "position": "position",
+    "criterion": "criterion",
+    "score": "value",
+    "summary": "candidate__text",
+}
+
+
+@dataclass(frozen=True)
+class Pick:
+    """The sentence that most raters of an item picked: "" for none, and None without a majority."""
+
+    item: Item
+    sentence: str | None
+    votes: int
+    raters: int
+
+
+def every(study: Study) -> QuerySet[Rating]:
+    return Rating.objects.filter(lease__enrolment__pool=study.pool_id)
+
+
+def counted(study: Study) -> QuerySet[Rating]:
+    """Leaves out hidden checks, which have no slot, and the answers of late and excluded raters."""
+    return every(study).filter(lease__state=Lease.State.DONE, lease__slot__isnull=False)
+
+
+def raw_rows(study: Study, *, everything: bool = False) -> Iterator[dict[str, Any]]:
+    """A row for each rating. `status` says whether it counts and, if not, why."""
+    ratings = (every if everything else counted)(study).order_by(f"{ITEM}__number", "lease", "pk")
+    extra = ["lease__enrolment__excluded", "lease__unit__screen__role", "lease__state"]
+    for *values, excluded, role, state in ratings.values_list(*COLUMNS.values(), *extra).iterator(2000):
+        row = dict(zip(COLUMNS, values, strict=True))
+        status = (
+            "excluded"
+            if excluded
+            else role
+            if role != Screen.Role.REAL
+            else "counted"
+            if state == "done"
+            else "late"
+        )
+        score = int(row["score"]) if row["score"].is_integer() else row["score"]
+        yield row | {"score": score, "status": status, "provenance": study.provenance}
+
+
+def picks(study: Study) -> list[Pick]:
+    votes: dict[int, Counter[str]] = defaultdict(Counter)
+    for item_id, sentence in counted(study).values_list(ITEM, "candidate__text"):
+        votes[item_id][sentence or ""] += 1
+    found = []
+    for item in study.items.filter(pk__in=votes).select_related("article").order_by("number"):
+        (sentence, count), total = votes[item.pk].most_common(1)[0], votes[item.pk].total()
+        # A majority of the raters wanted, so that an item with one early vote stays out of the test set.
+        found.append(Pick(item, sentence if 2 * count > study.pool.answers_per_unit else None, count, total))
+    return found
+
+
+def purpose_test_set(study: Study) -> Iterator[dict[str, str]]:
+    for pick in picks(study):
+        if pick.sentence:
+            article = pick.item.article
+            yield {
+                "id": article.key,
+                "article": article.text,
+                "control": "purpose",
+                "value": "",
+                "reference": pick.sentence,
+            }

@@ -1,0 +1,107 @@
+"""A study's statistics. This imports scipy, so views import it only when asked for results."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from typing import cast
+
+from annotate.designs import Criterion
+from annotate.models import Candidate, Study
+from annotate.queries.ratings import ITEM, RATER, counted
+from ctrlsum import stats
+from ctrlsum.stats.tables import Table, correlation_table, tables
+from ctrlsum.stats.wording import number
+
+
+@dataclass(frozen=True)
+class Slice:
+    """The ratings of one criterion, by one panel, of one group of items."""
+
+    study: Study
+    criterion: Criterion
+    panel: str
+    group: str
+    ratings: list[stats.Rating]
+
+    @property
+    def title(self) -> str:
+        return ", ".join(
+            filter(None, [self.panel and f"{self.panel} raters", self.group and f"{self.group} items"])
+        )
+
+    @cached_property
+    def analysis(self) -> stats.Analysis:
+        scale = "ordinal" if self.criterion.scale == "sentence" else self.criterion.scale
+        return stats.analyze(self.ratings, cast(stats.Scale, scale))
+
+    @cached_property
+    def accuracy(self) -> stats.Proportion | None:
+        return stats.choice_accuracy(self.ratings, self.study.target) if self.study.target else None
+
+    @cached_property
+    def tables(self) -> dict[str, Table]:
+        metrics: dict[str, dict[tuple[str, str], float]] = defaultdict(dict)
+        candidates = Candidate.objects.filter(item__study=self.study)
+        for item, system, scores in candidates.values_list("item__number", "system", "metrics"):
+            for name, score in scores.items():
+                metrics[name][str(item), system] = score
+        found = tables(self.analysis)
+        if metrics:
+            found["metrics"] = correlation_table(stats.correlate(self.ratings, dict(sorted(metrics.items()))))
+        # A table leaves the page without its surroundings, so its caption must say what it is of.
+        about = f"{self.criterion.name}{f' ({self.title})' if self.title else ''}. "
+        source = f" {self.study.provenance}" if self.study.provenance else ""
+        return {name: Table(about + t.caption + source, t.header, t.rows) for name, t in found.items()}
+
+
+def slices(study: Study, criterion: Criterion | None = None, *, pooled: bool = False) -> list[Slice]:
+    """Panels are always apart. So are groups of items, unless `pooled`."""
+    ratings = counted(study).filter(criterion=criterion.name) if criterion else counted(study)
+    fields = ["criterion", "lease__enrolment__panel", f"{ITEM}__group", f"{ITEM}__number", RATER]
+    split: dict[tuple[str, str, str], list[stats.Rating]] = defaultdict(list)
+    for name, panel, group, item, rater, system, value, position in ratings.order_by("pk").values_list(
+        *fields, "candidate__system", "value", "position"
+    ):
+        system = "pick" if study.design.scale == "sentence" else system
+        split[name, panel, "" if pooled else group].append(
+            stats.Rating(str(item), rater, system, value, position)
+        )
+    return [
+        Slice(study, each, panel, group, split[name, panel, group])
+        for each in study.design.criteria
+        for name, panel, group in sorted(split)
+        if name == each.name
+    ]
+
+
+def paper_table(study: Study, parts: list[Slice]) -> Table | None:
+    """The table as the CTRLsum paper prints it: median-then-mean, starred by Welch's test."""
+    parts = [part for part in parts if part.criterion.scale == "ordinal"]
+    if not parts:
+        return None
+    first = study.systems[0]
+
+    def cell(part: Slice, name: str) -> str:
+        if name not in part.analysis.systems:
+            return ""
+        welch = next(
+            (pair.p_welch for pair in part.analysis.pairs if {pair.a, pair.b} == {first, name}), None
+        )
+        return number(part.analysis.systems[name].mean_of_medians) + "*" * (
+            welch is not None and welch < 0.05
+        )
+
+    caption = (
+        f"The median of each item's ratings, then the mean over items. * differs from {first} by Welch's "
+        f"t-test, p < 0.05, which ignores raters and corrects for nothing. {study.provenance}"
+    )
+    header = (f"{part.criterion.name}{f' ({part.title})' if part.title else ''}" for part in parts)
+    rows = tuple((name, *(cell(part, name) for part in parts)) for name in study.systems)
+    return Table(caption.strip(), ("System", *header), rows)
+
+
+def disputed(part: Slice, limit: int = 50) -> list[tuple[stats.Disagreement, Candidate]]:
+    found = stats.disagreements(part.ratings, limit)
+    candidates = Candidate.objects.filter(item__study=part.study, item__number__in=[d.item for d in found])
+    by_key = {(str(c.item.number), c.system): c for c in candidates.select_related("item__article")}
+    return [(each, by_key[each.item, each.system]) for each in found]

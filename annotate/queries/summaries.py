@@ -1,0 +1,114 @@
+"""Collected summaries. `accepted` is the one definition of the dataset, for every page and export."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from django.db.models import Count, Exists, OuterRef, Prefetch, Q, QuerySet
+
+from annotate.models import Check, Corpus, Enrolment, Fingerprint, Pool, Review, SpotCheck, Summary
+from annotate.models.writing import Outcome
+from ctrlsum.checks import CHECKS, POLICIES, Policy
+
+REUSE_CANDIDATES = 20
+
+
+@dataclass(frozen=True)
+class CheckTally:
+    name: str
+    about: str
+    outcomes: Counter[str]
+
+
+def current(corpus: Corpus) -> QuerySet[Summary]:
+    """Every summary, in its latest revision."""
+    return Summary.objects.filter(submission__corpus=corpus, submission__current=True)
+
+
+def counted(corpus: Corpus) -> QuerySet[Summary]:
+    return current(corpus).filter(submission__late=False)
+
+
+def accepted(corpus: Corpus) -> QuerySet[Summary]:
+    return counted(corpus).filter(verdict=Outcome.ACCEPT)
+
+
+def imported(corpus: Corpus) -> QuerySet[Summary]:
+    return current(corpus).filter(submission__lease=None)
+
+
+def doubtful(corpus: Corpus) -> QuerySet[Summary]:
+    """Accepted on import, doubted by an audit, and read by nobody."""
+    return accepted(corpus).filter(filter_verdict__in=[Outcome.REVIEW, Outcome.REJECT], reviews=None)
+
+
+def written_by(participant_id: int) -> QuerySet[Summary]:
+    """A writer's summaries, from every campaign."""
+    return Summary.objects.filter(
+        submission__current=True, submission__lease__enrolment__participant=participant_id
+    )
+
+
+def listed(summaries: QuerySet[Summary]) -> QuerySet[Summary]:
+    """With what a list shows of each: its topic, and as `concerns` the checks that it did not pass."""
+    concerns = Prefetch(
+        "checks", Check.objects.filter(current=True).exclude(outcome="pass").order_by("pk"), "concerns"
+    )
+    return summaries.select_related("submission__task").prefetch_related(concerns)
+
+
+def tally(summaries: QuerySet[Summary], field: str = "verdict") -> Counter[str]:
+    return Counter(dict(summaries.order_by().values_list(field).annotate(Count("pk"))))
+
+
+def review_queue(corpus: Corpus) -> QuerySet[Summary]:
+    return counted(corpus).filter(verdict=Outcome.REVIEW).order_by("-doubt", "pk")
+
+
+def unread(spot_check: SpotCheck) -> QuerySet[Summary]:
+    read = Review.objects.filter(spot_check=spot_check, summary=OuterRef("pk"))
+    return spot_check.summaries.filter(~Exists(read), submission__current=True).order_by("pk")
+
+
+def spot_check_decisions(spot_check: SpotCheck) -> list[bool]:
+    """The latest decision on each summary of the sample that has been read."""
+    return list(dict(spot_check.reviews.order_by("pk").values_list("summary", "accepted")).values())
+
+
+def check_tallies(summaries: QuerySet[Summary]) -> list[CheckTally]:
+    tallies = {name: CheckTally(name, about, Counter()) for name, about in CHECKS.items()}
+    checks = Check.objects.filter(summary__in=summaries, current=True, name__in=CHECKS)
+    for name, outcome, count in checks.values_list("name", "outcome").annotate(Count("pk")):
+        tallies[name].outcomes[outcome] = count
+    return [row for row in tallies.values() if row.outcomes]
+
+
+def writers(pool: Pool) -> QuerySet[Enrolment]:
+    """A campaign's writers, each with a count for every verdict."""
+    latest = Q(leases__submissions__current=True)
+    counts = {
+        outcome: Count(
+            "leases__submissions__summaries",
+            filter=latest & Q(leases__submissions__summaries__verdict=outcome),
+        )
+        for outcome in Outcome.values
+    }
+    return (
+        pool.enrolments.select_related("participant")
+        .annotate(**counts)
+        .order_by(counts["reject"].desc(), "pk")
+    )
+
+
+def earlier_texts(summary: Summary) -> list[str]:
+    """Texts from other tasks or writers that may be the same as this one."""
+    alike = Fingerprint.objects.filter(value__in=summary.fingerprints.values("value")).values("summary")
+    others = Summary.objects.filter(
+        pk__in=alike, pk__lt=summary.pk, submission__corpus=summary.submission.corpus_id
+    )
+    others = others.exclude(submission__lease=summary.submission.lease_id)
+    return list(others.order_by("-pk").values_list("text", flat=True)[:REUSE_CANDIDATES])
+
+
+def policies(corpus: Corpus) -> dict[str, Policy]:
+    """The policies on offer, the corpus's own first."""
+    return ({"custom": Policy.from_json(corpus.policy)} if corpus.policy else {}) | dict(POLICIES)

@@ -1,0 +1,43 @@
+// The rater's page: a number key answers the current question and moves on, and Enter submits.
+import { autosave } from "./draft.js";
+
+const form = document.getElementById("sheet");
+if (form.dataset.draft) autosave(form);
+
+const questions = [...form.querySelectorAll(".question")];
+const unanswered = () => questions.find((question) => !question.querySelector(":checked"));
+let current = null;
+
+function moveTo(question, scroll = true) {
+  current?.classList.remove("current");
+  current = question;
+  current?.classList.add("current");
+  if (scroll) (current ?? form.querySelector(".primary")).scrollIntoView({ block: "nearest" });
+}
+
+function step(by) {
+  const index = current ? questions.indexOf(current) : questions.length;
+  moveTo(questions[Math.max(0, index + by)]);
+  (current?.querySelector(":checked") ?? current?.querySelector("input") ?? form.querySelector(".primary")).focus();
+}
+
+moveTo(unanswered(), false);
+form.addEventListener("focusin", ({ target }) => target.closest(".question") && moveTo(target.closest(".question"), false));
+// A pointer has made its choice; the arrow keys, which also click, are still choosing.
+form.addEventListener("click", (event) => event.target.type === "radio" && event.detail && moveTo(unanswered(), false));
+
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || event.target.matches("textarea")) return;
+  const option = current?.querySelector(`[data-keys~="${CSS.escape(event.key.toLowerCase())}"]`);
+  if (option) {
+    option.click();
+    step(1);
+  } else if (event.key === "Backspace") {
+    step(-1);
+  } else if (event.key === "Enter" && !event.target.matches("a, button, summary")) {
+    form.querySelector(".primary").click();
+  } else {
+    return;
+  }
+  event.preventDefault();
+});

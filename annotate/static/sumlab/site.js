@@ -1,0 +1,36 @@
+// The researcher's pages: copy buttons, single-key shortcuts, and reloading when a job ends.
+
+document.addEventListener("click", async ({ target }) => {
+  if (!target.matches("[data-copy]")) return;
+  const input = target.previousElementSibling;
+  input.select();
+  await navigator.clipboard.writeText(input.value);
+  target.textContent = "Copied";
+  setTimeout(() => (target.textContent = "Copy"), 1500);
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  if (event.target.matches("input, textarea, select")) {
+    if (event.key === "Escape") event.target.blur();
+    return;
+  }
+  const control = document.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key.toLowerCase())}"]`);
+  if (!control) return;
+  event.preventDefault();
+  control.focus();
+  control.click();
+});
+
+let edited = false;
+document.addEventListener("input", () => (edited = true));
+document.addEventListener("job-ended", () => {
+  if (edited) document.getElementById("job-ended").hidden = false;
+  else location.replace(location.pathname + location.search);
+});
+
+for (const failure of ["htmx:sendError", "htmx:responseError"]) {
+  document.addEventListener(failure, ({ detail }) => {
+    if (detail.target.matches("[role=status]")) detail.target.textContent = "Not saved: the server did not answer.";
+  });
+}

@@ -1,0 +1,97 @@
+"""Template filters and tags, loaded for every template."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from django import template
+from django.conf import settings
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
+
+from annotate.models import Check
+from ctrlsum.control import mentions
+from ctrlsum.text import content_words, fold, stem, word_spans
+
+register = template.Library()
+
+
+def segments(text: str, spans: Iterable[tuple[int, int]]) -> list[tuple[str, bool]]:
+    """The text cut into pieces, each with whether it lies in a span. Spans may overlap."""
+    pieces: list[tuple[str, bool]] = []
+    place = 0
+    for start, end in sorted(spans):
+        start = max(start, place)
+        if start < end:
+            pieces += [(text[place:start], False), (text[start:end], True)]
+            place = end
+    return [piece for piece in [*pieces, (text[place:], False)] if piece[0]]
+
+
+def _marked(text: str, spans: Iterable[tuple[int, int]]) -> SafeString:
+    pieces = segments(text, spans)
+    return mark_safe(
+        "".join(format_html("<mark>{}</mark>", p) if inside else escape(p) for p, inside in pieces)
+    )
+
+
+@register.simple_tag
+def evidence(text: str, checks: Iterable[Check], where: str) -> SafeString:
+    """The "summary" or the "article", with the passages that these checks point to marked."""
+    return _marked(
+        text, [(p["start"], p["end"]) for check in checks for p in check.passages if p["where"] == where]
+    )
+
+
+@register.simple_tag
+def controlled(text: str, control: str, value: str) -> SafeString:
+    """A source, with the entity or the words of the topic or question marked."""
+    if control == "entity":
+        spans = mentions(text, value)
+    else:
+        wanted = {stem(word) for word in content_words(value)} if control != "length" else set()
+        spans = [s for s in word_spans(text) if stem(fold(text[s.start : s.end])) in wanted] if wanted else []
+    return _marked(text, [(span.start, span.end) for span in spans])
+
+
+@register.simple_tag(takes_context=True)
+def public(context: Any, path: str) -> str:
+    """A path as a link to hand out."""
+    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else context["request"].build_absolute_uri(path)
+
+
+@register.filter
+def percent(share: float | None, digits: int = 0) -> str:
+    return "undefined" if share is None else f"{share:.{digits}%}"
+
+
+@register.filter
+def figure(value: float | None) -> str:
+    return "undefined" if value is None else f"{value:.2f}"
+
+
+@register.filter
+def active(jobs: Iterable[Any]) -> int:
+    return sum(job.active for job in jobs)
+
+
+@register.filter
+def aligned(row: Iterable[str], numeric: Iterable[bool]) -> list[tuple[str, bool]]:
+    return list(zip(row, numeric, strict=True))
+
+
+@register.filter(is_safe=True)
+def paragraph(text: str) -> str:
+    return " ".join(text.split())
+
+
+@register.filter
+def markdown(text: str) -> str:
+    """Text that stays text in a Markdown file."""
+    return re.sub(r"[\\`*_\[\]<>|~&$#]", r"\\\g<0>", paragraph(text))
+
+
+@register.filter
+def quoted(check: Check, summary: str) -> list[str]:
+    """The first few passages of the summary that a check points to."""
+    return [summary[p["start"] : p["end"]] for p in check.passages if p["where"] == "summary"][:5]

@@ -1,0 +1,71 @@
+"""What the researcher's views share."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.paginator import Page, Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+
+from annotate.models import Corpus
+from annotate.queries.corpora import recent_jobs, stages
+
+CONTENT_TYPES = {
+    "csv": "text/csv; charset=utf-8",
+    "json": "application/json",
+    "jsonl": "application/jsonl",
+    "md": "text/markdown; charset=utf-8",
+    "pdf": "application/pdf",
+    "svg": "image/svg+xml",
+    "tex": "text/x-tex; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+
+
+def corpus_page(
+    request: HttpRequest, corpus: Corpus, stage: str, template: str, **context: Any
+) -> HttpResponse:
+    """A page under the corpus's loop, with `stage` marked and its jobs on top."""
+    shared = {"corpus": corpus, "stage": stage, "loop": stages(corpus), "jobs": recent_jobs(corpus)}
+    return render(request, template, shared | context)
+
+
+def paginate(request: HttpRequest, rows: Any, size: int = 25) -> Page:
+    return Paginator(rows, size).get_page(request.GET.get("page"))
+
+
+def download(content: bytes | str, name: str, extension: str) -> HttpResponse:
+    response = HttpResponse(content, CONTENT_TYPES[extension])
+    response["Content-Disposition"] = content_disposition_header(True, filename(name, extension)) or ""
+    return response
+
+
+def plot(content: bytes, name: str, extension: str) -> HttpResponse:
+    response = download(content, name, extension)
+    # matplotlib styles its SVG inline.
+    response["Content-Security-Policy"] = "default-src 'none'; style-src 'unsafe-inline'"
+    return response
+
+
+def filename(name: str, extension: str) -> str:
+    return f"{slugify(name) or 'sumlab'}.{extension}"
+
+
+def one_of(value: Any, choices: Iterable[Any]) -> Any:
+    if value not in choices:
+        raise Http404
+    return value
+
+
+def number(text: str | None, default: int = 0) -> int:
+    """A whole number from a query string or a hidden field."""
+    return int(text) if text and text.isdecimal() and len(text) < 10 else default
+
+
+def researcher(request: HttpRequest) -> User:
+    """The signed-in user, which every view has unless it is marked `login_not_required`."""
+    assert isinstance(request.user, User)
+    return request.user

@@ -1,0 +1,78 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from annotate.actions import review, work
+from annotate.actions.campaigns import open_campaign
+from annotate.errors import Refused
+from annotate.forms.writing import CampaignForm, NoteForm
+from annotate.models import Campaign, Corpus, Enrolment, Event, Pool
+from annotate.queries import summaries
+from annotate.queries.corpora import with_progress
+from annotate.queries.work import progress
+from annotate.views.base import corpus_page, paginate, researcher
+
+
+def campaigns(request: HttpRequest, pk: int) -> HttpResponse:
+    corpus = get_object_or_404(Corpus, pk=pk)
+    name = f"Campaign {corpus.campaigns.count() + 1}"
+    form = CampaignForm.of(
+        request, corpus=corpus, policies=summaries.policies(corpus), initial={"name": name}
+    )
+    if form.is_valid():
+        with form.refusals():
+            return redirect(open_campaign(corpus, form.plan()))
+    rows = with_progress(corpus.campaigns.order_by("-pk"))
+    return corpus_page(request, corpus, "Write", "campaigns/list.html", form=form, campaigns=rows)
+
+
+def campaign(request: HttpRequest, pk: int) -> HttpResponse:
+    found = get_object_or_404(Campaign, pk=pk)
+    return corpus_page(
+        request,
+        found.corpus,
+        "Write",
+        "campaigns/campaign.html",
+        campaign=found,
+        progress=progress(found.pool),
+        verdicts=summaries.tally(summaries.counted(found.corpus).filter(submission__task__campaign=found)),
+        page=paginate(request, summaries.writers(found.pool), 50),
+    )
+
+
+@require_POST
+def set_open(request: HttpRequest, pk: int) -> HttpResponse:
+    pool = get_object_or_404(Pool, pk=pk)
+    owner = pool.campaign if pool.kind == Pool.Kind.WRITING else pool.study
+    if getattr(owner, "provenance", ""):
+        raise Refused("These ratings were not collected here, so the study cannot be opened to raters.")
+    work.set_open(pool, "open" in request.POST)
+    return redirect(owner)
+
+
+def writer(request: HttpRequest, pk: int) -> HttpResponse:
+    enrolment = get_object_or_404(Enrolment, pk=pk, pool__kind=Pool.Kind.WRITING)
+    form = NoteForm(request.POST or None)
+    if form.is_valid():
+        if "recall" in request.POST:
+            messages.success(request, f"Summaries sent for review: {review.hold_writer(enrolment)}.")
+        else:
+            review.set_banned(
+                enrolment, researcher(request), "ban" in request.POST, form.cleaned_data["note"]
+            )
+        return redirect("writer", pk)
+    theirs = summaries.written_by(enrolment.participant_id)
+    return corpus_page(
+        request,
+        enrolment.pool.campaign.corpus,
+        "Write",
+        "campaigns/writer.html",
+        writer=enrolment.participant,
+        verdicts=summaries.tally(theirs),
+        checks=summaries.check_tallies(theirs),
+        page=paginate(request, summaries.listed(theirs)),
+        events=Event.objects.filter(enrolment__participant=enrolment.participant_id)
+        .select_related("user")
+        .order_by("-pk"),
+    )

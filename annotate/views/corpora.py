@@ -1,0 +1,78 @@
+from django.contrib import messages
+from django.db.models import Q
+from django.db.models.functions import Left
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from annotate.actions.imports import ingest
+from annotate.forms.corpus import NewCorpusForm, UploadForm
+from annotate.models import Article, Corpus, Enrolment, Pool
+from annotate.queries import corpora, summaries
+from annotate.views.base import corpus_page, paginate
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    form = NewCorpusForm.of(request)
+    if form.is_valid():
+        with form.refusals(), form.saved() as path:
+            report = ingest(path, form.cleaned_data["name"])
+            messages.success(request, str(report))
+            return redirect(report.corpus)
+    loops = [(corpus, corpora.stages(corpus)) for corpus in Corpus.objects.order_by("-pk")]
+    demo = Pool.objects.exclude(state=Pool.State.CLOSED)
+    context = {
+        "form": form,
+        "corpora": [(corpus, loop, corpora.next_stage(loop)) for corpus, loop in loops],
+        "demo_campaign": demo.filter(campaign__corpus__is_demo=True).order_by("pk").first(),
+        "demo_rater": Enrolment.objects.filter(pool__in=demo, pool__study__corpus__is_demo=True)
+        .order_by("pk")
+        .first(),
+        "demo_results": Pool.objects.filter(study__corpus__is_demo=True)
+        .exclude(study__provenance="")
+        .first(),
+    }
+    return render(request, "corpus/home.html", context)
+
+
+def overview(request: HttpRequest, pk: int) -> HttpResponse:
+    corpus = get_object_or_404(Corpus, pk=pk)
+    loop = corpora.stages(corpus)
+    return corpus_page(
+        request,
+        corpus,
+        "",
+        "corpus/overview.html",
+        next=corpora.next_stage(loop),
+        campaigns=corpora.with_progress(corpus.campaigns.order_by("-pk")),
+        studies=corpora.with_progress(corpora.studies(corpus)),
+        history=corpora.job_history(corpus),
+    )
+
+
+def articles(request: HttpRequest, pk: int) -> HttpResponse:
+    corpus = get_object_or_404(Corpus, pk=pk)
+    form = UploadForm.of(request)
+    if form.is_valid():
+        with form.refusals(), form.saved() as path:
+            messages.success(request, str(ingest(path, corpus.name)))
+            return redirect("articles", pk)
+    rows = corpus.articles.only("key", "corpus").annotate(opening=Left("text", 240)).order_by("pk")
+    if search := request.GET.get("q", "").replace("\0", ""):
+        rows = rows.filter(Q(text__icontains=search[:200]) | Q(key=search))
+    return corpus_page(
+        request,
+        corpus,
+        "Articles",
+        "corpus/articles.html",
+        form=form,
+        page=paginate(request, rows),
+        search=search,
+    )
+
+
+def article(request: HttpRequest, pk: int) -> HttpResponse:
+    found = get_object_or_404(Article, pk=pk)
+    written = summaries.listed(summaries.current(found.corpus).filter(submission__task__article=found))
+    return corpus_page(
+        request, found.corpus, "Articles", "corpus/article.html", article=found, summaries=written
+    )

@@ -1,0 +1,34 @@
+"""The study planner. The URL table imports this module at first use, as it loads scipy and matplotlib."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from annotate.forms.studies import PlannerForm
+from annotate.views.base import one_of, plot
+from ctrlsum.stats import plan
+from ctrlsum.stats.plots import power_plot
+
+
+def planner(request: HttpRequest, extension: str = "") -> HttpResponse:
+    defaults = {name: field.initial for name, field in PlannerForm.base_fields.items()}
+    form = PlannerForm(defaults | request.GET.dict())
+    if form.is_valid() and form.cleaned_data["ratings_per_item"] > form.cleaned_data["raters"]:
+        form.add_error("raters", "There must be at least as many raters as each item needs.")
+    if not form.is_valid():
+        return render(request, "results/planner.html", {"form": form})
+    data = form.cleaned_data
+    crews = sorted(
+        n
+        for n in {3, data["raters"], 2 * data["raters"], 4 * data["raters"]}
+        if n >= data["ratings_per_item"]
+    )
+    if extension:
+        sizes = sorted({max(2, data["items"] * step // 10) for step in range(1, 31)})
+        curves = {
+            f"{n} raters": [(size, plan(**data | {"raters": n, "items": size}).power) for size in sizes]
+            for n in crews
+        }
+        return plot(power_plot(curves, one_of(extension, ("svg", "pdf"))), "power", extension)
+    sizes = sorted({max(1, data["items"] // 2), data["items"], 2 * data["items"]})
+    options = [(n, size, plan(**data | {"raters": n, "items": size})) for n in crews for size in sizes]
+    return render(request, "results/planner.html", {"form": form, "plan": plan(**data), "options": options})

@@ -1,0 +1,112 @@
+"""A study's results. The URL table imports this module at first use, as it loads scipy and matplotlib."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.template.loader import render_to_string
+
+from annotate.designs import PILOT
+from annotate.models import Study
+from annotate.queries import ratings
+from annotate.queries.methods import facts
+from annotate.queries.pilots import pilot_report
+from annotate.queries.results import Slice, disputed, paper_table, slices
+from annotate.views.base import download, number, one_of, plot
+from annotate.views.studies import study_page
+from ctrlsum.stats import plots
+from ctrlsum.stats.tables import Table
+
+
+def results(request: HttpRequest, pk: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=pk)
+    if study.design.key == PILOT.key:
+        return study_page(request, study, "results/pilot.html", report=pilot_report(study))
+    every = slices(study, pooled="pooled" in request.GET)
+    index = min(number(request.GET.get("criterion")), len(study.design.criteria) - 1)
+    parts = [part for part in every if part.criterion == study.design.criteria[index]]
+    if study.design.scale == "sentence":
+        return study_page(
+            request,
+            study,
+            "results/purpose.html",
+            parts=parts,
+            picks=ratings.picks(study),
+            facts=facts(study, every),
+        )
+    return study_page(
+        request,
+        study,
+        "results/results.html",
+        index=index,
+        parts=parts,
+        paper=paper_table(study, every),
+        grouped=study.items.exclude(group="").exists(),
+        facts=facts(study, every),
+    )
+
+
+def figure(request: HttpRequest, pk: int, name: str, extension: str) -> HttpResponse:
+    draw = {
+        "intervals": plots.interval_plot,
+        "differences": plots.difference_plot,
+        "scores": plots.distribution_plot,
+    }
+    part = _slice(request, pk)
+    content = draw[one_of(name, draw)](part.analysis, one_of(extension, ("svg", "pdf")))
+    return plot(content, f"{part.criterion.name} {part.title} {name}", extension)
+
+
+def table(request: HttpRequest, pk: int, name: str, extension: str) -> HttpResponse:
+    study = get_object_or_404(Study, pk=pk)
+    if name == "paper":
+        found, title = paper_table(study, slices(study, pooled="pooled" in request.GET)), study.name
+    else:
+        part = _slice(request, pk)
+        found, title = part.tables.get(name), f"{part.criterion.name} {part.title}"
+    if not found:
+        raise Http404
+    formats = {"tex": found.latex, "md": found.markdown, "csv": found.csv}
+    return download(formats[one_of(extension, formats)](), f"{title} {name}", extension)
+
+
+def disagreements(request: HttpRequest, pk: int) -> HttpResponse:
+    part = _slice(request, pk)
+    return study_page(request, part.study, "results/disagreements.html", part=part, rows=disputed(part))
+
+
+def raw(request: HttpRequest, pk: int, extension: str) -> HttpResponse:
+    study = get_object_or_404(Study, pk=pk)
+    rows = ratings.raw_rows(study, everything="all" in request.GET)
+    if one_of(extension, ("csv", "jsonl")) == "jsonl":
+        return download(_json_lines(rows), f"{study.name} ratings", "jsonl")
+    cells = tuple(tuple("" if cell is None else str(cell) for cell in row.values()) for row in rows)
+    return download(
+        Table("", (*ratings.COLUMNS, "status", "provenance"), cells).csv(), f"{study.name} ratings", "csv"
+    )
+
+
+def test_set(request: HttpRequest, pk: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=pk, design_json__key="purpose")
+    return download(_json_lines(ratings.purpose_test_set(study)), f"{study.name} test set", "jsonl")
+
+
+def datasheet(request: HttpRequest, pk: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=pk)
+    text = render_to_string("results/datasheet.md", {"study": study, "facts": facts(study, slices(study))})
+    return download(text, f"{study.name} datasheet", "md")
+
+
+def _slice(request: HttpRequest, pk: int) -> Slice:
+    study = get_object_or_404(Study, pk=pk)
+    index = one_of(number(request.GET.get("criterion")), range(len(study.design.criteria)))
+    for part in slices(study, study.design.criteria[index], pooled="pooled" in request.GET):
+        if (part.panel, part.group) == (request.GET.get("panel", ""), request.GET.get("group", "")):
+            return part
+    raise Http404
+
+
+def _json_lines(rows: Iterable[dict[str, Any]]) -> str:
+    return "".join(json.dumps(row) + "\n" for row in rows)

@@ -1,0 +1,101 @@
+"""The collected summaries: the list, the review queue, spot checks and the export."""
+
+import json
+import tempfile
+
+from django.contrib import messages
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+
+from annotate.actions import review
+from annotate.errors import Refused
+from annotate.forms.writing import NoteForm
+from annotate.models import Corpus, SpotCheck, Summary
+from annotate.models.writing import Outcome
+from annotate.queries import exports, summaries
+from annotate.queries.corpora import stuck_checks
+from annotate.views.base import corpus_page, download, filename, number, one_of, paginate, researcher
+from ctrlsum.checks import CHECKS
+
+
+def collected(request: HttpRequest, pk: int) -> HttpResponse:
+    corpus = get_object_or_404(Corpus, pk=pk)
+    rows = summaries.current(corpus)
+    if (verdict := request.GET.get("verdict")) in Outcome.values:
+        rows = summaries.counted(corpus).filter(verdict=verdict)
+    if (filtered := request.GET.get("filters")) in Outcome.values:
+        rows = rows.filter(filter_verdict=filtered).order_by("-doubt", "pk")
+    if (check := request.GET.get("check")) in CHECKS:
+        rows = rows.filter(
+            checks__name=check, checks__current=True, checks__outcome__in=["flag", "fail"]
+        ).order_by("-doubt", "pk")
+    return corpus_page(
+        request,
+        corpus,
+        "Review",
+        "review/list.html",
+        verdicts=summaries.tally(summaries.counted(corpus)),
+        page=paginate(request, summaries.listed(rows)),
+        stuck=stuck_checks(corpus),
+    )
+
+
+def queue(request: HttpRequest, pk: int) -> HttpResponse:
+    """On to the next summary. `skip` counts those passed over, which stay at the head of the queue."""
+    corpus = get_object_or_404(Corpus, pk=pk)
+    sample = _sample(request, corpus.pk)
+    waiting = summaries.unread(sample) if sample else summaries.review_queue(corpus)
+    skip = number(request.GET.get("skip"))
+    if following := waiting[skip : skip + 1].first():
+        return redirect(reverse("summary", args=[following.pk], query=request.GET.dict() | {"queue": "1"}))
+    messages.success(request, "That was the last one in the queue.")
+    return redirect(sample or reverse("summaries", args=[pk]))
+
+
+def summary(request: HttpRequest, pk: int) -> HttpResponse:
+    found = get_object_or_404(
+        Summary.objects.select_related("submission__task__article", "submission__corpus"), pk=pk
+    )
+    corpus = found.submission.corpus
+    sample = _sample(request, corpus.pk)
+    if sample and not sample.summaries.filter(pk=pk).exists():
+        raise Refused("This summary is not in that spot check.")
+    form = NoteForm(request.POST or None)
+    if form.is_valid():
+        accept = one_of(request.POST.get("decision"), ("accept", "reject")) == "accept"
+        review.decide(found, researcher(request), accept, form.cleaned_data["note"], sample)
+        return redirect(
+            reverse("queue", args=[corpus.pk], query=request.GET) if "queue" in request.GET else found
+        )
+    checks = list(found.checks.filter(current=True).order_by("pk"))
+    context = {
+        "corpus": corpus,
+        "summary": found,
+        "checks": checks,
+        "concerns": [check for check in checks if check.outcome != "pass"],
+        "sibling": found.submission.summaries.exclude(pk=pk).first(),
+        "history": found.verdicts.order_by("pk"),
+        "notes": found.reviews.exclude(note="").select_related("user"),
+        "sample": sample,
+        "waiting": (summaries.unread(sample) if sample else summaries.review_queue(corpus)).count(),
+        "skip": number(request.GET.get("skip")) + 1,
+    }
+    return render(request, "review/summary.html", context)
+
+
+def export(request: HttpRequest, pk: int, extension: str) -> HttpResponseBase:
+    corpus = get_object_or_404(Corpus, pk=pk)
+    file = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
+    manifest = exports.write_corpus(corpus, file, everything="all" in request.GET)
+    if one_of(extension, ("csv", "json")) == "csv" and manifest["rows"]:
+        return FileResponse(file, as_attachment=True, filename=filename(corpus.name, "csv"))
+    file.close()
+    if not manifest["rows"]:
+        raise Refused(exports.why_empty(corpus))
+    return download(json.dumps(manifest, indent=2), f"{corpus.name} manifest", "json")
+
+
+def _sample(request: HttpRequest, corpus_id: int) -> SpotCheck | None:
+    pk = number(request.GET.get("sample"))
+    return get_object_or_404(SpotCheck, pk=pk, corpus=corpus_id) if pk else None

@@ -1,0 +1,92 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from annotate.actions import raters
+from annotate.actions.studies import create_study, delete_draft
+from annotate.actions.study_imports import import_study
+from annotate.designs import PILOT
+from annotate.forms.studies import DESIGNS, ImportStudyForm, InviteForm, StudyForm
+from annotate.forms.writing import NoteForm
+from annotate.models import Corpus, Enrolment, Pool, Study
+from annotate.queries import corpora, screens
+from annotate.queries.offers import system_names
+from annotate.queries.raters import comments, events, records
+from annotate.queries.work import progress
+from annotate.views.base import corpus_page, number, one_of, researcher
+from annotate.views.rate import sheet_context
+
+
+def study_page(request: HttpRequest, study: Study, template: str, **context: object) -> HttpResponse:
+    stage = "Review" if study.design.key == PILOT.key else "Rate"
+    return corpus_page(request, study.corpus, stage, template, study=study, **context)
+
+
+def studies(request: HttpRequest, pk: int) -> HttpResponse:
+    corpus = get_object_or_404(Corpus, pk=pk)
+    form = ImportStudyForm.of(request)
+    if form.is_valid():
+        with form.refusals(), form.saved() as path:
+            return redirect("results", import_study(path, corpus.name, form.cleaned_data["name"]).pk)
+    rows = corpora.with_progress(corpora.studies(corpus))
+    return corpus_page(
+        request, corpus, "Rate", "studies/list.html", studies=rows, designs=DESIGNS.values(), form=form
+    )
+
+
+def new(request: HttpRequest, pk: int, key: str) -> HttpResponse:
+    corpus = get_object_or_404(Corpus, pk=pk)
+    form = StudyForm.of(request, design=DESIGNS[one_of(key, DESIGNS)], systems=system_names(corpus))
+    if form.is_valid():
+        with form.refusals():
+            plan = form.plan()
+            created = create_study(corpus, plan)
+            if (items := created.items.count()) < plan.items:
+                messages.info(request, f"Only {items:,} items could be compared, so the study has those.")
+            return redirect(created)
+    return corpus_page(request, corpus, "Rate", "studies/new.html", form=form)
+
+
+def study(request: HttpRequest, pk: int) -> HttpResponse:
+    found = get_object_or_404(Study, pk=pk)
+    form = InviteForm.of(request)
+    if form.is_valid():
+        raters.invite(found, **form.cleaned_data)
+        return redirect(found)
+    if "delete" in request.POST:
+        delete_draft(found)
+        return redirect("studies", found.corpus_id)
+    return study_page(
+        request,
+        found,
+        "studies/study.html",
+        form=form,
+        progress=progress(found.pool),
+        records=records(found),
+        comments=comments(found)[:200],
+        events=events(found),
+    )
+
+
+def preview(request: HttpRequest, pk: int) -> HttpResponse:
+    """A rater's screens, item by item, with nothing stored."""
+    found = get_object_or_404(Study, pk=pk, provenance="")
+    step = number(request.GET.get("step"))
+    item, page = divmod(step, len(found.design.pages))
+    if not (shown := found.items.filter(number=item + 1).first()):
+        return redirect(found)
+    context = sheet_context(screens.preview(found, shown, page), found.design.instructions)
+    return render(request, "rate/preview.html", context | {"study": found, "step": step + 1})
+
+
+@require_POST
+def rater(request: HttpRequest, pk: int) -> HttpResponse:
+    enrolment = get_object_or_404(Enrolment, pk=pk, pool__kind=Pool.Kind.RATING)
+    action = one_of(request.POST.get("action"), ("exclude", "reinstate", "revoke", "restore"))
+    form = NoteForm(request.POST)
+    if action in ("revoke", "restore"):
+        raters.set_revoked(enrolment, researcher(request), action == "revoke")
+    elif form.is_valid():
+        raters.set_excluded(enrolment, researcher(request), action == "exclude", form.cleaned_data["note"])
+    return redirect(enrolment.pool.study)
