@@ -78,7 +78,7 @@ def _wrap(name: str, width: int = 24) -> str:
     return textwrap.fill(printable, width)
 
 
-def _percent(share: float, tick: int | None) -> str:
+def _percent(share: float, tick: float) -> str:
     return f"{round(100 * share, 6):zg}%".replace("-", "−")
 
 
