@@ -40,11 +40,16 @@ class Attempt:
 class Reading:
     """What the models made of one summary. Pairs are for the attempt's first and second topic."""
 
-    names: tuple[Span, ...]
-    surprisal: tuple[float, ...]  # Of each word to a language model, in nats.
+    names: tuple[tuple[Span, str], ...]  # With the kind: PER, ORG, LOC or MISC.
+    surprisal: tuple[tuple[int, float], ...]  # Each token's offset, and its cost to a language model in nats.
     support: tuple[float, ...]  # Each sentence's cosine with the closest passage of the article.
     topic_cosines: tuple[float, float]
     topic_shares: tuple[float, float]
+    twin_cosine: float  # With the attempt's other summary.
+
+    def costs(self, span: Span) -> list[float]:
+        """The surprisal of each token that starts in the span."""
+        return [cost for offset, cost in self.surprisal if span.start <= offset < span.end]
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,95 @@
 """Names and numbers that the article lacks."""
 
+from collections.abc import Iterator
+from itertools import pairwise
+
+import regex
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
 from ctrlsum.checks.case import Case
 from ctrlsum.checks.finding import Concern, Passage
-from ctrlsum.text import content_words, stem
+from ctrlsum.text import STOP_WORDS, Span, content_words, fold, stem, words
 
-ABOUT = "Looks for names and numbers that the article lacks; the score counts them."
+ABOUT = (
+    "Looks for names and numbers that the article lacks, allowing for case, possessives, initials and slips "
+    "of spelling; the score counts them, and is under 1 when the only ones follow from the context."
+)
 FINE = "The names and numbers are the article's."
 ADVICE = "Please check your names and numbers against the article."
 
+_UNEXPECTED = 10  # Nats. "England" beside "the Premier League" costs far less; a name from elsewhere, more.
+_NAME_WORD = regex.compile(r"\b(?!(?:of|and|the|for)\b)\p{L}+")
+_NUMBER = regex.compile(r"[0-9]{1,15}(?:,[0-9]{3}){0,4}(?:\.[0-9]{1,9})?")
+_SMALL = 12  # Up to here, writers count things for themselves.
+_TEENS = "thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety hundred"
+_ONES = "one two three four five six seven eight nine"
+_SPELT = dict(
+    zip(
+        f"{_ONES} {_TEENS} {_TENS}".split(), [*range(1, 10), *range(13, 20), *range(20, 101, 10)], strict=True
+    )
+)
+
+
+def _is_near(word: str, vocabulary: set[str]) -> bool:
+    """A slip of spelling away from a word of the article, or that word with another ending (Syria, Syrian)."""
+    slips = 0 if len(word) < 4 else 1 if len(word) < 8 else 2
+    alike = [other for other in vocabulary if other[:1] == word[:1]]
+    return bool(process.extractOne(word, alike, scorer=OSA.distance, score_cutoff=slips)) or (
+        len(word) >= 5 and any(other[:5] == word[:5] for other in alike)
+    )
+
+
+def _names(case: Case) -> Iterator[tuple[Span, float]]:
+    """Each name that the article lacks, with a weight up to 1."""
+    vocabulary = {fold(word) for word in set(case.article_words) - STOP_WORDS}
+    unspaced = "".join(case.article_words)
+    initials = "".join(w[0] if w[0].isupper() else " " for w in _NAME_WORD.findall(case.attempt.article))
+    for span, kind in case.reading.names:
+        name = case.summary[span.start : span.end]
+        parts = [fold(word) for word in content_words(name) if not word[0].isdigit()]
+        unknown = [w for w in parts if stem(w) not in case.article_stems and not _is_near(w, vocabulary)]
+        joined, abbreviated = "".join(words(name)), "".join(word[0] for word in parts)
+        if (
+            not unknown
+            or (len(joined) > 5 and joined in unspaced)  # "alqaeda" for "al-Qaeda"
+            or (name.isupper() and joined.upper() in initials)  # "WHO" for "World Health Organization"
+            or (len(parts) > 1 and abbreviated in vocabulary)  # and the other way round
+        ):
+            continue
+        weight = sum(case.reading.costs(span)) / _UNEXPECTED
+        if len(unknown) < len(parts):
+            weight /= 2  # "Barack Obama" for "Obama"
+        elif kind == "PER":
+            weight = 1
+        yield span, min(weight, 0.9 if name.isupper() and len(name) < 4 else 1)
+
+
+def _values(text: str) -> Iterator[tuple[Span, float]]:
+    for match in _NUMBER.finditer(text):
+        yield Span(*match.span()), float(match[0].replace(",", ""))
+
+
+def _numbers(case: Case) -> Iterator[tuple[Span, float]]:
+    """Each number that the article neither gives, spells out nor comes close to."""
+    known = {value for _, value in _values(case.attempt.article)}
+    spelt = [_SPELT.get(word, 0) for word in case.article_words]
+    known |= {*spelt, *(tens + ones for tens, ones in pairwise(spelt) if tens >= 20 and ones < 10)}
+    for span, value in _values(case.summary):
+        if value > _SMALL and value not in known:
+            slack = 0.1 * value if value % 10 == 0 and not 1900 <= value <= 2100 else 0.99
+            if not any(abs(value - other * unit) <= slack for other in known for unit in (1, 1e3, 1e6)):
+                yield span, 1
+
 
 def measure(case: Case) -> Concern:
-    missing = [
-        span
-        for span in case.reading.names
-        if not any(
-            stem(word) in case.article_stems for word in content_words(case.summary[span.start : span.end])
-        )
-    ]
-    return Concern(len(missing), ADVICE, tuple(Passage("summary", s.start, s.end) for s in missing))
+    missing = sorted([*_names(case), *_numbers(case)], key=lambda item: item[0].start)
+    heaviest = max((weight for _, weight in missing), default=0)
+    spans = [span for span, weight in missing if weight == heaviest]
+    quoted = list(dict.fromkeys(f"“{case.summary[span.start : span.end][:60]}”" for span in spans))
+    return Concern(
+        len(quoted) if heaviest == 1 else heaviest,
+        f"We could not find {' or '.join(quoted[:3])} in the article. {ADVICE}",
+        tuple(Passage("summary", span.start, span.end) for span in spans),
+    )

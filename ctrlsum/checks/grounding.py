@@ -1,7 +1,9 @@
 """Is this about this article at all?"""
 
+from statistics import fmean
+
 from ctrlsum.checks.case import Case
-from ctrlsum.checks.finding import Concern, scaled
+from ctrlsum.checks.finding import Concern, Passage, scaled
 from ctrlsum.text import content_words, stem
 
 ABOUT = (
@@ -13,5 +15,15 @@ ADVICE = "We could not find much of this in the article. Please write only about
 
 
 def measure(case: Case) -> Concern:
-    found = [stem(word) in case.article_stems for word in content_words(case.summary)]
-    return Concern(scaled(sum(found) / max(len(found), 1), flag=0.45, fail=0.25), ADVICE)
+    stems = set(map(stem, content_words(case.summary)))
+    shared = (len(stems & case.article_stems) + 1) / (len(stems) + 2)
+    support = fmean(case.reading.support)
+    # Text made up from the topic's phrases shares some words and meaning with any article on that topic, so
+    # closeness to the topic is discounted.
+    grounded = shared + 2 * support - 0.8 * case.reading.topic_cosines[case.which]
+    weakest = tuple(
+        Passage("summary", span.start, span.end)
+        for span, cosine in zip(case.sentences, case.reading.support, strict=True)
+        if cosine <= max(support, 0.45)
+    )
+    return Concern(scaled(grounded, flag=1.29, fail=0.9), ADVICE, weakest)

@@ -1,7 +1,10 @@
 """Is this readable prose?"""
 
+from statistics import fmean
+
 from ctrlsum.checks.case import Case
-from ctrlsum.checks.finding import Concern, scaled
+from ctrlsum.checks.finding import Concern, Passage, scaled, worst
+from ctrlsum.text import STOP_WORDS, ngrams, words
 
 ABOUT = (
     "Looks for word salad, fragments, keyword lists and synonym-spun copies, with a language model; "
@@ -9,8 +12,24 @@ ABOUT = (
 )
 FINE = "The summary reads as sentences."
 ADVICE = "Parts of this are hard to follow. Please read it over and write complete, plain sentences."
+LIST = "This reads more like notes or a list of keywords. Please write complete sentences."
+REPEATED = "This says the same thing more than once. Please make each sentence add something new."
+
+_ORDINARY = 4.0  # Nats a token, in honest summaries.
 
 
 def measure(case: Case) -> Concern:
-    costs = [min(cost, 12) for cost in case.reading.surprisal]
-    return Concern(scaled(sum(costs) / len(costs), flag=6.5, fail=8), ADVICE)
+    costs = {span: case.reading.costs(span) or [_ORDINARY] for span in case.sentences}
+    # A few ordinary tokens are averaged in, so that one odd name cannot condemn a short text.
+    cost = fmean([_ORDINARY] * 5 + [cost for sentence in costs.values() for cost in sentence])
+    hardest = tuple(Passage("summary", s.start, s.end) for s in costs if fmean(costs[s]) >= cost)
+
+    found = words(case.summary)
+    glue = (sum(word in STOP_WORDS for word in found) + 2) / (len(found) + 5)
+    runs = ngrams(found, 4)
+    repeated = (len(runs) - len(set(runs))) / max(len(runs), 1)
+    return worst(
+        Concern(scaled(cost, flag=5.3, fail=6.5), ADVICE, hardest),
+        Concern(scaled(glue, flag=0.18, fail=0.1), LIST),
+        Concern(scaled(repeated, flag=0.3, fail=0.5), REPEATED),
+    )

@@ -3,7 +3,6 @@
 import hashlib
 
 import numpy as np
-from rapidfuzz.distance import Indel
 
 from ctrlsum.checks.case import Case
 from ctrlsum.checks.finding import Concern, Passage
@@ -11,7 +10,7 @@ from ctrlsum.text import ngrams, words
 
 ABOUT = (
     "Looks for a text already submitted for another article or by another writer; "
-    "the score is the share of words that the two have in common, in order."
+    "the score is the share of word pairs that the two have in common."
 )
 FINE = "This text has not been submitted before."
 ADVICE = (
@@ -35,7 +34,12 @@ def fingerprints(text: str) -> list[int]:
     return [(first ^ second << 1) % 2**63 - 2**62 for first, second in least]
 
 
+def likeness(first: str, second: str) -> float:
+    """The share of word pairs in common (Dice), which reordering the sentences hardly lowers."""
+    ours, theirs = (set(ngrams(["", *words(text)], 2)) for text in (first, second))
+    return 2 * len(ours & theirs) / max(len(ours) + len(theirs), 1)
+
+
 def measure(case: Case) -> Concern:
-    ours = words(case.summary)
-    likeness = (Indel.normalized_similarity(ours, words(text)) for text in case.attempt.earlier[case.which])
-    return Concern(max(likeness, default=0), ADVICE, (Passage("summary", 0, len(case.summary)),))
+    score = max((likeness(case.summary, text) for text in case.attempt.earlier[case.which]), default=0)
+    return Concern(score, ADVICE, (Passage("summary", 0, len(case.summary)),))

@@ -1,10 +1,9 @@
 """Is each summary about its own topic?"""
 
-from rapidfuzz.distance import Indel
-
 from ctrlsum.checks.case import Case
 from ctrlsum.checks.finding import Concern, Passage, scaled, worst
-from ctrlsum.text import words
+from ctrlsum.checks.reuse import likeness
+from ctrlsum.text import is_latin
 
 ABOUT = (
     "Looks for a summary that misses its topic, a swapped pair, and two summaries that say the same, "
@@ -22,11 +21,15 @@ def measure(case: Case) -> Concern:
     own, other = case.which, 1 - case.which
     if case.lda_only:
         return Concern(scaled(case.reading.topic_shares[own], flag=0.02, fail=0.01), ADVICE)
-    fit = [[c + s / 2 for c, s in zip(r.topic_cosines, r.topic_shares, strict=True)] for r in case.readings]
+    fit = [[c + s for c, s in zip(r.topic_cosines, r.topic_shares, strict=True)] for r in case.readings]
     swapped = min(fit[own][other] - fit[own][own], fit[other][own] - fit[other][other])
-    same = Indel.normalized_similarity(*map(words, case.attempt.summaries))
+    if not (case.readings[other].support and is_latin(case.attempt.summaries[other])):
+        swapped = -1
+    whole = (Passage("summary", 0, len(case.summary)),)
+    # Honest summaries often have a weak topic signal, so under the default policy only sameness can fail.
     return worst(
         Concern(min(1.9, scaled(fit[own][own], flag=0.0, fail=-0.15)), ADVICE),
-        Concern(min(1.9, scaled(swapped, flag=0.15, fail=0.3)), SWAPPED),
-        Concern(scaled(same, flag=0.8, fail=0.95), SAME, (Passage("summary", 0, len(case.summary)),)),
+        Concern(min(1.9, scaled(swapped, flag=0.1, fail=0.3)), SWAPPED),
+        Concern(min(1.9, scaled(case.reading.twin_cosine, flag=0.98, fail=1.03)), SAME, whole),
+        Concern(scaled(likeness(*case.attempt.summaries), flag=0.85, fail=0.97), SAME, whole),
     )

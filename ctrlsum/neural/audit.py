@@ -1,14 +1,18 @@
 """Checking a whole file of attempts, with no set-up."""
 
+import os
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import lru_cache
 
-from ctrlsum.checks import Attempt, Finding, Policy, fingerprints
+from ctrlsum.checks import Attempt, Finding, Policy, Reading, fingerprints, judge
 from ctrlsum.neural.checker import Checker
+from ctrlsum.neural.runtime import one_core
 from ctrlsum.text import content_words
 from ctrlsum.topics.lda import TopicModel
+from ctrlsum.topics.training import Progress
 
 _EARLIER = 10  # Texts kept for each fingerprint; more copies of one text say nothing new.
 
@@ -47,23 +51,36 @@ def with_earlier(attempts: Sequence[Attempt]) -> list[Attempt]:
     return [replace(a, earlier=(earlier[row, 0], earlier[row, 1])) for row, a in enumerate(attempts)]
 
 
+def read_all(
+    attempts: Sequence[Attempt], checker: Checker, topic_model: TopicModel, progress: Progress | None = None
+) -> list[tuple[Reading, Reading]]:
+    """Run the models over the attempts, on all cores, embedding each article once."""
+    features = lru_cache(maxsize=2000)(checker.article_features)
+    readings = []
+    with one_core(), ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+        # Leaving this loop by an exception cancels the attempts not yet begun.
+        for pair in pool.map(lambda a: checker.read(a, topic_model, features(a.article)), attempts):
+            readings.append(pair)
+            if progress:
+                progress(len(readings), len(attempts))
+    return readings
+
+
 def audit(
     attempts: Sequence[Attempt],
     policy: Policy,
     *,
     checker: Checker | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> list[tuple[list[Finding], list[Finding]]]:
-    """The findings for each attempt's two summaries, in order. `progress(done, total)` counts attempts."""
+    """The findings for each attempt's two summaries, in order.
+
+    `progress(done, total)` counts attempts; an exception from it cancels the audit.
+    """
     if not attempts:
         return []
-    progress = progress or (lambda done, total: None)
-    progress(0, len(attempts))
-    checker = checker or Checker()
     topic_model = seed_topics(attempts)
-    features = lru_cache(maxsize=2000)(checker.article_features)
-    results = []
-    for attempt in with_earlier(attempts):
-        results.append(checker.check(attempt, policy, topic_model, features(attempt.article)))
-        progress(len(results), len(attempts))
-    return results
+    checker = checker or Checker()
+    readings = read_all(attempts, checker, topic_model, progress)
+    models = f"{checker.signature}|{topic_model.signature}"
+    return [judge(a, pair, policy, models) for a, pair in zip(with_earlier(attempts), readings, strict=True)]

@@ -3,14 +3,17 @@
 import base64
 import hashlib
 import math
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from ctrlsum.checks import Attempt, Finding, Policy, Reading, judge
+from ctrlsum.checks import Attempt, Finding, Policy, Reading, TopicBrief, judge
 from ctrlsum.neural.embedding import Embedder
 from ctrlsum.neural.fluency import LanguageModel
 from ctrlsum.neural.ner import Recognizer
+from ctrlsum.neural.runtime import one_core
 from ctrlsum.text import Span, sentences
 from ctrlsum.topics.lda import TopicModel
 
@@ -21,12 +24,16 @@ class Checker:
     def __init__(self) -> None:
         self._embedder, self._recognizer, self._language = Embedder(), Recognizer(), LanguageModel()
         self.signature = "|".join(m.signature for m in (self._embedder, self._recognizer, self._language))
+        self._topic_vector = lru_cache(maxsize=1000)(self._embed_topic)
 
     def article_features(self, article: str) -> dict[str, Any]:
         """The article's passage embeddings, a byte a number, to store as JSON and hand to `check`."""
         found = sentences(article) or [""]
         step = math.ceil(len(found) / _PASSAGES)
-        vectors = self._embedder.embed([" ".join(found[i : i + step]) for i in range(0, len(found), step)])
+        with one_core():
+            vectors = self._embedder.embed(
+                [" ".join(found[i : i + step]) for i in range(0, len(found), step)]
+            )
         packed = np.round(127 * vectors / np.abs(vectors).max(axis=1, keepdims=True)).astype(np.int8)
         return self._stamp(article) | {"passages": base64.b64encode(packed.tobytes()).decode()}
 
@@ -50,21 +57,29 @@ class Checker:
         """Run the models. `ctrlsum.checks.judge` turns the result into findings, under any policy."""
         if not features or not self._stamp(attempt.article).items() <= features.items():
             features = self.article_features(attempt.article)
-        topics = self._embedder.embed([f"{topic.phrases}, {topic.words}" for topic in attempt.topics])
+        with one_core(), ThreadPoolExecutor(1) as pool:
+            surprisals = [pool.submit(self._language.surprisal, summary) for summary in attempt.summaries]
+            names = [self._recognizer.entities(summary) for summary in attempt.summaries]
+            vectors = [self._embedder.embed([summary, *sentences(summary)]) for summary in attempt.summaries]
+        topics = np.array([self._topic_vector(topic) for topic in attempt.topics])
         packed = np.frombuffer(base64.b64decode(features["passages"]), dtype=np.int8)
         passages = packed.reshape(-1, topics.shape[1]).astype(np.float32)
         passages /= np.linalg.norm(passages, axis=1, keepdims=True)
 
-        def read(summary: str) -> Reading:
-            vectors = self._embedder.embed([summary, *sentences(summary)])
-            cosines, shares = (topics @ vectors[0]).tolist(), topic_model.infer(summary)
-            first, second = (shares.get(topic.id, 0.0) for topic in attempt.topics)
+        def reading(which: int) -> Reading:
+            cosines = (topics @ vectors[which][0]).tolist()
+            shares = topic_model.infer(attempt.summaries[which])
             return Reading(
-                names=tuple(Span(name.start, name.end) for name in self._recognizer.entities(summary)),
-                surprisal=tuple(self._language.surprisal(summary)),
-                support=tuple((vectors[1:] @ passages.T).max(axis=1).tolist()),
+                names=tuple((Span(name.start, name.end), name.kind) for name in names[which]),
+                surprisal=tuple(surprisals[which].result()),
+                support=tuple((vectors[which][1:] @ passages.T).max(axis=1).tolist()),
                 topic_cosines=(cosines[0], cosines[1]),
-                topic_shares=(first, second),
+                topic_shares=(shares.get(attempt.topics[0].id, 0.0), shares.get(attempt.topics[1].id, 0.0)),
+                twin_cosine=float(vectors[0][0] @ vectors[1][0]),
             )
 
-        return read(attempt.summaries[0]), read(attempt.summaries[1])
+        return reading(0), reading(1)
+
+    def _embed_topic(self, topic: TopicBrief) -> np.ndarray:
+        with one_core():
+            return self._embedder.embed([f"{topic.phrases}, {topic.words}"])[0]

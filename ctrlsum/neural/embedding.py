@@ -16,6 +16,7 @@ class Embedder:
         self.signature = f"embed:{model}"
         self._tokenizer = AutoTokenizer.from_pretrained(model)
         self._model = AutoModel.from_pretrained(model)
+        self.embed([""])  # The first call configures the tokenizer, which threads must not do at once.
 
     @torch.inference_mode()
     def embed(self, texts: Sequence[str]) -> np.ndarray:

@@ -1,35 +1,43 @@
-"""How surprising each word is to a language model."""
+"""How surprising a text is to a language model."""
 
-from bisect import bisect_right
+import re
 
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from ctrlsum.text import word_spans
-
 MODEL = "distilbert/distilgpt2"
 
-_WINDOW = 255
+_LEAD_IN = "Summary:"
+_WINDOW = 250
 
 
 class LanguageModel:
     def __init__(self, model: str = MODEL) -> None:
         self.signature = f"lm:{model}"
-        self._tokenizer = AutoTokenizer.from_pretrained(model)
+        self._tokenizer = AutoTokenizer.from_pretrained(model, add_prefix_space=True)
         self._model = AutoModelForCausalLM.from_pretrained(model)
+        self._lead_in = [self._tokenizer.bos_token_id, *self._tokenizer(_LEAD_IN)["input_ids"]]
 
     @torch.inference_mode()
-    def surprisal(self, text: str) -> list[float]:
-        """The cost in nats of each of `words(text)`."""
-        ends = [span.end for span in word_spans(text)]
-        encoded = self._tokenizer(text, return_offsets_mapping=True, verbose=False)
+    def surprisal(self, text: str) -> list[tuple[int, float]]:
+        """Each token's offset and its cost in nats. Odd spacing and caps lock cost nothing."""
+        chunks = list(re.finditer(r"\S+", text))
+        if not chunks:
+            return []
+        shouted = sum(map(str.isupper, text)) > sum(map(str.islower, text))
+        encoded = self._tokenizer(
+            [chunk[0].lower() if shouted else chunk[0] for chunk in chunks],
+            is_split_into_words=True,
+            return_offsets_mapping=True,
+            verbose=False,
+        )
         ids, costs = encoded["input_ids"], []
         for i in range(0, len(ids), _WINDOW):
-            window = torch.tensor([self._tokenizer.bos_token_id, *ids[i : i + _WINDOW]])
-            logits = self._model(window[None, :-1], use_cache=False).logits[0]
-            costs += torch.nn.functional.cross_entropy(logits, window[1:], reduction="none").tolist()
-        totals = [0.0] * len(ends)
-        for (start, end), cost in zip(encoded["offset_mapping"], costs, strict=True):
-            if any(map(str.isalnum, text[start:end])) and (word := bisect_right(ends, end - 1)) < len(ends):
-                totals[word] += cost
-        return totals
+            window = ids[i : i + _WINDOW]
+            given = torch.tensor([self._lead_in + window[:-1]])
+            logits = self._model(given, use_cache=False, logits_to_keep=len(window)).logits[0]
+            costs += torch.nn.functional.cross_entropy(
+                logits, torch.tensor(window), reduction="none"
+            ).tolist()
+        places = zip(encoded.word_ids(), encoded["offset_mapping"], strict=True)
+        return list(zip((chunks[chunk].start() + start for chunk, (start, _) in places), costs, strict=True))

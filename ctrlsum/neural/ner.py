@@ -24,6 +24,7 @@ class Recognizer:
     def __init__(self, model: str = MODEL) -> None:
         self.signature = f"ner:{model}"
         self._tag = pipeline("token-classification", model, aggregation_strategy="first", stride=64)
+        self._tag("Ada")  # The first call configures the tokenizer, which threads must not do at once.
 
     def entities(self, text: str) -> list[Entity]:
         """The names in a text of any length, in order, as whole words without a possessive ending."""
