@@ -21,6 +21,7 @@ ADVICE = "Please check your names and numbers against the article."
 _UNEXPECTED = 10  # Nats. "England" beside "the Premier League" costs far less; a name from elsewhere, more.
 _NAME_WORD = regex.compile(r"\b(?!(?:of|and|the|for)\b)\p{L}+")
 _NUMBER = regex.compile(r"[0-9]{1,15}(?:,[0-9]{3}){0,4}(?:\.[0-9]{1,9})?")
+_CLOCK = regex.compile(r"\b\d\d?:\d\d\b")  # Left alone: there are too many ways to write one time.
 _SMALL = 12  # Up to here, writers count things for themselves.
 _TEENS = "thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety hundred"
@@ -33,8 +34,8 @@ _SPELT = dict(
 
 
 def _is_near(word: str, vocabulary: set[str]) -> bool:
-    """A slip of spelling away from a word of the article, or that word with another ending (Syria, Syrian)."""
-    slips = 0 if len(word) < 4 else 1 if len(word) < 8 else 2
+    """A word of the article but for a slip of spelling, or for its ending (Syria, Syrian)."""
+    slips = 0 if len(word) < 3 else 1 if len(word) < 8 else 2
     alike = [other for other in vocabulary if other[:1] == word[:1]]
     return bool(process.extractOne(word, alike, scorer=OSA.distance, score_cutoff=slips)) or (
         len(word) >= 5 and any(other[:5] == word[:5] for other in alike)
@@ -44,7 +45,7 @@ def _is_near(word: str, vocabulary: set[str]) -> bool:
 def _names(case: Case) -> Iterator[tuple[Span, float]]:
     """Each name that the article lacks, with a weight up to 1."""
     vocabulary = {fold(word) for word in set(case.article_words) - STOP_WORDS}
-    unspaced = "".join(case.article_words)
+    unspaced = "".join(case.article_words).replace("'", "")
     initials = "".join(w[0] if w[0].isupper() else " " for w in _NAME_WORD.findall(case.attempt.article))
     for span, kind in case.reading.names:
         name = case.summary[span.start : span.end]
@@ -60,10 +61,11 @@ def _names(case: Case) -> Iterator[tuple[Span, float]]:
             continue
         weight = sum(case.reading.costs(span)) / _UNEXPECTED
         if len(unknown) < len(parts):
-            weight /= 2  # "Barack Obama" for "Obama"
-        elif kind == "PER":
+            weight /= 1.7  # "Barack Obama" for "Obama"
+        elif kind == "PER" and len(parts) > 1:
             weight = 1
-        yield span, min(weight, 0.9 if name.isupper() and len(name) < 4 else 1)
+        # The recognizer is least reliable on bare initials, caps lock and words with no capital.
+        yield span, min(weight, 1 if name[0].isupper() and not name.isupper() else 0.9)
 
 
 def _values(text: str) -> Iterator[tuple[Span, float]]:
@@ -76,9 +78,14 @@ def _numbers(case: Case) -> Iterator[tuple[Span, float]]:
     known = {value for _, value in _values(case.attempt.article)}
     spelt = [_SPELT.get(word, 0) for word in case.article_words]
     known |= {*spelt, *(tens + ones for tens, ones in pairwise(spelt) if tens >= 20 and ones < 10)}
-    for span, value in _values(case.summary):
-        if value > _SMALL and value not in known:
-            slack = 0.1 * value if value % 10 == 0 and not 1900 <= value <= 2100 else 0.99
+    for span, value in _values(_CLOCK.sub(lambda time: " " * len(time[0]), case.summary)):
+        year = 1900 <= value <= 2100
+        if (
+            value > _SMALL
+            and value not in known
+            and not (year and f"-{value % 100:02.0f}" in case.attempt.article)
+        ):
+            slack = 0.1 * value if value % 10 == 0 and not year else 0.99
             if not any(abs(value - other * unit) <= slack for other in known for unit in (1, 1e3, 1e6)):
                 yield span, 1
 

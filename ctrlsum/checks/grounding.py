@@ -4,7 +4,7 @@ from statistics import fmean
 
 from ctrlsum.checks.case import Case
 from ctrlsum.checks.finding import Concern, Passage, scaled
-from ctrlsum.text import content_words, stem
+from ctrlsum.text import content_stems
 
 ABOUT = (
     "Looks for text that is not drawn from this article, by shared words and embeddings; "
@@ -14,16 +14,21 @@ FINE = "The summary is drawn from the article."
 ADVICE = "We could not find much of this in the article. Please write only about what this article says."
 
 
-def measure(case: Case) -> Concern:
-    stems = set(map(stem, content_words(case.summary)))
+def signals(case: Case) -> tuple[float, float, float]:
+    """The share of content words found in the article, closeness to the article, and to the topic."""
+    stems = content_stems(case.summary)
     shared = (len(stems & case.article_stems) + 1) / (len(stems) + 2)
-    support = fmean(case.reading.support)
+    return shared, fmean(case.reading.support), case.reading.topic_cosines[case.which]
+
+
+def measure(case: Case) -> Concern:
+    shared, support, topical = signals(case)
     # Text made up from the topic's phrases shares some words and meaning with any article on that topic, so
     # closeness to the topic is discounted.
-    grounded = shared + 2 * support - 0.8 * case.reading.topic_cosines[case.which]
+    grounded = shared + 2 * support - 0.8 * topical
     weakest = tuple(
         Passage("summary", span.start, span.end)
         for span, cosine in zip(case.sentences, case.reading.support, strict=True)
         if cosine <= max(support, 0.45)
     )
-    return Concern(scaled(grounded, flag=1.29, fail=0.9), ADVICE, weakest)
+    return Concern(scaled(grounded, flag=1.28, fail=0.9), ADVICE, weakest)

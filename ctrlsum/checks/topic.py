@@ -3,7 +3,7 @@
 from ctrlsum.checks.case import Case
 from ctrlsum.checks.finding import Concern, Passage, scaled, worst
 from ctrlsum.checks.reuse import likeness
-from ctrlsum.text import is_latin
+from ctrlsum.text import content_stems, is_latin
 
 ABOUT = (
     "Looks for a summary that misses its topic, a swapped pair, and two summaries that say the same, "
@@ -25,10 +25,12 @@ def measure(case: Case) -> Concern:
     swapped = min(fit[own][other] - fit[own][own], fit[other][own] - fit[other][other])
     if not (case.readings[other].support and is_latin(case.attempt.summaries[other])):
         swapped = -1
+    brief = case.attempt.topics[own]
+    named = content_stems(case.summary) & content_stems(f"{brief.words}, {brief.phrases}")
     whole = (Passage("summary", 0, len(case.summary)),)
     # Honest summaries often have a weak topic signal, so under the default policy only sameness can fail.
     return worst(
-        Concern(min(1.9, scaled(fit[own][own], flag=0.0, fail=-0.15)), ADVICE),
+        Concern(min(1.9, scaled(fit[own][own] + 0.03 * len(named), flag=0.0, fail=-0.15)), ADVICE),
         Concern(min(1.9, scaled(swapped, flag=0.1, fail=0.3)), SWAPPED),
         Concern(min(1.9, scaled(case.reading.twin_cosine, flag=0.98, fail=1.03)), SAME, whole),
         Concern(scaled(likeness(*case.attempt.summaries), flag=0.85, fail=0.97), SAME, whole),

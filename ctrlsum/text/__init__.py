@@ -3,6 +3,7 @@
 from ctrlsum.text.segment import Span, sentence_spans, sentences
 from ctrlsum.text.tokens import (
     STOP_WORDS,
+    content_stems,
     content_words,
     fold,
     is_english,
@@ -16,6 +17,7 @@ from ctrlsum.text.tokens import (
 __all__ = [
     "STOP_WORDS",
     "Span",
+    "content_stems",
     "content_words",
     "fold",
     "is_english",

@@ -73,6 +73,10 @@ def stem(word: str) -> str:
     return snowballstemmer.stemmer("english").stemWord(fold(word)[:40])  # A stemmer is not thread-safe.
 
 
+def content_stems(text: str) -> set[str]:
+    return set(map(stem, content_words(text)))
+
+
 def is_latin(text: str) -> bool:
     """Whether most letters are Latin. True of a text with no letters."""
     return 2 * len(_LATIN.findall(text)) >= len(_LETTER.findall(text))
