@@ -61,7 +61,7 @@ def analyze(ratings: Sequence[Rating], scale: Scale = "ordinal") -> Analysis:
         method="",
         signature=f"scale:{scale}|test:raters+items,banerjee|correction:holm|level:{LEVEL}|v:{VERSION}",
     )
-    return replace(analysis, conclusion=wording.conclusion(analysis), method=wording.method(analysis))
+    return replace(analysis, conclusion=wording.conclusion(analysis), method=wording.method({"": analysis}))
 
 
 def _medians(sheet: Sheet, rows: Codes) -> Floats:

@@ -11,7 +11,7 @@ from ctrlsum.stats.results import Analysis, Correlation
 from ctrlsum.stats.wording import MEASURE, UNDEFINED, interval, is_share, number, p_value
 
 _FIGURE = r"-?\d+(?:\.\d+)?%?"
-_NUMERIC = re.compile(rf"(?:< )?{_FIGURE}(?: to {_FIGURE})?", re.ASCII)
+_NUMERIC = re.compile(rf"(?:< )?{_FIGURE}(?: to {_FIGURE})?\*?", re.ASCII)
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
     # Braces keep these from being read as an option of the line break before, or joined into a ligature.

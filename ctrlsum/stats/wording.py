@@ -1,5 +1,7 @@
 """An analysis in words, and the way its figures are written."""
 
+from collections.abc import Mapping
+
 from ctrlsum.stats.inference import HALF_LOAD
 from ctrlsum.stats.ratings import Scale
 from ctrlsum.stats.results import LEVEL, Analysis, Pair
@@ -110,42 +112,44 @@ def _many(analysis: Analysis, tested: list[Pair]) -> str:
     return text
 
 
-def method(analysis: Analysis) -> str:
-    """The sentences on analysis for a paper's methods paragraph."""
+def method(analyses: Mapping[str, Analysis]) -> str:
+    """The sentences on analysis for a paper's methods paragraph, for one or more criteria by name."""
     reported = {
         "ordinal": "each system's mean score, and the mean over items of its median score",
         "binary": "the share of items on which most raters said yes (a tie counts as no), and the share of "
         "yes votes",
         "rank": "each system's mean rank (lower is better)",
         "choice": "how often each system was picked when shown",
-    }[analysis.scale]
-    sentences = [
-        f"We analysed {count(analysis.n_ratings, 'rating')} of {count(len(analysis.systems), 'system')} "
-        f"on {count(analysis.n_items, 'item')} by {count(analysis.n_raters, 'rater')}, and report {reported}."
-    ]
-    if tested := sum(pair.p is not None for pair in analysis.pairs):
+    }
+    scales = dict.fromkeys(analysis.scale for analysis in analyses.values())
+    sentences = [f"We report {reported[scale]}." for scale in scales]
+    pairs = [pair for analysis in analyses.values() for pair in analysis.pairs]
+    if any(pair.p is not None for pair in pairs):
         sentences.append(
             "Intervals (95%) and two-sided tests treat both raters and items as random samples, and allow "
             "each to favour a system; variance components were estimated by the method of moments, with "
             "Banerjee's critical values."
         )
-        if analysis.scale != "ordinal":
-            sentences.append("Differences were tested on the logit scale.")
-        if tested > 1:
-            sentences.append(f"We corrected p-values for {tested:,} comparisons by Holm's method.")
-    if any(pair.weighted for pair in analysis.pairs):
+        if scales.keys() - {"ordinal"}:
+            sentences.append("Differences in votes and ranks were tested on the logit scale.")
+        if len(pairs) > len(analyses):
+            within = ", separately for each result" * (len(analyses) > 1)
+            sentences.append(f"We corrected p-values over the pairs of systems by Holm's method{within}.")
+    if any(pair.weighted for pair in pairs):
         sentences.append(
             f"In differences between systems, a rater of n items has weight n / (n + {HALF_LOAD}), "
             "so that the busiest raters do not dominate."
         )
-    if any(pair.p_welch is not None for pair in analysis.pairs):
+    if any(pair.p_welch is not None for pair in pairs):
         sentences.append("For comparison with earlier work we also give Welch's t-test on item medians.")
-    measures = {
-        "Krippendorff's ordinal alpha": analysis.alpha_ordinal,
-        "Fleiss' kappa": analysis.fleiss_kappa,
-    }
-    if known := [f"{name} was {number(value)}" for name, value in measures.items() if value is not None]:
-        sentences.append(f"{' and '.join(known)}.")
-    else:
-        sentences.append(f"Agreement is undefined ({analysis.reasons['alpha_ordinal']}).")
-    return " ".join(sentences)
+    return " ".join(sentences + [_agreement(name, analysis) for name, analysis in analyses.items()])
+
+
+def _agreement(name: str, analysis: Analysis) -> str:
+    of = f" for {name}" if name else ""
+    if analysis.alpha_ordinal is None:
+        return f"Agreement{of} is undefined ({analysis.reasons['alpha_ordinal']})."
+    return (
+        f"Over {count(analysis.n_ratings, 'rating')}{of}, Krippendorff's ordinal alpha was "
+        f"{number(analysis.alpha_ordinal)} and Fleiss' kappa {number(analysis.fleiss_kappa)}."
+    )
