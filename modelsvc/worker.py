@@ -3,7 +3,9 @@
 import logging
 import os
 import socket
+import warnings
 
+from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.db import close_old_connections
 from django.utils import timezone
@@ -35,6 +37,8 @@ def serve(queue: str) -> None:
             import_string(warm_up)()
         except OSError as error:
             logger.warning("The %s worker will load its models at the first job: %s", queue, error)
+    # Under root, as in most containers, Celery prints a page about it. Our messages are never pickles.
+    warnings.simplefilter("ignore", SecurityWarning)
     # The solo pool runs jobs in this process, so models stay loaded and nothing forks under torch.
     app.Worker(
         hostname=name,

@@ -54,9 +54,7 @@ class StudyForm(Form):
     check_every = count_field(
         "Screens between hidden checks", 10, 1000, "Repeats and degraded summaries; 0 for none.", low=0
     )
-    long_source = count_field(
-        "Show the reference in place of articles longer than", None, 10**6, "In characters."
-    )
+    long_source = count_field("Show the reference in place of articles over", None, 10**6, "In characters.")
     screens_per_rater = count_field("At most this many screens for one rater", None, 10**6)
     seed = seed_field()
     more = ("practice", "check_every", "long_source", "screens_per_rater", "seed")
@@ -109,7 +107,7 @@ class InviteForm(Form):
         "Names",
         3,
         10_000,
-        help_text="One a line, for your eyes only. Invite a writer by pseudonym, to keep their work from them.",
+        help_text="One a line, for your eyes only. Invite a writer by pseudonym: they skip their own work.",
     )
     panel = forms.CharField(
         max_length=50, required=False, help_text="Such as expert or crowd. Panels are reported apart."

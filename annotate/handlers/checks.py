@@ -26,7 +26,9 @@ def topic_model(folder: Path) -> TopicModel:
 def prepare_campaign(run: Run, campaign_id: int) -> None:
     campaign = Campaign.objects.get(pk=campaign_id)
     run.log("Loading the checks' models. The first run downloads them.")
-    waiting = list(campaign.tasks.filter(article__features=None).values_list("article", flat=True).distinct())
+    waiting = list(
+        campaign.tasks.filter(article__features__isnull=True).values_list("article", flat=True).distinct()
+    )
     for done, pk in enumerate(waiting, 1):
         article = Article.objects.filter(pk=pk)
         features = checker().article_features(article.get().text)

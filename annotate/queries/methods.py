@@ -8,6 +8,7 @@ from django.db.models import Count
 from annotate.models import Lease, Study
 from annotate.queries.ratings import counted
 from annotate.queries.results import Slice
+from ctrlsum.stats import wording
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,7 @@ class Facts:
 
     @property
     def method(self) -> str:
-        """How the ratings were analysed, for each kind of scale in the study."""
-        return " ".join({part.criterion.scale: part.analysis.method for part in self.parts}.values())
+        return wording.method({part.name: part.analysis for part in self.parts})
 
 
 def facts(study: Study, parts: Sequence[Slice]) -> Facts:

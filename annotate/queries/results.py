@@ -1,7 +1,7 @@
 """A study's statistics. This imports scipy, so views import it only when asked for results."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import cast
 
@@ -29,6 +29,10 @@ class Slice:
             filter(None, [self.panel and f"{self.panel} raters", self.group and f"{self.group} items"])
         )
 
+    @property
+    def name(self) -> str:
+        return f"{self.criterion.name} ({self.title})" if self.title else self.criterion.name
+
     @cached_property
     def analysis(self) -> stats.Analysis:
         scale = "ordinal" if self.criterion.scale == "sentence" else self.criterion.scale
@@ -47,11 +51,14 @@ class Slice:
                 metrics[name][str(item), system] = score
         found = tables(self.analysis)
         if metrics:
-            found["metrics"] = correlation_table(stats.correlate(self.ratings, dict(sorted(metrics.items()))))
+            found["metrics"] = correlation_table(
+                stats.correlate(self.ratings, dict(sorted(metrics.items())), self.analysis.scale)
+            )
         # A table leaves the page without its surroundings, so its caption must say what it is of.
-        about = f"{self.criterion.name}{f' ({self.title})' if self.title else ''}. "
-        source = f" {self.study.provenance}" if self.study.provenance else ""
-        return {name: Table(about + t.caption + source, t.header, t.rows) for name, t in found.items()}
+        return {
+            name: replace(table, caption=f"{self.name}. {table.caption} {self.study.provenance}".strip())
+            for name, table in found.items()
+        }
 
 
 def slices(study: Study, criterion: Criterion | None = None, *, pooled: bool = False) -> list[Slice]:
@@ -95,9 +102,8 @@ def paper_table(study: Study, parts: list[Slice]) -> Table | None:
         f"The median of each item's ratings, then the mean over items. * differs from {first} by Welch's "
         f"t-test, p < 0.05, which ignores raters and corrects for nothing. {study.provenance}"
     )
-    header = (f"{part.criterion.name}{f' ({part.title})' if part.title else ''}" for part in parts)
     rows = tuple((name, *(cell(part, name) for part in parts)) for name in study.systems)
-    return Table(caption.strip(), ("System", *header), rows)
+    return Table(caption.strip(), ("System", *(part.name for part in parts)), rows)
 
 
 def disputed(part: Slice, limit: int = 50) -> list[tuple[stats.Disagreement, Candidate]]:

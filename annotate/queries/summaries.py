@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, OuterRef, Prefetch, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Prefetch, Q, QuerySet
 
 from annotate.models import Check, Corpus, Enrolment, Fingerprint, Pool, Review, SpotCheck, Summary
 from annotate.models.writing import Outcome
@@ -92,11 +92,7 @@ def writers(pool: Pool) -> QuerySet[Enrolment]:
         )
         for outcome in Outcome.values
     }
-    return (
-        pool.enrolments.select_related("participant")
-        .annotate(**counts)
-        .order_by(counts["reject"].desc(), "pk")
-    )
+    return pool.enrolments.select_related("participant").annotate(**counts).order_by(F("reject").desc(), "pk")
 
 
 def earlier_texts(summary: Summary) -> list[str]:

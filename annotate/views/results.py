@@ -56,7 +56,7 @@ def figure(request: HttpRequest, pk: int, name: str, extension: str) -> HttpResp
     }
     part = _slice(request, pk)
     content = draw[one_of(name, draw)](part.analysis, one_of(extension, ("svg", "pdf")))
-    return plot(content, f"{part.criterion.name} {part.title} {name}", extension)
+    return plot(content, f"{part.name} {name}", extension)
 
 
 def table(request: HttpRequest, pk: int, name: str, extension: str) -> HttpResponse:
@@ -65,7 +65,7 @@ def table(request: HttpRequest, pk: int, name: str, extension: str) -> HttpRespo
         found, title = paper_table(study, slices(study, pooled="pooled" in request.GET)), study.name
     else:
         part = _slice(request, pk)
-        found, title = part.tables.get(name), f"{part.criterion.name} {part.title}"
+        found, title = part.tables.get(name), part.name
     if not found:
         raise Http404
     formats = {"tex": found.latex, "md": found.markdown, "csv": found.csv}

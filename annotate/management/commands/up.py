@@ -39,6 +39,7 @@ class Command(base.Command):
             link = f"Sign in: {site}{reverse('sign_in')}"
         connection.close()
         self.say(f"Starting sumlab, with its data in {settings.HOME}")
+        self.say("Models are downloaded when first needed, with their progress shown here.")
         announced = False
 
         def announce() -> None:

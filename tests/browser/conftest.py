@@ -1,0 +1,59 @@
+"""Chromium against one real `sumlab up --demo`, shared by these tests."""
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.lab import Lab, program
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="package")
+def browser():
+    chromium = program("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+@pytest.fixture(scope="package")
+def site(browser, tmp_path_factory):
+    with Lab(tmp_path_factory.mktemp("home")).up("--demo") as running:
+        yield running
+    assert "Traceback" not in running.log.read_text(), running.log.read_text()
+
+
+@pytest.fixture(scope="package")
+def account(browser, site):
+    page = browser.new_page()
+    page.goto(site.setup_link)
+    page.get_by_label("Username").fill("lead")
+    for box in page.get_by_label("Password").all():
+        box.fill("a long pass 42")
+    page.get_by_role("button", name="Create account").click()
+    expect(page.get_by_role("heading", name="From articles to results")).to_be_visible()
+    return page.context.storage_state()
+
+
+@pytest.fixture
+def visitor(browser, site):
+    """Opens a link in a browser of its own. A script error or a blocked resource fails the test."""
+    contexts, errors = [], []
+
+    def visit(url, **options):
+        contexts.append(browser.new_context(base_url=site.url, **options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
+        page.goto(url)
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert not errors
+
+
+@pytest.fixture
+def researcher(visitor, account):
+    return visitor("/", storage_state=account)

@@ -1,0 +1,47 @@
+"""What people do, in the words on the screen."""
+
+from playwright.sync_api import expect
+
+# A job may have to download its model first.
+JOB = 400_000
+
+
+def click(page, name, role="button"):
+    with page.expect_navigation():
+        page.get_by_role(role, name=name).first.click()
+
+
+def press(page, key):
+    with page.expect_navigation():
+        page.keyboard.press(key)
+
+
+def stage(page, name):
+    with page.expect_navigation():
+        page.locator(".loop").last.get_by_role("link", name=name).click()
+
+
+def open_study(page, raters):
+    """From a draft's page. Returns the raters' links."""
+    page.get_by_label("Names").fill("\n".join(raters))
+    click(page, "Make links")
+    click(page, "Open study")
+    expect(page.locator("#state")).to_have_text("Open")
+    return [page.get_by_label(f"Link for {name}").input_value() for name in raters]
+
+
+def rate_by_keyboard(page, keys):
+    """From a personal link to the end. `keys` gives what to type on a screen."""
+    press(page, "Enter")
+    while page.locator("#sheet").count():
+        if not page.locator("#lesson").count():
+            page.keyboard.type(keys(page))
+        press(page, "Enter")
+    expect(page.get_by_role("heading", name="You have finished")).to_be_visible()
+
+
+def start_writing(researcher, visitor, **options):
+    """A new writer in the demo campaign."""
+    page = visitor(researcher.get_by_role("link", name="Try it as a writer").get_attribute("href"), **options)
+    click(page, "Start")
+    return page

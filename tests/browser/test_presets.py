@@ -1,0 +1,61 @@
+"""Each preset, from the researcher's form to its results."""
+
+import pytest
+from playwright.sync_api import expect
+
+from annotate.designs import PRESETS
+from tests.browser.steps import click, open_study, rate_by_keyboard, stage
+
+RESULTS = {
+    "control": "Median, then mean",
+    "quality": "Fluency in figures",
+    "factual": "Majority yes",
+    "choice": "of choices picked Entity-focused",
+    "ranking": "A lower rank is better",
+    "purpose": "Download the test set",
+}
+
+
+def draft(page, key):
+    stage(page, "Rate")
+    click(page, PRESETS[key].name, "link")
+    page.get_by_label("Items", exact=True).fill("2")
+    page.get_by_label("Raters for each item").fill("1")
+    if key != "purpose":
+        page.get_by_role("checkbox", name="Entity-focused").check()
+        page.get_by_role("checkbox", name="Lead-3").check()
+    click(page, "Create a draft")
+
+
+@pytest.mark.parametrize("key", PRESETS)
+def test_a_preset_is_completed_with_the_pointer(researcher, visitor, key):
+    draft(researcher, key)
+    click(researcher, "Preview as a rater", "link")
+    expect(researcher.locator(".rubric")).to_contain_text(PRESETS[key].criteria[0].question)
+    click(researcher, "Back to the study", "link")
+    page = visitor(*open_study(researcher, ["Ann"]))
+    click(page, "Start", "link")
+    while page.locator("#sheet").count():
+        if not page.locator("#lesson").count():
+            for index, question in enumerate(page.locator(".question").all()):
+                question.get_by_role("radio").nth(index % 2).check()
+        with page.expect_navigation():
+            page.locator("#sheet .primary").click()
+    expect(page.get_by_text(f"We have your {2 * len(PRESETS[key].pages)} answers")).to_be_visible()
+    click(researcher, "Results", "link")
+    expect(researcher.get_by_text(RESULTS[key]).first).to_be_visible()
+
+
+def test_a_study_is_completed_by_keyboard_alone(researcher, visitor):
+    draft(researcher, "factual")
+
+    def keys(page):
+        # A slip, put right with Backspace.
+        page.keyboard.type("n")
+        page.keyboard.press("Backspace")
+        return "y1"
+
+    rate_by_keyboard(visitor(*open_study(researcher, ["Ann"])), keys)
+    click(researcher, "Results", "link")
+    for row in researcher.locator("[data-table=systems] tbody tr").all():
+        expect(row.get_by_role("cell").nth(1)).to_contain_text("100")

@@ -1,0 +1,85 @@
+import io
+
+import openpyxl
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from annotate.designs import PRESETS
+from annotate.models import Answer, Candidate
+from annotate.queries.ratings import raw_rows
+from tests import build
+
+
+def download(client, rater):
+    response = client.post(reverse("spreadsheet", args=[rater.key]), {"download": ""})
+    return openpyxl.load_workbook(io.BytesIO(response.content))
+
+
+def upload(client, rater, book):
+    file = io.BytesIO()
+    book.save(file)
+    data = {"form": "SpreadsheetForm", "file": SimpleUploadedFile("mine.xlsx", file.getvalue())}
+    return client.post(reverse("spreadsheet", args=[rater.key]), data)
+
+
+def fill(book, scale):
+    """Favour the summary in position 1."""
+    first, other = {"ordinal": (5, "2"), "binary": ("Yes", "no"), "rank": (1, 2.0)}.get(scale, ("X", None))
+    for tab in book.worksheets[1:]:
+        for row in tab.iter_rows(min_row=2):
+            for cell in row[5:-1]:
+                cell.value = first if row[1].value == 1 else other
+    return book
+
+
+@pytest.mark.parametrize("design", PRESETS)
+def test_every_design_is_rated_in_a_spreadsheet_in_balanced_order(tmp_path, client, design):
+    study = build.study(tmp_path, design, items=4)
+    scale = study.design.scale
+    for rater in build.invite(study, 3):
+        book = fill(download(client, rater), scale)
+        assert book["Part 1"].data_validations.count
+        assert f"Screens stored: {4 * len(study.design.pages)}." in upload(client, rater, book).text
+        assert "Screens stored: 0." in upload(client, rater, book).text
+    rows = list(raw_rows(study))
+    assert len({row["rater"] for row in rows}) == 3
+    if scale == "sentence":
+        assert [row["score"] for row in rows] == [1] * 12
+    else:
+        best = {"ordinal": 5}.get(scale, 1)
+        assert all((row["score"] == best) == (row["position"] == 1) for row in rows)
+        assert sum(row["system"] == "alpha" and row["position"] == 1 for row in rows) == len(rows) / 4
+
+
+def test_errors_are_named_by_cell_and_nothing_is_stored(tmp_path, client):
+    rater, other = build.invite(build.study(tmp_path), 2)
+    book = fill(download(client, rater), "ordinal")
+    book["Part 1"]["F2"], book["Part 1"]["G5"] = 9, None
+    page = upload(client, rater, book).text
+    assert (
+        "Part 1!F2: Control Accuracy needs an answer from 1 to 5" in page
+        and "Part 1!G5: Control Relevance" in page
+    )
+    assert "Part 1!A2: this is not one of your screens" in upload(client, other, book).text
+    assert "none of your screens" in upload(client, rater, openpyxl.Workbook()).text
+    assert not Answer.objects.exists()
+
+
+def test_blank_screens_wait_for_later_and_a_title_row_does_no_harm(tmp_path, client):
+    (rater,) = build.invite(build.study(tmp_path))
+    tab = download(client, rater)["Part 1"]
+    book = openpyxl.Workbook()
+    rows = [list(row) for row in tab.values]
+    rows[1][5:], rows[2][5:] = [3, 3, "Odd"], [4, 4, None]
+    for row in [["My ratings"], rows[0], *reversed(rows[1:])]:
+        book.active.append(row)
+    assert "Screens stored: 1. Still to do in your spreadsheet: 1." in upload(client, rater, book).text
+    assert Answer.objects.get().payload["comment"] == "Odd"
+
+
+def test_a_summary_never_runs_as_a_formula(tmp_path, client):
+    (rater,) = build.invite(build.study(tmp_path, items=1))
+    Candidate.objects.filter(system="alpha").update(text="=1+1\x07")
+    cells = [cell for cell in download(client, rater)["Part 1"]["E"] if cell.value.startswith("=")]
+    assert [cell.data_type for cell in cells] == ["s"]

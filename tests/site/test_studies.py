@@ -1,0 +1,174 @@
+"""Building studies, and measuring and managing their raters."""
+
+from collections import Counter
+
+import pytest
+from django.urls import reverse
+
+from annotate.actions import rating, studies
+from annotate.actions.imports import ingest
+from annotate.designs import PRESETS
+from annotate.errors import Refused
+from annotate.models import Candidate, Lease, Rating, Study
+from annotate.queries import offers
+from annotate.queries.raters import records
+from annotate.queries.ratings import counted, purpose_test_set, raw_rows
+from tests import build, samples
+
+
+def test_items_are_sampled_by_seed_with_the_groups_balanced(tmp_path):
+    corpus = build.study(tmp_path, items=24).corpus
+
+    def sample(seed):
+        study = studies.create_study(
+            corpus, studies.Plan("S", PRESETS["control"], ["alpha", offers.LEAD], 6, seed=seed)
+        )
+        return list(study.items.order_by("number").values_list("article", "group"))
+
+    assert sample(1) == sample(1) != sample(2)
+    assert Counter(group for _, group in sample(1)) == {"important": 3, "unimportant": 3}
+
+
+def test_a_control_design_needs_a_controlled_system(tmp_path):
+    corpus = ingest(samples.articles_file(tmp_path), "news").corpus
+    systems = [offers.LEAD, offers.REFERENCE]
+    with pytest.raises(Refused, match="needs a controlled system"):
+        studies.create_study(corpus, studies.Plan("S", PRESETS["control"], systems))
+    assert studies.create_study(corpus, studies.Plan("S", PRESETS["quality"], systems)).items.count() == 24
+
+
+def test_collected_summaries_can_face_those_written_for_the_other_topic(tmp_path):
+    corpus = ingest(samples.write_csv(tmp_path / "in.csv", samples.newts_rows(1)), "news").corpus
+    plan = studies.Plan("S", PRESETS["choice"], [offers.WRITERS, offers.OTHER_TOPIC], target=offers.WRITERS)
+    item = studies.create_study(corpus, plan).items.get(value=samples.TOPICS[1]["phrases"])
+    assert [candidate.text for candidate in item.candidates.order_by("pk")] == samples.GOOD
+
+
+@pytest.mark.parametrize(("design", "scores"), [("control", [4, 4, 2]), ("ranking", [1.5, 1.5, 3])])
+def test_identical_outputs_are_rated_once_and_share_the_score(tmp_path, design, scores):
+    study = build.study(tmp_path, design, ("a", "b", "c"), items=1)
+    Candidate.objects.filter(system="a").update(text="The same words.")
+    Candidate.objects.filter(system="b").update(text="The same  words.\n")
+
+    def answers(sheet):
+        assert len(sheet.texts) == 2
+        same, other = (1, 2) if design == "ranking" else (4, 2)
+        return {q.name: same if "same" in sheet.texts[q.position - 1] else other for q in sheet.questions}
+
+    build.rate(build.invite(study)[0], answers)
+    assert {row["system"]: row["score"] for row in raw_rows(study)} == dict(zip("abc", scores, strict=True))
+
+
+def test_fluency_comes_first_without_the_source_and_a_reference_replaces_a_long_one(tmp_path):
+    study = build.study(tmp_path, "quality", items=1, long_source=100)
+    sheets = [build.sheet(lease) for lease in build.rate_all(build.invite(study)[0])]
+    reference = samples.ARTICLES[0]["reference"]
+    assert [(sheet.page.criteria[0].name, sheet.source) for sheet in sheets] == [
+        ("Fluency", ""),
+        *((name, reference) for name in ("Coherence", "Consistency", "Relevance")),
+    ]
+
+
+def test_two_summaries_cannot_share_a_rank(tmp_path):
+    with pytest.raises(Refused, match="different rank"):
+        build.rate(build.invite(build.study(tmp_path, "ranking"))[0], lambda sheet: {"1-1": 1, "1-2": 1})
+
+
+def test_hidden_checks_tell_a_careless_rater_and_stay_out_of_the_means(tmp_path):
+    study = build.study(tmp_path, items=4, check_every=2)
+    real = set(Candidate.objects.values_list("text", flat=True))
+    careful, careless = build.invite(study, 2)
+    build.rate_all(
+        careful, lambda s: {q.name: 4 if s.texts[q.position - 1] in real else 1 for q in s.questions}
+    )
+    scores = iter([5, 5, 5, 5, 5, 1])
+    build.rate_all(careless, lambda s: dict.fromkeys((q.name for q in s.questions), next(scores)))
+    assert [(str(r.degraded), str(r.repeats)) for r in records(study)] == [
+        ("2 of 2", "4 of 4"),
+        ("0 of 2", "0 of 4"),
+    ]
+    assert Counter(counted(study).values_list("value", flat=True)) == {4: 16, 5: 16}
+    assert {row["status"] for row in raw_rows(study, everything=True)} == {"counted", "repeat", "degraded"}
+
+
+def test_exclusion_is_recorded_refills_the_slots_and_can_be_reversed(tmp_path, researcher):
+    study = build.study(tmp_path, items=2, raters_per_item=1)
+    first, second = build.invite(study, 2)
+    build.rate_all(first)
+    url = reverse("rater", args=[first.pk])
+    assert (
+        "excluded by lead: “Too fast”"
+        in researcher.post(url, {"action": "exclude", "note": "Too fast"}, follow=True).text
+    )
+    assert not counted(study).exists() and rating.next_lease(first) is None
+    build.rate(second)
+    researcher.post(url, {"action": "reinstate"})
+    assert sorted(first.leases.values_list("state", flat=True)) == ["done", "surplus"]
+    assert counted(study).count() == 8
+
+
+def test_practice_comes_first_gives_feedback_and_records_the_first_try(tmp_path, client):
+    study = build.study(tmp_path, practice=True)
+    (rater,) = build.invite(study)
+    url = client.get(rater.get_absolute_url() + "?start").url
+    page = client.post(url, {"1-1": 5, "2-1": 1, "1-2": 5, "2-2": 5}).text
+    assert "We expected 1 or 2" in page and "says nothing of her" in page
+    assert "Just so" in client.post(url, {"1-1": 1, "2-1": 1, "1-2": 5, "2-2": 5}).text
+    assert str(records(study)[0].practice) == "3 of 4" and not Rating.objects.exists()
+    assert "Screen 1 of 2" in client.get(rater.get_absolute_url() + "?start").text
+
+
+def test_a_broken_item_is_reported_in_place_of_scores(tmp_path, client, researcher):
+    study = build.study(tmp_path)
+    (rater,) = build.invite(study)
+    url = reverse("answer", args=[rater.key, rating.next_lease(rater).pk])
+    assert "Say what is wrong" in client.post(url, {"broken": ""}).text
+    assert "Screen 2 of 2" in client.post(url, {"broken": "", "comment": "No <text>"}, follow=True).text
+    page = researcher.get(study.get_absolute_url()).text
+    assert "Reported broken" in page and "No &lt;text&gt;" in page and not Rating.objects.exists()
+
+
+def test_a_draft_is_previewed_without_a_trace_and_takes_no_raters(tmp_path, researcher, client):
+    corpus = build.study(tmp_path).corpus
+    draft = studies.create_study(corpus, studies.Plan("S", PRESETS["control"], ["alpha", "beta"]))
+    assert "Control Relevance" in researcher.get(reverse("preview", args=[draft.pk])).text
+    assert "has not opened yet" in client.get(build.invite(draft)[0].get_absolute_url()).text
+    assert not Lease.objects.exists()
+    researcher.post(draft.get_absolute_url(), {"delete": ""})
+    assert researcher.post(Study.objects.get().get_absolute_url(), {"delete": ""}).status_code == 400
+
+
+def test_the_majoritys_purpose_sentences_make_a_test_set(tmp_path):
+    study = build.study(tmp_path, "purpose", items=3)
+    for rater, picks in zip(build.invite(study, 3), [(2, 0, 1), (2, 0, 2), (1, 1, 0)], strict=True):
+        for pick in picks:
+            build.rate(rater, lambda sheet, pick=pick: {"1": pick})
+    (row,) = purpose_test_set(study)
+    article = study.items.get(number=1).article
+    assert (row["id"], row["control"], row["reference"]) == (
+        article.key,
+        "purpose",
+        article.reference.split(". ")[1],
+    )
+
+
+def test_a_researchers_own_criteria_become_the_design(tmp_path, researcher):
+    corpus = build.study(tmp_path).corpus
+    data = {"form": "StudyForm", "name": "Own", "systems": ["alpha"], "items": 2, "raters_per_item": 1}
+    data |= {"instructions": "Read.", "separate": "on", "check_every": 0, "seed": 0}
+    data |= {
+        "form-TOTAL_FORMS": 2,
+        "form-INITIAL_FORMS": 0,
+        "form-0-name": "Tone",
+        "form-0-question": "Calm?",
+    }
+    data |= {"form-0-anchors": "Shrill\r\nEven\r\nCalm", "form-1-name": "tone", "form-1-question": "Usable?"}
+    url = reverse("new_study", args=[corpus.pk, "custom"])
+    assert "a different name" in researcher.post(url, data).text
+    researcher.post(url, data | {"form-1-name": "Usable"})
+    first, second = Study.objects.get(name="Own").design.pages
+    assert (first.criteria[0].anchors, second.scale, first.show_source) == (
+        ("Shrill", "Even", "Calm"),
+        "binary",
+        False,
+    )

@@ -1,0 +1,135 @@
+"""A writer's path, from the link to the verdict."""
+
+import pytest
+from django.urls import reverse
+
+from annotate.actions import review, work, writing
+from annotate.models import Answer, Article, Lease, Summary
+from annotate.queries.summaries import accepted
+from modelsvc.models import Job
+from tests import build
+from tests.samples import ARTICLES, GOOD
+
+
+@pytest.fixture
+def campaign(tmp_path):
+    return build.campaign(tmp_path)
+
+
+def url(lease, name="task"):
+    return reverse(name, args=[lease.enrolment.key, lease.pk])
+
+
+def send(client, lease, texts, number=1, **extra):
+    return client.post(
+        url(lease), {"number": number, "summary1": texts[0], "summary2": texts[1], **extra}, follow=True
+    )
+
+
+def test_the_link_needs_no_account_and_finds_a_returning_writer(campaign, client):
+    link = reverse("join", args=[campaign.pool.key])
+    assert "how many characters you type and paste" in client.get(link).text
+    assert not campaign.pool.enrolments.exists()
+    first = client.post(link, follow=True)
+    assert "Kestwick" in first.text and "trains and buses" in first.text
+    assert client.get(link, follow=True).redirect_chain[-1] == first.redirect_chain[-1]
+
+
+def test_autosave_answers_with_the_sentence_count_and_copied_passages(campaign, client):
+    lease = work.claim(build.writer(campaign))
+    copied = ARTICLES[0]["text"].split(". ")[0] + "."
+    data = {"number": 1, "revision": 1, "summary1": f"It was wet. {copied}", "summary2": ""}
+    reply = client.post(url(lease, "task_draft"), data).json()
+    assert reply["saved"] and reply["marks"]["summary1"]["sentences"] == 2
+    assert reply["marks"]["summary1"]["copied"][0].startswith("A month of rain")
+    assert "It was wet." in client.get(url(lease)).text
+
+
+def test_a_slow_checker_says_pending_and_never_costs_the_slot(campaign, client):
+    lease = work.claim(build.writer(campaign))
+    assert "Checking them now" in send(client, lease, GOOD).text
+    build.time_out(lease)
+    assert Lease.objects.get().state == "done"
+    assert {summary.verdict for summary in Summary.objects.all()} == {"pending"}
+
+
+def test_the_real_checks_reject_a_copy_and_accept_its_revision(campaign, client):
+    build.run_jobs("prepare_campaign")
+    assert Article.objects.filter(features__isnull=False).count() == 1
+    lease = work.claim(build.writer(campaign))
+    send(client, lease, [ARTICLES[0]["text"], GOOD[1]])
+    build.run_jobs("check")
+    page = client.get(url(lease)).text
+    assert "needs a change" in page and "<mark>A month of rain" in page
+    assert not any(check.signature in page for check in Summary.objects.first().checks.all())
+    send(client, lease, GOOD, number=2)
+    build.run_jobs("check")
+    assert "Both summaries are accepted" in client.get(url(lease)).text
+    assert [summary.text for summary in accepted(campaign.corpus)] == GOOD
+    assert Answer.objects.count() == 2
+
+
+def test_another_writers_text_is_caught_as_reuse_and_pasting_only_flags(tmp_path, client):
+    campaign = build.campaign(tmp_path, writers_per_article=2)
+    send(client, work.claim(build.writer(campaign)), GOOD, typing1="0,200,1")
+    send(client, work.claim(build.writer(campaign)), GOOD)
+    build.run_jobs("check")
+    concerns = [
+        (s.verdict, [c.name for c in s.checks.exclude(outcome="pass")]) for s in Summary.objects.all()
+    ]
+    assert concerns == [("review", ["typing"]), ("accept", []), ("reject", ["reuse"]), ("reject", ["reuse"])]
+
+
+def test_a_repeated_submit_changes_nothing(campaign, client):
+    lease = work.claim(build.writer(campaign))
+    send(client, lease, GOOD)
+    send(client, lease, ["Other.", "Words."])
+    assert [summary.text for summary in Summary.objects.all()] == GOOD
+    assert Job.objects.filter(kind="check").count() == 1
+
+
+def test_the_task_returns_to_the_pool_after_the_last_rejected_try(campaign, client):
+    lease = work.claim(build.writer(campaign))
+    for _ in range(writing.MAX_ANSWERS):
+        assert work.claim(build.writer(campaign)) is None
+        build.written(campaign, ("fail", "pass"), lease=lease)
+    assert "final verdict" in send(client, lease, GOOD, number=writing.MAX_ANSWERS + 1).text
+    assert work.claim(build.writer(campaign)).slot_id == lease.slot_id
+
+
+def test_a_reviewer_who_comes_before_the_filters_keeps_the_last_word(campaign, user):
+    lease = work.claim(build.writer(campaign))
+    writing.submit(lease, 1, GOOD)
+    review.decide(Summary.objects.first(), user, accept=False)
+    build.run_jobs("check")
+    assert [(s.verdict, s.filter_verdict) for s in Summary.objects.all()] == [
+        ("reject", "accept"),
+        ("accept", "accept"),
+    ]
+
+
+def test_a_late_submission_is_kept_out_of_the_dataset(campaign, client):
+    lease = work.claim(build.writer(campaign))
+    build.time_out(lease)
+    counted = build.written(campaign)
+    build.written(campaign, lease=lease)
+    assert {summary.submission for summary in accepted(campaign.corpus)} == {counted}
+    assert "kept as a late answer" in client.get(url(lease)).text
+
+
+def test_a_skipped_article_goes_to_someone_else(campaign, client):
+    lease = work.claim(build.writer(campaign))
+    client.post(url(lease), {"skip": ""})
+    assert work.claim(lease.enrolment) is None
+    assert work.claim(build.writer(campaign)).slot_id == lease.slot_id
+
+
+def test_a_writers_markup_stays_text(campaign, client, researcher):
+    submission = build.written(campaign, ("flag", "pass"), ["<script>alert(1)</script>", "</textarea><b>"])
+    pages = [client.get(url(submission.lease) + query).text for query in ("", "?revise")]
+    pages += [
+        researcher.get(path).text
+        for path in (Summary.objects.first().get_absolute_url(), f"/corpora/{campaign.corpus_id}/summaries/")
+    ]
+    for page in pages:
+        assert "&lt;script&gt;alert" in page and "<script>alert" not in page and "</textarea><b>" not in page

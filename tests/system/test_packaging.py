@@ -1,0 +1,45 @@
+"""The wheel, away from the checkout."""
+
+import re
+import subprocess
+import sys
+import sysconfig
+
+import httpx
+
+from tests.lab import ROOT, Lab
+
+
+def test_the_wheel_serves_the_demo_with_its_templates_and_styles(tmp_path):
+    def run(*command):
+        subprocess.run(command, check=True, cwd=tmp_path, capture_output=True)
+
+    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT)
+    run(sys.executable, "-m", "venv", "--without-pip", "env")
+    python = tmp_path / "env/bin/python"
+    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", *tmp_path.glob("*.whl"))
+    # Borrow the dependencies. Their folder's own .pth files, which point at the checkout, are not read.
+    (next(tmp_path.glob("env/lib/*/site-packages")) / "borrowed.pth").write_text(
+        sysconfig.get_path("purelib")
+    )
+
+    lab = Lab(tmp_path / "home", [str(tmp_path / "env/bin/sumlab")])
+    assert lab.run("shell", "-v", "0", "-c", "import annotate; print(annotate.__file__)").stdout.startswith(
+        str(tmp_path)
+    )
+    with (
+        lab.up("--demo") as site,
+        httpx.Client(base_url=site.url, follow_redirects=True, timeout=60) as client,
+    ):
+        client.get(site.setup_link)
+        account = {"username": "lead", "password1": "a long pass 42", "password2": "a long pass 42"}
+        home = client.post(
+            site.setup_link, data=account | {"csrfmiddlewaretoken": client.cookies["csrftoken"]}
+        ).text
+        assert "24 imported" in home
+        assets = re.findall(r'"(/static/[^"]+)"', home)
+        assert len(assets) >= 4 and all(client.get(asset).status_code == 200 for asset in assets)
+        writer, rater, results = re.findall(r'<a class="card" href="([^"]+)"', home)
+        assert "Write two short summaries" in client.get(writer).text
+        assert "Thank you for rating" in client.get(rater).text
+        assert "These ratings are simulated" in client.get(results).text
