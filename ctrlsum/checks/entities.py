@@ -1,8 +1,9 @@
 """Names and numbers that the article lacks."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 
+import numpy as np
 import regex
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -33,10 +34,10 @@ _SPELT = dict(
 )
 
 
-def _is_near(word: str, vocabulary: set[str]) -> bool:
+def _is_near(word: str, vocabulary: dict[str, list[str]]) -> bool:
     """A word of the article but for a slip of spelling, or for its ending (Syria, Syrian)."""
     slips = 0 if len(word) < 3 else 1 if len(word) < 8 else 2
-    alike = [other for other in vocabulary if other[:1] == word[:1]]
+    alike = vocabulary.get(word[:1], [])
     return bool(process.extractOne(word, alike, scorer=OSA.distance, score_cutoff=slips)) or (
         len(word) >= 5 and any(other[:5] == word[:5] for other in alike)
     )
@@ -44,7 +45,8 @@ def _is_near(word: str, vocabulary: set[str]) -> bool:
 
 def _names(case: Case) -> Iterator[tuple[Span, float]]:
     """Each name that the article lacks, with a weight up to 1."""
-    vocabulary = {fold(word) for word in set(case.article_words) - STOP_WORDS}
+    folded = {fold(word) for word in set(case.article_words) - STOP_WORDS}
+    vocabulary = {initial: list(group) for initial, group in groupby(sorted(folded), lambda word: word[:1])}
     unspaced = "".join(case.article_words).replace("'", "")
     initials = "".join(w[0] if w[0].isupper() else " " for w in _NAME_WORD.findall(case.attempt.article))
     for span, kind in case.reading.names:
@@ -56,7 +58,7 @@ def _names(case: Case) -> Iterator[tuple[Span, float]]:
             not unknown
             or (len(joined) > 5 and joined in unspaced)  # "alqaeda" for "al-Qaeda"
             or (name.isupper() and joined.upper() in initials)  # "WHO" for "World Health Organization"
-            or (len(parts) > 1 and abbreviated in vocabulary)  # and the other way round
+            or (len(parts) > 1 and abbreviated in folded)  # and the other way round
         ):
             continue
         weight = sum(case.reading.costs(span)) / _UNEXPECTED
@@ -78,6 +80,7 @@ def _numbers(case: Case) -> Iterator[tuple[Span, float]]:
     known = {value for _, value in _values(case.attempt.article)}
     spelt = [_SPELT.get(word, 0) for word in case.article_words]
     known |= {*spelt, *(tens + ones for tens, ones in pairwise(spelt) if tens >= 20 and ones < 10)}
+    in_any_unit = np.outer([0, *known], [1, 1e3, 1e6])  # "2.5 million" may come back as "2,500,000".
     for span, value in _values(_CLOCK.sub(lambda time: " " * len(time[0]), case.summary)):
         year = 1900 <= value <= 2100
         if (
@@ -86,7 +89,7 @@ def _numbers(case: Case) -> Iterator[tuple[Span, float]]:
             and not (year and f"-{value % 100:02.0f}" in case.attempt.article)
         ):
             slack = 0.1 * value if value % 10 == 0 and not year else 0.99
-            if not any(abs(value - other * unit) <= slack for other in known for unit in (1, 1e3, 1e6)):
+            if np.abs(in_any_unit - value).min() > slack:
                 yield span, 1
 
 

@@ -15,7 +15,7 @@ from scipy.special import psi
 
 Bag = Sequence[tuple[int, float]]  # A text, as (word number, count).
 
-_BLOCK = 16
+_BLOCK_WORDS = 3000  # With 250 topics, a block's weights then stay near the processor's cache.
 
 
 def _expected(gamma: np.ndarray) -> np.ndarray:
@@ -24,8 +24,8 @@ def _expected(gamma: np.ndarray) -> np.ndarray:
 
 def infer_block(
     bags: Sequence[Bag], word_topic: np.ndarray, alpha: np.ndarray, rounds: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each text's topic weights, its padded word numbers, and its counts over each word's likelihood."""
+) -> tuple[np.ndarray, ...]:
+    """For each text: its topic weights, its padded word numbers, and the two factors of its statistics."""
     numbers = np.zeros((len(bags), max(map(len, bags))), dtype=np.intp)
     counts = np.zeros(numbers.shape, dtype=np.float32)
     for row, bag in enumerate(bags):
@@ -37,7 +37,7 @@ def infer_block(
         theta = _expected(gamma)
         scaled = counts / (np.einsum("dwk,dk->dw", beta, theta) + 1e-30)
         gamma = alpha + theta * np.einsum("dwk,dw->dk", beta, scaled)
-    return gamma, numbers, theta[:, None, :] * scaled[:, :, None]
+    return gamma, numbers, scaled, theta
 
 
 class ThreadedLda(LdaModel):
@@ -45,17 +45,20 @@ class ThreadedLda(LdaModel):
 
     def inference(self, chunk: Sequence[Bag], collect_sstats: bool = False) -> tuple[np.ndarray, np.ndarray]:
         word_topic = np.ascontiguousarray(self.expElogbeta.T)
-        by_length = sorted(range(len(chunk)), key=lambda row: len(chunk[row]))
-        blocks = [by_length[i : i + _BLOCK] for i in range(0, len(chunk), _BLOCK)]
+        blocks: list[list[int]] = []
+        for row in sorted(range(len(chunk)), key=lambda row: len(chunk[row])):
+            if not blocks or len(blocks[-1]) * len(chunk[row]) > _BLOCK_WORDS:
+                blocks.append([])
+            blocks[-1].append(row)
         gammas = np.empty((len(chunk), self.num_topics), dtype=np.float32)
         totals = np.zeros_like(word_topic)
 
-        def run(rows: list[int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        def run(rows: list[int]) -> tuple[np.ndarray, ...]:
             return infer_block([chunk[row] for row in rows], word_topic, self.alpha, self.iterations)
 
         with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-            for rows, (gamma, numbers, weights) in zip(blocks, pool.map(run, blocks), strict=True):
-                gammas[rows] = gamma
-                for row, ids, weight in zip(rows, numbers, weights, strict=True):
-                    totals[ids[: len(chunk[row])]] += weight[: len(chunk[row])]
+            for rows, block in zip(blocks, pool.map(run, blocks), strict=True):
+                for row, gamma, numbers, scaled, theta in zip(rows, *block, strict=True):
+                    gammas[row], size = gamma, len(chunk[row])
+                    totals[numbers[:size]] += np.outer(scaled[:size], theta)
         return gammas, (totals * word_topic).T

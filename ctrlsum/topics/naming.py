@@ -13,7 +13,7 @@ _OPENERS = frozenset({"a", "an", "the", "of", "in", "for", "on", "with", "their"
 
 
 def _candidates(example: str) -> Iterator[tuple[str, ...]]:
-    """Pairs of content words, and "X of Y", that open a noun phrase or close one."""
+    """Pairs of content words, and "X of Y", once for each sign that they are a whole noun phrase."""
     for clause in _CLAUSE.findall(example):
         found = ["", *clause.lower().split(), ""]
         for size in (2, 3):
@@ -22,9 +22,8 @@ def _candidates(example: str) -> Iterator[tuple[str, ...]]:
                 if any(word in text.STOP_WORDS or len(word) < 3 for word in ends):
                     continue
                 if (size == 2 or phrase[1] == "of") and not phrase[-1].endswith(("ed", "ly")):
-                    yield from [tuple(phrase)] * (
-                        (before in _OPENERS) + (after in text.STOP_WORDS or not after)
-                    )
+                    opens = 2 if before in _OPENERS else not before
+                    yield from [tuple(phrase)] * (opens + (after in text.STOP_WORDS or not after))
 
 
 def suggest_phrases(words: Sequence[str], examples: Sequence[str]) -> list[str]:
@@ -36,9 +35,9 @@ def suggest_phrases(words: Sequence[str], examples: Sequence[str]) -> list[str]:
     support: Counter[tuple[str, ...]] = Counter()
     for example in examples:
         # Capped, so that a phrase of several articles outranks one article's refrain.
-        support.update({phrase: min(n, 3) for phrase, n in Counter(_candidates(example)).items()})
+        support.update({phrase: min(n, 5) for phrase, n in Counter(_candidates(example)).items()})
     worth = {p: n * sum(weight.get(word, 0) for word in p) for p, n in support.items() if n > 1}
-    ranked = sorted((phrase for phrase in worth if worth[phrase]), key=lambda p: (-worth[p], p))
+    ranked = sorted((phrase for phrase in worth if worth[phrase]), key=lambda p: -worth[p])
     chosen: list[str] = []
     used: set[str] = set()
     for phrase in [*ranked, *((word,) for word in words)]:

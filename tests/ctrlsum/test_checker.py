@@ -1,0 +1,199 @@
+"""The checks with their real models."""
+
+import json
+import math
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ctrlsum.checks import CHECKS, POLICIES, Typing
+from ctrlsum.neural.audit import audit, seed_topics
+from ctrlsum.neural.checker import Checker
+from ctrlsum.neural.ner import Recognizer
+from ctrlsum.text import sentences
+from tests.ctrlsum.stories import ARTICLE, ON_MONEY, ON_WEATHER, WEATHER, attempt
+
+DEFAULT = POLICIES["default"]
+HINDI = "शहर में भारी बारिश हुई। नदी का पानी पुल के ऊपर आ गया। लोग अपने घर छोड़ कर चले गए।"
+
+
+@pytest.fixture(scope="module")
+def checker():
+    return Checker()
+
+
+@pytest.fixture(scope="module")
+def check(checker):
+    """The first summary's findings, by name."""
+    topic_model, features = seed_topics([attempt()]), checker.article_features(ARTICLE)
+
+    def check(*args, policy=DEFAULT, **kwargs):
+        return {f.name: f for f in checker.check(attempt(*args, **kwargs), policy, topic_model, features)[0]}
+
+    return check
+
+
+def stopped(findings):
+    return {name: finding.outcome for name, finding in findings.items() if finding.outcome != "pass"}
+
+
+def test_honest_summaries_pass_every_check(checker):
+    for findings in audit([attempt()], DEFAULT, checker=checker)[0]:
+        assert [(f.name, f.outcome) for f in findings] == [(name, "pass") for name in CHECKS]
+
+
+@pytest.mark.parametrize(
+    ("name", "summary"),
+    [
+        ("length", " ".join(sentences(ON_WEATHER)[:2])),
+        ("length", ""),
+        ("copy", f"{ON_WEATHER} {sentences(ARTICLE)[1]}"),
+        (
+            "grounding",
+            "A hurricane is a tropical cyclone. It forms over warm oceans. Its eye is usually calm.",
+        ),
+        ("language", " ".join(Random(0).sample(ON_WEATHER.split(), len(ON_WEATHER.split())))),
+        (
+            "language",
+            f"{WEATHER.words}. {WEATHER.phrases}. River, bridge, harbour town, homes, dawn, weekend.",
+        ),
+        ("language", "The storm flooded the town and its bridge. " * 3),
+        ("topic", ON_MONEY),
+    ],
+)
+def test_faults_fail_with_advice(check, name, summary):
+    finding = check(summary)[name]
+    assert finding.outcome == "fail"
+    assert "Please" in finding.reason
+
+
+def test_a_copy_is_marked_in_both_texts_and_only_an_exact_one_fails_the_papers_policy(check):
+    sentence = sentences(ARTICLE)[1]
+    exact, near = f"{ON_WEATHER} {sentence}", f"{ON_WEATHER} {sentence.replace('old', 'ancient')}"
+    texts = {"summary": exact, "article": ARTICLE}
+    assert [(p.where, texts[p.where][p.start : p.end]) for p in check(exact)["copy"].passages] == [
+        (where, sentence[:-1]) for where in texts
+    ]
+    assert [check(s, policy=POLICIES["paper"])["copy"].outcome for s in (exact, near)] == ["fail", "pass"]
+
+
+def test_swapped_summaries_are_flagged(check):
+    finding = check(ON_MONEY, ON_WEATHER)["topic"]
+    assert finding.outcome == "flag"
+    assert "right boxes" in finding.reason
+
+
+@pytest.mark.parametrize(
+    ("addition", "missing"),
+    [
+        ("Mayor Gregory Lindqvist visited the town.", ["Gregory Lindqvist"]),
+        ("In all, 875 people left.", ["875"]),
+        ("Marsh's critic is Tomas OKAFOR.", []),
+        ("Helena Marhs thanked the NWO.", []),
+        ("It rained for 19 hours, and repairs will cost about 2,500,000 dollars.", []),
+    ],
+)
+def test_names_and_numbers(check, addition, missing):
+    summary = f"{ON_WEATHER} {addition}"
+    finding = check(summary)["entities"]
+    assert [summary[p.start : p.end] for p in finding.passages] == missing
+    assert all(text in finding.reason for text in missing)
+
+
+def test_caps_lock_and_odd_spacing_are_not_word_salad(check):
+    assert check(ON_WEATHER.upper().replace(" ", "  \n"))["language"].outcome == "pass"
+
+
+@pytest.mark.parametrize(
+    ("typing", "outcome"),
+    [
+        (Typing(220, 0, 90), "pass"),
+        (Typing(220, 200, 90), "pass"),
+        (Typing(5, 200, 90), "flag"),
+        (Typing(220, 0, 2), "flag"),
+    ],
+)
+def test_typing(check, typing, outcome):
+    assert check(typing=(typing, None))["typing"].outcome == outcome
+
+
+def test_devanagari_goes_to_a_person_and_still_matches_itself(check):
+    """Scenario 24."""
+    copied = check(HINDI, article=HINDI)
+    assert copied["copy"].score == 1
+    own = check("बाढ़ आई थी। पुल डूब गया। सब सुरक्षित हैं।", article=HINDI)
+    assert stopped(own) == dict.fromkeys(["topic", "entities", "grounding", "language"], "flag")
+    assert {policy.verdict(own.values()) for policy in POLICIES.values()} == {"review"}
+
+
+@settings(max_examples=15, deadline=None, derandomize=True, database=None)
+@given(st.text(max_size=40) | st.text("Ab1. \n\0İ", max_size=40))
+def test_any_text_gets_storable_findings(check, summary):
+    for finding in check(summary, "").values():
+        assert finding.score is None or math.isfinite(finding.score)
+        assert DEFAULT.rejudge(finding) == finding
+        assert all(0 <= p.start < p.end <= len(summary) for p in finding.passages if p.where == "summary")
+
+
+def test_features_survive_json_and_stale_ones_are_replaced(checker):
+    topic_model = seed_topics([attempt()])
+    stored = json.loads(json.dumps(checker.article_features(ARTICLE)))
+    stale = (stored | {"signature": "old", "passages": ""}, checker.article_features("Another article."))
+    results = [checker.check(attempt(), DEFAULT, topic_model, f) for f in (None, stored, *stale)]
+    assert results == [results[0]] * 4
+
+
+def test_audit_blames_the_borrower_wherever_it_stands(checker):
+    borrower = attempt(second="", article="The striker scored twice in the final and the coach was pleased.")
+    results = audit([borrower, attempt()], DEFAULT, checker=checker)
+    assert [f.outcome for first, _ in results for f in first if f.name == "reuse"] == ["fail", "pass"]
+
+
+def test_an_exception_from_progress_stops_an_audit(checker):
+    def cancel(done, total):
+        raise KeyboardInterrupt
+
+    threads = torch.get_num_threads()
+    with pytest.raises(KeyboardInterrupt):
+        audit([attempt()] * 2000, DEFAULT, checker=checker, progress=cancel)
+    assert torch.get_num_threads() == threads
+    assert audit([], DEFAULT) == []
+
+
+def test_a_fresh_process_in_another_order_gives_identical_figures(checker):
+    """Scenario 23."""
+    other = replace(attempt("Rain fell. The town flooded.", "Taxes stay."), article=ARTICLE[100:])
+    code = (
+        "from ctrlsum.checks import *; from ctrlsum.neural.audit import *;"
+        f"attempts = {[other, attempt()]!r};"
+        "shares = seed_topics(attempts).infer(attempts[1].article);"
+        "print(ascii((audit(attempts, POLICIES['default'])[::-1], shares)))"
+    )
+    env = os.environ | {"PYTHONHASHSEED": "7"}
+    fresh = subprocess.check_output(
+        [sys.executable, "-c", code], text=True, env=env, cwd=Path(__file__).parents[2]
+    )
+    attempts = [attempt(), other]
+    assert fresh.strip() == ascii(
+        (audit(attempts, DEFAULT, checker=checker), seed_topics(attempts).infer(ARTICLE))
+    )
+
+
+def test_entities_are_whole_words_however_far_into_the_text():
+    recognizer = Recognizer()
+    text = (
+        "It rained all day and nobody went out. " * 70
+        + "Then Ingrid Oyelaran-Whitcombe's plane left Nairobi."
+    )
+    found = recognizer.entities(text)
+    assert [(e.text, e.kind) for e in found] == [("Ingrid Oyelaran-Whitcombe", "PER"), ("Nairobi", "LOC")]
+    assert all(text[e.start : e.end] == e.text for e in found)
+    assert recognizer.entities("") == []
