@@ -25,6 +25,8 @@ def run_job(job_id: int) -> None:
 
 
 def serve(queue: str) -> None:
+    niceness, warm_up = settings.JOB_QUEUES[queue]
+    os.nice(niceness)
     name = f"{queue}-{os.getpid()}@{socket.gethostname()}"
 
     def report() -> None:
@@ -32,7 +34,7 @@ def serve(queue: str) -> None:
 
     report()
     runner.heartbeat(report)
-    if warm_up := settings.JOB_QUEUES[queue]:
+    if warm_up:
         try:
             import_string(warm_up)()
         except OSError as error:

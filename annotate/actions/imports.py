@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from django.db import transaction
 
 from annotate.actions import topics
+from annotate.actions.writing import index_for_reuse
 from annotate.errors import Refused
 from annotate.formats.articles import ArticleRow, read_articles
 from annotate.formats.newts import NewtsRow, is_newts, read_newts
@@ -135,6 +136,7 @@ def _store_summaries(
     Verdict.objects.bulk_create(
         [Verdict(summary=s, value=Outcome.ACCEPT, source="import") for s in summaries]
     )
+    index_for_reuse(summaries)
     added["summaries"] += len(summaries)
 
 

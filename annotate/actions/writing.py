@@ -1,7 +1,7 @@
 """A writer's submission, and what the filters' findings do to it."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, astuple
 
 from django.db import transaction
@@ -41,13 +41,20 @@ def submit(
         late=lease.state == Lease.State.SURPLUS,
     )
     for which, (text, typed) in enumerate(zip(texts, typing, strict=True), 1):
-        summary = submission.summaries.create(which=which, text=text, typing=asdict(typed) if typed else None)
-        Fingerprint.objects.bulk_create(
-            [Fingerprint(summary=summary, value=value) for value in fingerprints(text)]
-        )
+        submission.summaries.create(which=which, text=text, typing=asdict(typed) if typed else None)
+    index_for_reuse(submission.summaries.all())
     jobs.enqueue(
         "check", title="Check a submission", scope=submission.corpus.checks_scope, submission_id=submission.pk
     )
+
+
+def index_for_reuse(summaries: Iterable[Summary]) -> None:
+    rows = [
+        Fingerprint(summary=summary, value=value)
+        for summary in summaries
+        for value in fingerprints(summary.text)
+    ]
+    Fingerprint.objects.bulk_create(rows, work.BATCH)
 
 
 @transaction.atomic

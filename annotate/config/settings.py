@@ -84,8 +84,8 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_REDIRECT_STDOUTS = False
 
-# Each queue, with what its workers load at start. No writer's check waits behind a model job.
-JOB_QUEUES = {"checks": "annotate.handlers.checks.checker", "models": None}
+# Each queue, with its workers' niceness and what they load at start. No writer waits for a model job.
+JOB_QUEUES = {"checks": (0, "annotate.handlers.checks.checker"), "models": (10, "")}
 JOB_KINDS = {
     "check": ("checks", "annotate.handlers.checks.check_submission"),
     "prepare_campaign": ("models", "annotate.handlers.checks.prepare_campaign"),

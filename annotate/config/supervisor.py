@@ -25,12 +25,12 @@ class Child:
 
     def start(self) -> None:
         self.started = time.monotonic()
-        # A session of its own keeps Ctrl-C for the supervisor, and lets it signal the child's children too.
+        # A group of its own keeps Ctrl-C for the supervisor, and lets it signal the child's children too.
         self.process = subprocess.Popen(
             [*SUMLAB, *self.arguments],
             stdin=subprocess.PIPE,
             env=os.environ | {SUPERVISED: "1"},
-            start_new_session=True,
+            process_group=0,
         )
 
     def signal(self, number: int) -> None:

@@ -8,7 +8,7 @@ from django.urls import reverse
 from annotate.designs import PILOT
 from annotate.errors import Refused
 from annotate.models import Corpus, Lease, Output, Slot, Study
-from annotate.queries.summaries import counted, tally
+from annotate.queries.summaries import counted, tally, unaudited
 from modelsvc.models import Job
 
 
@@ -44,6 +44,8 @@ def stages(corpus: Corpus) -> list[Stage]:
     written, waiting = verdicts.total(), verdicts["review"] + verdicts["pending"]
     outputs = Output.objects.filter(system__corpus=corpus).count()
     rated = Lease.objects.filter(slot__pool__study__in=studies(corpus), state=Lease.State.DONE).count()
+    unchecked = unaudited(corpus).exists()
+    review = "Audit the imported summaries." if unchecked else "Review the summaries."
     rows = [
         ("Articles", "articles", articles, "imported", articles, "Upload articles."),
         ("Topics", "topics", topics, "in use", topics, "Fit topics, and select the articles that have two."),
@@ -60,8 +62,8 @@ def stages(corpus: Corpus) -> list[Stage]:
             "summaries",
             verdicts["accept"],
             "accepted",
-            written and not waiting,
-            "Review the summaries.",
+            written and not waiting and not unchecked,
+            review,
         ),
         (
             "Generate",

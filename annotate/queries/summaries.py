@@ -36,6 +36,10 @@ def imported(corpus: Corpus) -> QuerySet[Summary]:
     return current(corpus).filter(submission__lease=None)
 
 
+def unaudited(corpus: Corpus) -> QuerySet[Summary]:
+    return imported(corpus).filter(filter_verdict=Outcome.PENDING)
+
+
 def doubtful(corpus: Corpus) -> QuerySet[Summary]:
     """Accepted on import, doubted by an audit, and read by nobody."""
     return accepted(corpus).filter(filter_verdict__in=[Outcome.REVIEW, Outcome.REJECT], reviews=None)

@@ -11,9 +11,12 @@ from django.utils.safestring import SafeString, mark_safe
 
 from annotate.models import Check
 from ctrlsum.control import mentions
-from ctrlsum.text import content_words, fold, stem, word_spans
+from ctrlsum.text import content_words, fold, sentence_spans, stem, word_spans
 
 register = template.Library()
+
+PARAGRAPH = 350
+BREAK = "\u2029"
 
 
 def segments(text: str, spans: Iterable[tuple[int, int]]) -> list[tuple[str, bool]]:
@@ -28,8 +31,19 @@ def segments(text: str, spans: Iterable[tuple[int, int]]) -> list[tuple[str, boo
     return [piece for piece in [*pieces, (text[place:], False)] if piece[0]]
 
 
+def _broken(text: str) -> str:
+    """News corpora come without paragraphs. Put breaks in place of spaces, so that no offset moves."""
+    if "\n" in text or len(text) < 3 * PARAGRAPH:
+        return text
+    characters, start = list(text), 0
+    for span in sentence_spans(text):
+        if span.end - start > PARAGRAPH and text[span.end : span.end + 1] == " ":
+            characters[span.end], start = BREAK, span.end
+    return "".join(characters)
+
+
 def _marked(text: str, spans: Iterable[tuple[int, int]]) -> SafeString:
-    pieces = segments(text, spans)
+    pieces = [(piece.replace(BREAK, "\n\n"), inside) for piece, inside in segments(_broken(text), spans)]
     return mark_safe(
         "".join(format_html("<mark>{}</mark>", p) if inside else escape(p) for p, inside in pieces)
     )

@@ -24,6 +24,8 @@ def collected(request: HttpRequest, pk: int) -> HttpResponse:
     rows = summaries.current(corpus)
     if (verdict := request.GET.get("verdict")) in Outcome.values:
         rows = summaries.counted(corpus).filter(verdict=verdict)
+    if campaign := number(request.GET.get("campaign")):
+        rows = rows.filter(submission__task__campaign=campaign)
     if (filtered := request.GET.get("filters")) in Outcome.values:
         rows = rows.filter(filter_verdict=filtered).order_by("-doubt", "pk")
     if (check := request.GET.get("check")) in CHECKS:
@@ -38,6 +40,7 @@ def collected(request: HttpRequest, pk: int) -> HttpResponse:
         verdicts=summaries.tally(summaries.counted(corpus)),
         page=paginate(request, summaries.listed(rows)),
         stuck=stuck_checks(corpus),
+        unaudited=summaries.unaudited(corpus).exists(),
     )
 
 

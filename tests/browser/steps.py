@@ -1,5 +1,7 @@
 """What people do, in the words on the screen."""
 
+import re
+
 from playwright.sync_api import expect
 
 # A job may have to download its model first.
@@ -18,7 +20,13 @@ def press(page, key):
 
 def stage(page, name):
     with page.expect_navigation():
-        page.locator(".loop").last.get_by_role("link", name=name).click()
+        page.locator(".loop").last.get_by_role("link", name=re.compile(name)).click()
+
+
+def jobs_end(page):
+    """The page reloads itself, without the panel, when its last job ends."""
+    expect(page.locator("#jobs")).to_have_count(0, timeout=JOB)
+    page.wait_for_load_state()
 
 
 def open_study(page, raters):
@@ -32,6 +40,7 @@ def open_study(page, raters):
 
 def rate_by_keyboard(page, keys):
     """From a personal link to the end. `keys` gives what to type on a screen."""
+    expect(page.get_by_role("link", name="Start")).to_be_focused()
     press(page, "Enter")
     while page.locator("#sheet").count():
         if not page.locator("#lesson").count():

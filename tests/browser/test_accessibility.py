@@ -5,7 +5,7 @@ import re
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-from tests.browser.steps import click, start_writing
+from tests.browser.steps import click, jobs_end, start_writing
 
 
 def serious(page):
@@ -23,6 +23,7 @@ def test_the_researchers_pages(researcher):
             continue
         seen.add(kind)
         assert page.goto(path).ok, path
+        jobs_end(page)
         problems += serious(page)
         waiting += page.eval_on_selector_all("a[href^='/']", "links => links.map(link => link.pathname)")
     assert len(seen) > 18 and problems == []

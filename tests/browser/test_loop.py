@@ -5,7 +5,7 @@ import statistics
 from playwright.sync_api import expect
 
 from tests import samples
-from tests.browser.steps import JOB, click, open_study, press, rate_by_keyboard, stage
+from tests.browser.steps import JOB, click, jobs_end, open_study, press, rate_by_keyboard, stage
 
 
 def test_from_articles_to_results(researcher, visitor, tmp_path):
@@ -70,12 +70,13 @@ def test_from_articles_to_results(researcher, visitor, tmp_path):
     page.get_by_label("Articles", exact=True).fill("2")
     page.get_by_label("Model").fill("google-t5/t5-small")
     click(page, "Generate")
-    expect(page.locator("#jobs .card")).to_have_count(0, timeout=JOB)
+    jobs_end(page)
     click(page, "Have them rated", "link")
     click(page, "Control accuracy and relevance", "link")
     for system in ("t5-small, entity control", "t5-small, no control"):
         page.get_by_label(system).check()
     click(page, "Create a draft")
+    jobs_end(page)
 
     def keys(screen, best):
         assert "t5-small" not in screen.content()

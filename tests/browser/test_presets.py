@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from annotate.designs import PRESETS
-from tests.browser.steps import click, open_study, rate_by_keyboard, stage
+from tests.browser.steps import click, jobs_end, open_study, rate_by_keyboard, stage
 
 RESULTS = {
     "control": "Median, then mean",
@@ -25,6 +25,7 @@ def draft(page, key):
         page.get_by_role("checkbox", name="Entity-focused").check()
         page.get_by_role("checkbox", name="Lead-3").check()
     click(page, "Create a draft")
+    jobs_end(page)
 
 
 @pytest.mark.parametrize("key", PRESETS)

@@ -22,10 +22,11 @@ document.addEventListener("keydown", (event) => {
   control.click();
 });
 
-let edited = false;
-document.addEventListener("input", () => (edited = true));
+// A reload must not wipe what is being typed, nor cut off a form on its way.
+let busy = false;
+for (const activity of ["input", "beforeunload"]) addEventListener(activity, () => (busy = true));
 document.addEventListener("job-ended", () => {
-  if (edited) document.getElementById("job-ended").hidden = false;
+  if (busy) document.getElementById("job-ended").hidden = false;
   else location.replace(location.pathname + location.search);
 });
 
