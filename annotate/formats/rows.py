@@ -40,8 +40,8 @@ class Row:
         return text
 
     def name(self, column: str, limit: int = 200, *, required: bool = True) -> str:
-        """An id or a label: the same whatever spaces surround it and however its accents are stored."""
-        return unicodedata.normalize("NFC", self.text(column, limit, required=required)).strip()
+        """An id or a label: the same however its spaces and accents are stored."""
+        return " ".join(unicodedata.normalize("NFC", self.text(column, limit, required=required)).split())
 
     def decimal(self, column: str) -> float:
         text = unicodedata.normalize("NFKC", self.name(column)).replace("−", "-")

@@ -54,13 +54,16 @@ class Header:
 
     def match(self, names: Sequence[Any]) -> dict[str, int]:
         keys = [_key(name) for name in names]
-        found = {}
-        for column, aliases in self.columns.items():
-            # The index that pandas writes is the only column known by having no name.
-            places = (keys.index(key) for key in map(_key, aliases) if key in (keys if key else keys[:1]))
-            if (place := next(places, None)) is not None:
-                found[column] = place
-        return found
+        places = {key: place for place, key in enumerate(keys) if key}
+        # The index that pandas writes has no name, and stands just before the named columns.
+        if first := next((place for place, key in enumerate(keys) if key), 0):
+            places[""] = first - 1
+        return {
+            column: places[_key(alias)]
+            for column, aliases in self.columns.items()
+            for alias in reversed(aliases)
+            if _key(alias) in places
+        }
 
     def check(self, names: Sequence[Any], row: int | None) -> dict[str, int]:
         found = self.match(names)

@@ -97,6 +97,10 @@ def test_what_is_not_plainly_a_number_is_refused(cell):
         Row("a.csv", 2, {"score": cell}).decimal("score")
 
 
+def test_a_name_is_the_same_however_it_was_pasted():
+    assert Row("a.csv", 2, {"rater": " Zoe\u0308\xa0B "}).name("rater") == "Zoë B"
+
+
 def test_a_failed_write_leaves_the_old_file(tmp_path):
     path = tmp_path / "out.csv"
     path.write_text("old")
