@@ -22,7 +22,7 @@ def generate(run: Run, corpus_id: int, model: str, articles: int, seed: int) -> 
         with run.step():
             systems = {
                 control: generated_system(
-                    corpus, f"{PurePath(model).name}, {label}", summarizer.signature(control)
+                    corpus, f"{PurePath(model).name} ({label})", summarizer.signature(control)
                 )
                 for control, label in (("entity", "entity control"), ("none", "no control"))
             }
@@ -31,7 +31,9 @@ def generate(run: Run, corpus_id: int, model: str, articles: int, seed: int) -> 
     for done, pk in enumerate(ids):
         run.progress(done, len(ids))
         text = Article.objects.get(pk=pk).text
-        entities = choose_entities(text, [entity.text for entity in recognizer.entities(text)], seed)
+        entities = choose_entities(
+            text, [each.text for each in recognizer.entities(text) if each.kind != "MISC"], seed
+        )
         for control, value, group in [
             ("none", "", ""),
             *(("entity", name, kind) for kind, name in entities.items()),

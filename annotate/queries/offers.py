@@ -12,7 +12,7 @@ from annotate.models import Article, Corpus, Summary
 from annotate.queries.summaries import accepted
 from ctrlsum.text import sentences
 
-WRITERS, OTHER_TOPIC, REFERENCE, LEAD = "Writers", "Writers, other topic", "Reference", "Lead-3"
+WRITERS, OTHER_TOPIC, REFERENCE, LEAD = "Writers", "Writers (other topic)", "Reference", "Lead-3"
 # These are made from the article, and only for the items that are sampled.
 DERIVED: dict[str, Callable[[Article], str]] = {
     REFERENCE: lambda article: article.reference,

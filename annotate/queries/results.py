@@ -33,6 +33,12 @@ class Slice:
     def name(self) -> str:
         return f"{self.criterion.name} ({self.title})" if self.title else self.criterion.name
 
+    @property
+    def points(self) -> set[float]:
+        """The criterion's scale or, for imported ratings, every score that anyone gave."""
+        given = counted(self.study).filter(criterion=self.criterion.name).values_list("value", flat=True)
+        return set(range(1, len(self.criterion.anchors) + 1)) or set(given.distinct())
+
     @cached_property
     def analysis(self) -> stats.Analysis:
         scale = "ordinal" if self.criterion.scale == "sentence" else self.criterion.scale

@@ -49,13 +49,13 @@ def results(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def figure(request: HttpRequest, pk: int, name: str, extension: str) -> HttpResponse:
-    draw = {
-        "intervals": plots.interval_plot,
-        "differences": plots.difference_plot,
-        "scores": plots.distribution_plot,
-    }
     part = _slice(request, pk)
-    content = draw[one_of(name, draw)](part.analysis, one_of(extension, ("svg", "pdf")))
+    format = one_of(extension, ("svg", "pdf"))
+    if name == "differences":
+        content = plots.difference_plot(part.analysis, format)
+    else:
+        draw = {"intervals": plots.interval_plot, "scores": plots.distribution_plot}
+        content = draw[one_of(name, draw)](part.analysis, format, part.points)
     return plot(content, f"{part.name} {name}", extension)
 
 

@@ -4,7 +4,7 @@ import io
 import textwrap
 import threading
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import cycle
 from typing import Any, Literal
@@ -100,8 +100,11 @@ def _legend(axes: Axes, handles: Sequence[Any], labels: Sequence[str], columns: 
     axes.figure.legend(handles, labels, loc="outside upper right", ncols=columns, borderpad=0, **options)
 
 
-def interval_plot(analysis: Analysis, format: Format) -> bytes:
-    """Each system's mean and 95% interval, beside its median-then-mean or its majority share."""
+def interval_plot(analysis: Analysis, format: Format, points: Collection[float] = ()) -> bytes:
+    """Each system's mean and 95% interval, beside its median-then-mean or its majority share.
+
+    The axis spans the scale's `points`, if they are given, so that plots compare side by side.
+    """
     scale, systems = analysis.scale, list(analysis.systems.values())
     labels, rows = [_wrap(name) for name in analysis.systems], range(len(systems))
     with _axes(out := io.BytesIO(), format, _height(labels)) as axes:
@@ -118,6 +121,8 @@ def interval_plot(analysis: Analysis, format: Format) -> bytes:
         _rows(axes, labels, titles[scale], is_share(scale))
         if is_share(scale):
             axes.set_xlim(-0.02, 1.02)
+        elif points and (room := (max(points) - min(points)) / 50):
+            axes.set_xlim(min(points) - room, max(points) + room)
         _legend(axes, handles, names, 2)
     return out.getvalue()
 
@@ -151,13 +156,13 @@ def difference_plot(analysis: Analysis, format: Format) -> bytes:
     return out.getvalue()
 
 
-def _levels(analysis: Analysis) -> tuple[list[str], Any]:
+def _levels(analysis: Analysis, points: Collection[float]) -> tuple[list[str], Any]:
     """Names for the scores given, in bins if they are many, and each system's count of each."""
     counts = [Counter(system.distribution) for system in analysis.systems.values()]
     if is_share(analysis.scale):
         names = ["No", "Yes"] if analysis.scale == "binary" else ["Not picked", "Picked"]
         return names, np.array([[count[0], count[1]] for count in counts])
-    scores = sorted({score for count in counts for score in count})
+    scores = sorted({score for count in counts for score in count}.union(points))
     if len(scores) <= MAX_LEVELS:
         return [f"{s:g}" for s in scores], np.array([[count[s] for s in scores] for count in counts])
     edges = np.linspace(scores[0], scores[-1], 6)
@@ -165,9 +170,9 @@ def _levels(analysis: Analysis) -> tuple[list[str], Any]:
     return [f"{edges[k]:.3g} to {edges[k + 1]:.3g}" for k in range(5)], np.array(binned)
 
 
-def distribution_plot(analysis: Analysis, format: Format) -> bytes:
-    """The share of each score among each system's ratings. Better scores are greener."""
-    labels, (names, counts) = [_wrap(name) for name in analysis.systems], _levels(analysis)
+def distribution_plot(analysis: Analysis, format: Format, points: Collection[float] = ()) -> bytes:
+    """The share of each score among each system's ratings, unused `points` included. Better is greener."""
+    labels, (names, counts) = [_wrap(name) for name in analysis.systems], _levels(analysis, points)
     shares = counts / counts.sum(axis=1, keepdims=True)
     # Of two colours one is light, to tell them apart in grey.
     tones = np.linspace(1, 0.25 if len(names) == 2 else 0, len(names))[

@@ -73,7 +73,7 @@ def test_from_articles_to_results(researcher, visitor, tmp_path):
     jobs_end(page)
     click(page, "Have them rated", "link")
     click(page, "Control accuracy and relevance", "link")
-    for system in ("t5-small, entity control", "t5-small, no control"):
+    for system in ("t5-small (entity control)", "t5-small (no control)"):
         page.get_by_label(system).check()
     click(page, "Create a draft")
     jobs_end(page)
@@ -94,7 +94,9 @@ def test_from_articles_to_results(researcher, visitor, tmp_path):
     ratings = samples.read_csv(download.value.path())
     assert len({rating["rater"] for rating in ratings}) == 3
     ours = [
-        r for r in ratings if r["system"].endswith("entity control") and r["criterion"] == "Control Accuracy"
+        r
+        for r in ratings
+        if r["system"].endswith("(entity control)") and r["criterion"] == "Control Accuracy"
     ]
     medians = [
         statistics.median(int(r["score"]) for r in ours if r["item"] == item)

@@ -21,6 +21,18 @@ function step(by) {
   (current?.querySelector(":checked") ?? current?.querySelector("input") ?? form.querySelector(".primary")).focus();
 }
 
+// In a long source the first mention may be far below the fold.
+const source = document.querySelector(".source");
+const marks = [...document.querySelectorAll(".source mark")];
+const nextMark = document.getElementById("next-mark");
+if (marks.length && source.scrollHeight > source.clientHeight) {
+  nextMark.hidden = false;
+  nextMark.addEventListener("click", () => {
+    marks[0].scrollIntoView({ block: "center" });
+    marks.push(marks.shift());
+  });
+}
+
 moveTo(unanswered(), false);
 form.addEventListener("focusin", ({ target }) => target.closest(".question") && moveTo(target.closest(".question"), false));
 // A pointer has made its choice; the arrow keys, which also click, are still choosing.
@@ -32,6 +44,8 @@ document.addEventListener("keydown", (event) => {
   if (option) {
     option.click();
     step(1);
+  } else if (event.key.toLowerCase() === "m") {
+    nextMark?.click();
   } else if (event.key === "Backspace") {
     step(-1);
   } else if (event.key === "Enter" && !event.target.matches("a, button, summary")) {
