@@ -1,6 +1,5 @@
 """Checking a whole file of attempts, with no set-up."""
 
-import os
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +8,7 @@ from functools import lru_cache
 
 from ctrlsum.checks import Attempt, Finding, Policy, Reading, fingerprints, judge
 from ctrlsum.neural.checker import Checker
-from ctrlsum.neural.runtime import one_core
+from ctrlsum.neural.runtime import THREADS, one_core
 from ctrlsum.text import content_words
 from ctrlsum.topics.lda import TopicModel
 from ctrlsum.topics.training import Progress
@@ -57,7 +56,7 @@ def read_all(
     """Run the models over the attempts, on all cores, embedding each article once."""
     features = lru_cache(maxsize=2000)(checker.article_features)
     readings = []
-    with one_core(), ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+    with one_core(), ThreadPoolExecutor(THREADS) as pool:
         # Leaving this loop by an exception cancels the attempts not yet begun.
         for pair in pool.map(lambda a: checker.read(a, topic_model, features(a.article)), attempts):
             readings.append(pair)

@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import math
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import lru_cache
 from typing import Any
 
@@ -13,7 +13,7 @@ from ctrlsum.checks import Attempt, Finding, Policy, Reading, TopicBrief, judge
 from ctrlsum.neural.embedding import Embedder
 from ctrlsum.neural.fluency import LanguageModel
 from ctrlsum.neural.ner import Recognizer
-from ctrlsum.neural.runtime import one_core
+from ctrlsum.neural.runtime import THREADS, one_core
 from ctrlsum.text import Span, sentences
 from ctrlsum.topics.lda import TopicModel
 
@@ -24,6 +24,7 @@ class Checker:
     def __init__(self) -> None:
         self._embedder, self._recognizer, self._language = Embedder(), Recognizer(), LanguageModel()
         self.signature = "|".join(m.signature for m in (self._embedder, self._recognizer, self._language))
+        self._side = ThreadPoolExecutor(THREADS)  # The language model runs beside the other two.
         self._topic_vector = lru_cache(maxsize=1000)(self._embed_topic)
 
     def article_features(self, article: str) -> dict[str, Any]:
@@ -57,10 +58,13 @@ class Checker:
         """Run the models. `ctrlsum.checks.judge` turns the result into findings, under any policy."""
         if not features or not self._stamp(attempt.article).items() <= features.items():
             features = self.article_features(attempt.article)
-        with one_core(), ThreadPoolExecutor(1) as pool:
-            surprisals = [pool.submit(self._language.surprisal, summary) for summary in attempt.summaries]
+        with one_core():
+            surprisals = [
+                self._side.submit(self._language.surprisal, summary) for summary in attempt.summaries
+            ]
             names = [self._recognizer.entities(summary) for summary in attempt.summaries]
             vectors = [self._embedder.embed([summary, *sentences(summary)]) for summary in attempt.summaries]
+            wait(surprisals)
         topics = np.array([self._topic_vector(topic) for topic in attempt.topics])
         packed = np.frombuffer(base64.b64decode(features["passages"]), dtype=np.int8)
         passages = packed.reshape(-1, topics.shape[1]).astype(np.float32)

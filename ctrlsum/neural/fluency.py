@@ -33,11 +33,14 @@ class LanguageModel:
         )
         ids, costs = encoded["input_ids"], []
         for i in range(0, len(ids), _WINDOW):
-            window = ids[i : i + _WINDOW]
-            given = torch.tensor([self._lead_in + window[:-1]])
-            logits = self._model(given, use_cache=False, logits_to_keep=len(window)).logits[0]
-            costs += torch.nn.functional.cross_entropy(
-                logits, torch.tensor(window), reduction="none"
-            ).tolist()
+            costs += self._costs(ids[i : i + _WINDOW])
         places = zip(encoded.word_ids(), encoded["offset_mapping"], strict=True)
         return list(zip((chunks[chunk].start() + start for chunk, (start, _) in places), costs, strict=True))
+
+    def _costs(self, ids: list[int]) -> list[float]:
+        given = torch.tensor([self._lead_in + ids[:-1]])
+        states = self._model.base_model(given, use_cache=False).last_hidden_state[0, -len(ids) :]
+        head = self._model.get_output_embeddings().weight
+        # A slice of the vocabulary at a time: all the logits at once would take 100 MB a thread.
+        totals = torch.stack([(states @ part.T).logsumexp(dim=1) for part in head.split(4096)])
+        return (totals.logsumexp(dim=0) - (states * head[ids]).sum(dim=1)).tolist()

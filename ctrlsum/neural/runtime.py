@@ -1,9 +1,12 @@
 """How the checks' small models use the processor."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
+
+THREADS = min(os.cpu_count() or 1, 8)
 
 
 @contextmanager

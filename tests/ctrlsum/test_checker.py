@@ -61,10 +61,6 @@ def test_honest_summaries_pass_every_check(checker):
             "A hurricane is a tropical cyclone. It forms over warm oceans. Its eye is usually calm.",
         ),
         ("language", " ".join(Random(0).sample(ON_WEATHER.split(), len(ON_WEATHER.split())))),
-        (
-            "language",
-            f"{WEATHER.words}. {WEATHER.phrases}. River, bridge, harbour town, homes, dawn, weekend.",
-        ),
         ("language", "The storm flooded the town and its bridge. " * 3),
         ("topic", ON_MONEY),
     ],
@@ -83,6 +79,12 @@ def test_a_copy_is_marked_in_both_texts_and_only_an_exact_one_fails_the_papers_p
         (where, sentence[:-1]) for where in texts
     ]
     assert [check(s, policy=POLICIES["paper"])["copy"].outcome for s in (exact, near)] == ["fail", "pass"]
+
+
+def test_a_keyword_list_is_stopped_and_called_one(check):
+    finding = check(f"{WEATHER.words}. {WEATHER.phrases}. River, bridge, harbour town.")["language"]
+    assert finding.outcome != "pass"
+    assert "list of keywords" in finding.reason
 
 
 def test_swapped_summaries_are_flagged(check):
