@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from annotate.formats.files import BadFile
@@ -19,6 +19,8 @@ class Row:
     file: str
     number: int
     cells: Mapping[str, Any]
+    # Every cell, under the file's own column names.
+    whole_row: Mapping[str, Any] = field(default_factory=dict)
 
     def error(self, cause: str) -> BadFile:
         return BadFile(self.file, cause, self.number)
@@ -49,7 +51,9 @@ class Row:
             raise self.error(f"'{column}' is {text!r}, which could be a decimal or thousands. Use a point.")
         if not re.fullmatch(r"[-+]?(\d{1,15}([.,]\d*)?|[.,]\d+)([eE][-+]?[01]?\d|[eE][-+]?00\d)?", text):
             raise self.error(f"'{column}' must be a number, not {text!r}.")
-        return float(text.replace(",", "."))
+        if abs(value := float(text.replace(",", "."))) >= 1e9:
+            raise self.error(f"'{column}' must be below a billion, not {text}.")
+        return value
 
     def whole(self, column: str, limit: int = 10**6) -> int:
         value = self.decimal(column)

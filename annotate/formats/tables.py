@@ -4,19 +4,19 @@ import csv
 import json
 import re
 import zipfile
-import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from annotate.formats.files import MAX_BYTES, MAX_LINE, BadFile, open_bytes, read_lines
+from annotate.formats.files import MAX_BYTES, MAX_LINE, BadFile, open_bytes, read_lines, readable
 from annotate.formats.rows import Row
 
 # Our name for each column wanted, with the names it goes by in files, best first.
 Columns = Mapping[str, Sequence[str]]
-Record = tuple[int, dict[str, Any]]
+# A row's number, the file's column names, the row's values, and where the wanted ones are.
+Record = tuple[int, Sequence[Any], Sequence[Any], Mapping[str, int]]
 
 HEADER_ROWS = 30
 
@@ -29,17 +29,10 @@ def read_table(path: Path, columns: Columns, required: Collection[str]) -> Itera
     if suffix not in READERS:
         raise BadFile(path.name, f"its name must end in one of {', '.join(READERS)}, with or without .gz.")
     number = 0
-    try:
-        for number, cells in READERS[suffix](path, Header(path.name, columns, required)):
-            yield Row(path.name, number, cells)
-    except UnicodeError as error:
-        raise BadFile(
-            path.name, "its text is in an encoding that we cannot read. Save it as UTF-8."
-        ) from error
-    except (OSError, EOFError, ValueError, SyntaxError, zlib.error, zipfile.BadZipFile) as error:
-        raise BadFile(
-            path.name, f"it cannot be read: {getattr(error, 'strerror', None) or error}."
-        ) from error
+    with readable(path):
+        for number, names, values, places in READERS[suffix](path, Header(path.name, columns, required)):
+            named = {str(name): value for name, value in zip(names, values, strict=False) if not _blank(name)}
+            yield Row(path.name, number, {column: values[place] for column, place in places.items()}, named)
     if not number:
         raise BadFile(path.name, "it has no rows of data.")
 
@@ -110,7 +103,7 @@ def _grid(rows: Iterator[tuple[int, Sequence[Any]]], header: Header) -> Iterator
                 f"it has {len(row)} cells and the header {len(names)}. Quote text that holds the separator."
             )
             raise BadFile(header.file, cause, number)
-        yield number, {column: row[place] for column, place in places.items()}
+        yield number, names, row, places
 
 
 def _delimited(path: Path, header: Header) -> Iterator[Record]:
@@ -153,8 +146,7 @@ def _json_lines(path: Path, header: Header) -> Iterator[Record]:
             raise BadFile(header.file, cause, number) from error
         if not isinstance(record, dict):
             raise BadFile(header.file, "each line must hold one JSON object.", number)
-        values = list(record.values())
-        yield number, {column: values[place] for column, place in header.check(list(record), number).items()}
+        yield number, list(record), list(record.values()), header.check(list(record), number)
 
 
 def workbook(path: Path) -> Any:
@@ -199,10 +191,10 @@ def _parquet(path: Path, header: Header) -> Iterator[Record]:
         if sum(table.metadata.row_group(i).total_byte_size for i in range(table.num_row_groups)) > MAX_BYTES:
             raise BadFile(path.name, "it unpacks to more than the limit of 2 GB.")
         names = table.schema_arrow.names
-        wanted = {column: names[place] for column, place in header.check(names, None).items()}
-        batches = table.iter_batches(500, columns=list(set(wanted.values())))
-        for number, record in enumerate(chain.from_iterable(batch.to_pylist() for batch in batches), 1):
-            yield number, {column: record[name] for column, name in wanted.items()}
+        places = header.check(names, None)
+        records = chain.from_iterable(batch.to_pylist() for batch in table.iter_batches(500))
+        for number, record in enumerate(records, 1):
+            yield number, names, [record[name] for name in names], places
 
 
 READERS = {

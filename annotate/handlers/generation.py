@@ -6,7 +6,7 @@ from annotate.errors import Refused
 from annotate.models import Article, Corpus
 from ctrlsum.control import Request, choose_entities
 from ctrlsum.neural.ner import Recognizer
-from ctrlsum.neural.seq2seq import Summarizer
+from ctrlsum.neural.zero_shot import ZeroShot
 from modelsvc.runner import JobError, Run
 
 
@@ -18,12 +18,11 @@ def generate(run: Run, corpus_id: int, model: str, articles: int, seed: int) -> 
     ids = ids[:articles]
     run.log(f"Loading {model}. The first run downloads it.")
     try:
-        summarizer, recognizer = Summarizer(model), Recognizer()
+        summarizer, recognizer = ZeroShot(model), Recognizer()
+        signatures = {control: summarizer.signature(control) for control in ("entity", "none")}
         with run.step():
             systems = {
-                control: generated_system(
-                    corpus, f"{PurePath(model).name} ({label})", summarizer.signature(control)
-                )
+                control: generated_system(corpus, f"{PurePath(model).name} ({label})", signatures[control])
                 for control, label in (("entity", "entity control"), ("none", "no control"))
             }
     except (OSError, ValueError, Refused) as error:
@@ -40,12 +39,12 @@ def generate(run: Run, corpus_id: int, model: str, articles: int, seed: int) -> 
         ]:
             outputs = systems[control].outputs
             if not outputs.filter(article=pk, control=control, value=value).exists():
-                (summary,) = summarizer.summarize([Request(text, control, value)])
+                (output,) = summarizer.summarize([Request(text, control, value)])
                 with run.step():
                     outputs.get_or_create(
                         article_id=pk,
                         control=control,
                         value=value,
-                        defaults={"group": group, "text": summary},
+                        defaults={"group": group, "text": output.text},
                     )
         run.log(f"Article {done + 1}: {', '.join(entities.values()) or 'no entity found'}.")

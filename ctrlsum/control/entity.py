@@ -4,9 +4,9 @@ import random
 import re
 from collections.abc import Sequence
 
-from ctrlsum.text import Span, sentence_spans, sentences
+from ctrlsum.text import Span, sentences
 
-MIN_FOCUS_WORDS = 50
+MIN_FOCUS_WORDS, MAX_FOCUS_WORDS = 40, 70
 LEAD = 3
 
 
@@ -19,18 +19,34 @@ def mentions(text: str, entity: str) -> list[Span]:
     return [Span(*match.span()) for match in re.finditer(rf"(?<!\w)(?:{'|'.join(forms)})(?!\w)", text)]
 
 
-def focus(article: str, entity: str) -> str:
-    """The sentences that name the entity, however late they come, with neighbours if they are few words."""
-    spans = sentence_spans(article)
-    texts = [article[span.start : span.end] for span in spans]
-    named = [index for index, text in enumerate(texts) if mentions(text, entity)]
-    if not named:
-        return article
-    chosen = set(named)
-    for index in (index + 1 for index in named if index + 1 < len(texts)):
-        if sum(len(texts[i].split()) for i in chosen) < MIN_FOCUS_WORDS:
-            chosen.add(index)
+def focus(article: str, entities: Sequence[str]) -> str:
+    """The first sentences that name the entities, however late they come. Empty if none does.
+
+    Those with a name in full go before those with only its last word. If short, they get their neighbours.
+    """
+    texts = sentences(article)
+    chosen: set[int] = set()
+    for entity in entities:
+        named = [index for index, text in enumerate(texts) if entity in text or mentions(text, entity)]
+        named.sort(key=lambda index: (entity not in texts[index], not mentions(texts[index], entity)))
+        following = [index + 1 for index in named if index + 1 < len(texts)]
+        mine: dict[str, int] = {}
+        for candidates, enough in ((named, MAX_FOCUS_WORDS), (following, MIN_FOCUS_WORDS)):
+            for index in candidates:
+                if sum(len(text.split()) for text in mine) < enough / len(entities):
+                    mine.setdefault(texts[index], index)
+        chosen.update(mine.values())
     return " ".join(texts[index] for index in sorted(chosen))
+
+
+def run_up(text: str, entity: str) -> str:
+    """The shortest run from the start of a clause through the entity. Empty if it is absent."""
+    found = []
+    for sentence in sentences(text):
+        if (start := sentence.find(entity)) >= 0:
+            clause = re.split(r"[:;] | -+ | [–—] ", sentence[:start])[-1].lstrip("'\"‘“")
+            found.append(clause[:1].upper() + clause[1:] + entity)
+    return min(found, key=len, default="")
 
 
 def choose_entities(article: str, entities: Sequence[str], seed: int = 0) -> dict[str, str]:

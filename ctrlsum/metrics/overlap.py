@@ -1,12 +1,13 @@
 """What a summary shares with its reference and with its article."""
 
+from collections import Counter
 from functools import lru_cache
 
 import regex
 from nltk.stem.porter import PorterStemmer
 from rouge_score.rouge_scorer import RougeScorer
 
-from ctrlsum.text import ngrams, words
+from ctrlsum.text import ngrams, sentences, words
 
 _stem = lru_cache(100_000)(PorterStemmer().stem)
 
@@ -19,12 +20,34 @@ class _AnyScript:
         return [_stem(token) if token.isascii() and len(token) > 3 else token for token in tokens]
 
 
-_scorer = RougeScorer(["rouge1", "rouge2", "rougeL"], tokenizer=_AnyScript())
+_scorer = RougeScorer(["rouge1", "rouge2", "rougeL", "rougeLsum"], tokenizer=_AnyScript())
 
 
 def rouge(reference: str, summary: str) -> dict[str, float]:
-    """F1 from 0 to 1 for "rouge1", "rouge2" and "rougeL", with stemming."""
-    return {name: float(score.fmeasure) for name, score in _scorer.score(reference, summary).items()}
+    """F1 from 0 to 1, with stemming: "rouge1", "rouge2", "rougeL", and CTRLsum's ROUGE-L, "rougeLsum"."""
+    lines = ("\n".join(sentences(text)) for text in (reference, summary))
+    return {name: float(score.fmeasure) for name, score in _scorer.score(*lines).items()}
+
+
+def answer_f1(reference: str, answer: str) -> float:
+    """SQuAD's word F1, which ignores case, punctuation and articles."""
+    gold, given = (
+        Counter(
+            word
+            for word in regex.sub(r"[\p{P}\p{S}]", "", text.lower()).split()
+            if word not in ("a", "an", "the")
+        )
+        for text in (reference, answer)
+    )
+    return 2 * (gold & given).total() / ((gold.total() + given.total()) or 1)
+
+
+def copied_whole(article: str, summary: str) -> bool:
+    """Whether each sentence of the summary stands word for word in the article."""
+    source = f" {' '.join(words(article))} "
+    return all(
+        f" {' '.join(words(sentence))} " in source for sentence in sentences(summary) if words(sentence)
+    )
 
 
 def copied_share(article: str, summary: str, n: int = 3) -> float:

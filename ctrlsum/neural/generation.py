@@ -2,7 +2,7 @@
 
 import hashlib
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +14,10 @@ from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
 from transformers.utils import cached_file
 
 MAX_SOURCE = 1024
-BATCH = 4
+CUT = f"Only the first {MAX_SOURCE:,} tokens were read."
+BATCH, BATCH_TOKENS = 16, 4096
+
+Ids = list[int]
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,8 @@ class Generator:
         if not self.config.is_encoder_decoder:
             raise ValueError(f"{model} is not a sequence-to-sequence model, such as BART or T5.")
         self.tokenizer = AutoTokenizer.from_pretrained(model)
+        tasks = getattr(self.config, "task_specific_params", None) or {}
+        self.task = tasks.get("summarization", {}).get("prefix", "")
         cuda = torch.cuda.is_available()
         convertible = self.config.model_type in ("bart", "pegasus", "t5")
         self.backend = backend or ("ctranslate2" if convertible and not cuda else "torch")
@@ -55,30 +60,40 @@ class Generator:
             )
         self.signature = f"model:{model}|backend:{self.backend},{precision}|source:{MAX_SOURCE}"
 
-    def generate(self, sources: Sequence[str], decoding: Decoding) -> list[list[str]]:
-        """For each source its `keep` best summaries, the likeliest first. Batches are of like length."""
-        encoded = [
-            self.tokenizer(source, truncation=True, max_length=MAX_SOURCE).input_ids for source in sources
+    def fits(self, source: str) -> bool:
+        """Whether the model reads all of it."""
+        return len(self._encode(self.task + source, MAX_SOURCE + 1)) <= MAX_SOURCE
+
+    def generate(
+        self, sources: Sequence[str], decoding: Decoding, openings: Sequence[str] | None = None
+    ) -> list[list[str]]:
+        """For each source its `keep` best summaries, the likeliest first, each starting with its opening."""
+        encoded = [self._encode(self.task + source, MAX_SOURCE) for source in sources]
+        # BART was trained to begin with <s>.
+        first = [self.tokenizer.bos_token_id] if self.config.model_type == "bart" else []
+        forced = [
+            first + self.tokenizer.encode(text, add_special_tokens=False)
+            for text in openings or [""] * len(sources)
         ]
-        order = sorted(range(len(encoded)), key=lambda index: len(encoded[index]))
         search = self._ctranslate2 if self.backend == "ctranslate2" else self._torch
         found: dict[int, list[str]] = {}
-        for start in range(0, len(order), BATCH):
-            batch = order[start : start + BATCH]
-            for index, beams in zip(
-                batch, search([encoded[index] for index in batch], decoding), strict=True
-            ):
+        # torch takes openings of one length a batch.
+        for batch in _batches(encoded, 1 if openings and self.backend == "torch" else BATCH):
+            results = search([encoded[i] for i in batch], [forced[i] for i in batch], decoding)
+            for index, beams in zip(batch, results, strict=True):
                 found[index] = [
                     text.strip() for text in self.tokenizer.batch_decode(beams, skip_special_tokens=True)
                 ]
         return [found[index] for index in range(len(encoded))]
 
-    def _ctranslate2(self, batch: list[list[int]], decoding: Decoding) -> list[list[list[int]]]:
-        # BART was trained to open with <s>, which transformers forces from the checkpoint's settings.
-        opening = [self.tokenizer.bos_token] if self.config.model_type == "bart" else []
+    def _encode(self, text: str, limit: int) -> list[int]:
+        return self.tokenizer.encode(text, truncation=True, max_length=limit)
+
+    def _ctranslate2(self, batch: list[Ids], forced: list[Ids], decoding: Decoding) -> list[list[Ids]]:
+        tokens, ids = self.tokenizer.convert_ids_to_tokens, self.tokenizer.convert_tokens_to_ids
         results = self.model.translate_batch(
-            [self.tokenizer.convert_ids_to_tokens(ids) for ids in batch],
-            target_prefix=[opening] * len(batch) if opening else None,
+            [tokens(each) for each in batch],
+            target_prefix=[tokens(each) for each in forced] if any(forced) else None,
             beam_size=decoding.beams,
             num_hypotheses=decoding.keep,
             min_decoding_length=decoding.min_tokens,
@@ -87,15 +102,13 @@ class Generator:
             no_repeat_ngram_size=decoding.no_repeat,
             max_input_length=0,
         )
-        return [
-            [self.tokenizer.convert_tokens_to_ids(tokens) for tokens in result.hypotheses]
-            for result in results
-        ]
+        return [[ids(beam) for beam in result.hypotheses] for result in results]
 
-    def _torch(self, batch: list[list[int]], decoding: Decoding) -> list[list[list[int]]]:
-        inputs = self.tokenizer.pad({"input_ids": batch}, return_tensors="pt").to(self.model.device)
+    def _torch(self, batch: list[Ids], forced: list[Ids], decoding: Decoding) -> list[list[Ids]]:
+        start = self.model.generation_config.decoder_start_token_id
         beams = self.model.generate(
-            **inputs,
+            **self.tokenizer.pad({"input_ids": batch}, return_tensors="pt").to(self.model.device),
+            decoder_input_ids=torch.tensor([[start, *each] for each in forced], device=self.model.device),
             do_sample=False,
             early_stopping=True,
             num_beams=decoding.beams,
@@ -105,7 +118,19 @@ class Generator:
             length_penalty=decoding.length_penalty,
             no_repeat_ngram_size=decoding.no_repeat,
         ).tolist()
-        return [beams[start : start + decoding.keep] for start in range(0, len(beams), decoding.keep)]
+        return [beams[first : first + decoding.keep] for first in range(0, len(beams), decoding.keep)]
+
+
+def _batches(encoded: Sequence[Ids], size: int) -> Iterator[list[int]]:
+    """Indexes of sources of like length, and fewer of them the longer they are."""
+    batch: list[int] = []
+    for index in sorted(range(len(encoded)), key=lambda index: len(encoded[index])):
+        if len(batch) == size or (len(batch) + 1) * len(encoded[index]) > BATCH_TOKENS:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch
 
 
 def _converted(model: str) -> Path:

@@ -1,17 +1,21 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ctrlsum.control import choose_entities, focus, mentions
-from ctrlsum.metrics.overlap import copied_share, rouge
+from ctrlsum.control import Request, choose_entities, focus, mentions, oracle_keywords
+from ctrlsum.control.entity import run_up
+from ctrlsum.control.passages import best, centrality
+from tests.shared import shared_file
 
 ARTICLE = "Ann Lee opened the fair. It rained. Few came. The stalls shut. Bo Tran sold out. Lee thanked Tran."
 
 
 def test_focus_reaches_an_entity_however_late_it_comes():
     article = "Nothing much happened here. " * 1000 + "Bo Tran sold out. He went home."
-    assert focus(article, "Bo Tran") == "Bo Tran sold out. He went home."
-    assert focus(ARTICLE, "Nobody") == ARTICLE
+    assert focus(article, ["Bo Tran"]) == "Bo Tran sold out. He went home."
+    assert focus(ARTICLE, ["Nobody"]) == ""
 
 
 def test_entities_are_important_only_if_the_lead_names_them():
@@ -25,15 +29,44 @@ def test_any_entity_is_found_where_it_stands(entity):
     assert mentions(f"They met {entity} today.", entity)
 
 
-def test_rouge_agrees_with_the_library_on_english_and_reads_other_scripts():
-    from rouge_score.rouge_scorer import RougeScorer
-
-    reference, summary = "The rivers flooded Kestwick's 40 homes.", "A river floods forty homes in Kestwick."
-    stock = RougeScorer(["rouge1", "rouge2", "rougeL"], use_stemmer=True).score(reference, summary)
-    assert rouge(reference, summary) == {name: pytest.approx(score.fmeasure) for name, score in stock.items()}
-    assert set(rouge("नदी में बाढ़ आ गई", "नदी में बाढ़ आ गई").values()) == {1.0}
+def test_a_forced_opening_is_the_shortest_way_to_the_entity():
+    text = "The long day ended well for Bo Tran. Result: a win for Bo Tran, they said."
+    assert (run_up(text, "Bo Tran"), run_up(text, "Lee")) == ("A win for Bo Tran", "")
 
 
-def test_copied_share_counts_trigrams():
-    assert copied_share("one two three four", "One two three five") == 0.5
-    assert copied_share("one two three", "") == 0
+@pytest.mark.parametrize(
+    ("control", "value"), [("size", "1"), ("length", "5"), ("entity", " ; "), ("none", "x")]
+)
+def test_a_request_that_makes_no_sense_is_refused(control, value):
+    with pytest.raises(ValueError):
+        Request(ARTICLE, control, value)
+
+
+@given(
+    st.lists(st.text("ab ", min_size=1, max_size=20).filter(str.strip), min_size=1, max_size=10),
+    st.integers(1, 20),
+)
+def test_the_best_sentences_fit_their_budget_and_hold_the_very_best(texts, words):
+    chosen = best(texts, range(len(texts)), words)
+    assert texts[-1] in chosen and len(chosen.split()) <= max(words, len(texts[-1].split()))
+
+
+def test_the_sentence_most_like_the_others_is_central():
+    scores = centrality(
+        ["Floods took the bridge.", "Floods hit the bridge and the school.", "The school shut.", "Yes."]
+    )
+    assert (scores.argmax(), scores.argmin()) == (1, 3)
+
+
+def test_oracle_keywords_are_the_longest_matches_by_sentence():
+    reference = "Bo Tran sold every pie. Ann Lee opened the show."
+    assert oracle_keywords(ARTICLE, reference) == [["Ann", "Lee", "opened"], ["Bo", "Tran", "sold"]]
+
+
+def test_oracle_keywords_agree_with_the_authors():
+    scores = []
+    for row in map(json.loads, shared_file("ctrlsum/oracle_keywords.jsonl").read_text().splitlines()):
+        theirs = set(row["keywords"].split()) - {"|"}
+        ours = {word for group in oracle_keywords(row["article"], row["reference"]) for word in group}
+        scores.append(2 * len(ours & theirs) / (len(ours) + len(theirs)))
+    assert sum(scores) / len(scores) >= 0.9

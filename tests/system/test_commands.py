@@ -102,3 +102,25 @@ print(sorted(light), sorted({"torch", "transformers", "gensim"} & sys.modules.ke
 def test_a_bad_setting_is_named(lab):
     lab.env["SUMLAB_URL"] = "lab.example.org"
     assert lab.run("--help", check=False).stderr.startswith("sumlab: SUMLAB_URL must look like")
+
+
+def test_summarize_keeps_each_row_and_score_marks_an_oracle(lab, tmp_path):
+    rows = [["id", "article", "control", "value", "reference", "mine"]]
+    rows += [
+        [a["id"], a["text"], "length", v, a["reference"], "kept"]
+        for a in samples.ARTICLES[:3]
+        for v in (1, "oracle")
+    ]
+    lab.run("summarize", write_csv(tmp_path / "in.csv", rows), "--out", "out.jsonl", "--system", "lead-3")
+    asked, oracle = [json.loads(line) for line in (lab.home / "out.jsonl").read_text().splitlines()][:2]
+    assert (asked["id"], asked["mine"], asked["system"]) == ("flooded-line", "kept", "lead-3")
+    assert asked["summary"].endswith("until Friday.") and "oracle" not in asked["signature"]
+    assert (oracle["value"], oracle["oracle"]) == ("0", True) and oracle["signature"].endswith("|oracle")
+    results = json.loads(lab.run("score", "out.jsonl", "--json").stdout)["results"]
+    assert [(each["oracle"], each["metrics"]["copied_whole"]["value"]) for each in results] == [
+        (False, 100),
+        (True, 100),
+    ]
+    rows[2][2] = "size"
+    done = lab.run("summarize", write_csv(tmp_path / "in.csv", rows), "--out", "bad.jsonl", check=False)
+    assert "in.csv, row 3: 'control' is 'size'. Choose from" in done.stderr

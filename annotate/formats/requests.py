@@ -1,0 +1,58 @@
+"""Tables of requests for `summarize`, and of its outputs for `score`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from annotate.formats import articles
+from annotate.formats.articles import MAX_ARTICLE
+from annotate.formats.rows import Row
+from annotate.formats.tables import read_table
+from ctrlsum.control import Request, oracle_value
+
+MAX_VALUE = 500
+COLUMNS = {
+    "article": articles.COLUMNS["article"],
+    "reference": ["reference", "references", "highlights"],
+    **{name: [name] for name in ("control", "value", "summary", "system", "oracle")},
+}
+
+
+@dataclass(frozen=True)
+class RequestRow:
+    row: Row
+    request: Request
+    references: tuple[str, ...]
+    # The control came from the reference.
+    oracle: bool
+
+
+def parse_request(row: Row, article: str) -> Request:
+    control = row.name("control", required=False).lower()
+    if isinstance(parts := row.cells.get("value"), list):
+        row = replace(row, cells={"value": ("; " if control == "entity" else ", ").join(map(str, parts))})
+    value = "" if control == "none" else row.text("value", MAX_VALUE, required=False).strip()
+    try:
+        return Request(article, control or "none", value.removesuffix(".0") if control == "length" else value)
+    except ValueError as error:
+        raise row.error(str(error)) from error
+
+
+def read_requests(path: Path, *required: str) -> Iterator[RequestRow]:
+    """A length or keywords whose value is "oracle" are taken from the row's reference."""
+    for row in read_table(path, COLUMNS, ["article", *required]):
+        article, references = row.text("article", MAX_ARTICLE), _references(row)
+        oracle = row.name("oracle", required=False).lower() in ("true", "yes", "1")
+        control = row.name("control", required=False).lower()
+        if control in ("length", "keywords") and str(row.cells.get("value")).strip().lower() == "oracle":
+            if not (value := references and oracle_value(control, article, references[0])):
+                raise row.error("an oracle control needs a 'reference' that shares words with the article.")
+            row, oracle = replace(row, cells={**row.cells, "value": value[:MAX_VALUE]}), True
+        yield RequestRow(row, parse_request(row, article), references, oracle)
+
+
+def _references(row: Row) -> tuple[str, ...]:
+    cell = row.cells.get("reference")
+    rows = (replace(row, cells={"reference": each}) for each in (cell if isinstance(cell, list) else [cell]))
+    texts = (each.text("reference", articles.MAX_SUMMARY, required=False) for each in rows)
+    return tuple(text for text in texts if text.strip())

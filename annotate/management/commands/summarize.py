@@ -1,0 +1,61 @@
+import json
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from annotate.actions.imports import batches
+from annotate.errors import Refused
+from annotate.formats.files import replacing
+from annotate.formats.requests import RequestRow, read_requests
+from annotate.management import base
+
+BATCH = 32
+WRITTEN = {"summary", "system", "signature", "note", "oracle", "value"}
+
+
+class Command(base.Command):
+    help = "Summarize rows of article, control and value."
+    uses_database = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path)
+        parser.add_argument("--out", type=Path, required=True, metavar="FILE.jsonl")
+        parser.add_argument(
+            "--system",
+            default="default",
+            metavar="NAME",
+            help="default, default:MODEL, lead-3, lexrank, or a MODEL",
+        )
+
+    def handle(self, *, file: Path, out: Path, system: str, **options: Any) -> None:
+        from ctrlsum.systems import load
+
+        # A first pass names any bad row before a model is loaded.
+        controls = [row.request.control for row in read_requests(file)]
+        with replacing(out) as lines, base.progress_bar("Summarizing") as progress:
+            try:
+                loaded = load(system)
+                signatures = {control: loaded.signature(control) for control in set(controls)}
+            except (OSError, ValueError) as error:
+                cause = str(error).splitlines()[0]
+                raise Refused(
+                    f"Cannot load '{system}'. Choose default, lead-3, lexrank or a model. {cause}"
+                ) from error
+            for index, rows in enumerate(batches(read_requests(file), BATCH)):
+                progress(index * BATCH, len(controls))
+                for row, output in zip(rows, loaded.summarize([row.request for row in rows]), strict=True):
+                    signature = signatures[row.request.control] + "|oracle" * row.oracle
+                    made = {
+                        "summary": output.text,
+                        "system": system,
+                        "signature": signature,
+                        "note": output.note,
+                    }
+                    lines.write(json.dumps(_again(row) | made, default=str).encode() + b"\n")
+        self.stdout.write(f"Wrote {out}. Rows: {len(controls):,}.")
+
+
+def _again(row: RequestRow) -> dict[str, Any]:
+    """The row as it came, less the columns that are written anew."""
+    kept = {name: cell for name, cell in row.row.whole_row.items() if name.strip().lower() not in WRITTEN}
+    return kept | {"value": row.row.cells.get("value", ""), "oracle": row.oracle}

@@ -1,0 +1,122 @@
+"""How well a system follows each control, on public data.
+
+Run `python benchmarks/controls.py PART ... [--system NAME] [--every N] [--out FOLDER]`.
+`--every N` takes every Nth request, and `--out` keeps the outputs for reading.
+"""
+
+import argparse
+import csv
+import json
+import resource
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ctrlsum.control import Request
+from ctrlsum.metrics.report import Case, score
+from ctrlsum.systems import load
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+Requests = Iterator[tuple[Request, list[str]]]
+
+
+def lines(name: str) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in (DATA / name).open()]
+
+
+def entity() -> Requests:
+    for row in lines("ctrlsum/entity_dev.jsonl"):
+        yield from ((Request(row["article"], "entity", name), []) for name in row["entity"])
+
+
+def length() -> Requests:
+    for row in lines("ctrlsum/oracle_keywords.jsonl"):
+        yield from ((Request(row["article"], "length", bucket), []) for bucket in "01234")
+
+
+def none() -> Requests:
+    return ((Request(row["article"]), [row["reference"]]) for row in lines("ctrlsum/oracle_keywords.jsonl"))
+
+
+def keywords() -> Requests:
+    for row in lines("ctrlsum/oracle_keywords.jsonl"):
+        yield Request(row["article"], "keywords", row["keywords"]), [row["reference"]]
+
+
+def newsqa() -> Requests:
+    for row in lines("ctrlsum/newsqa_dev.jsonl"):
+        for question, answer in zip(row["Q"], row["GA"], strict=True):
+            yield (
+                Request(row["article"], "question", question.removeprefix("Q: ").removesuffix(" A:")),
+                [answer],
+            )
+
+
+def squad() -> Requests:
+    for page in json.loads((DATA / "control/squad_sample.json").read_text())["data"]:
+        for paragraph in page["paragraphs"]:
+            for each in paragraph["qas"]:
+                yield (
+                    Request(paragraph["context"], "question", each["question"]),
+                    [a["text"] for a in each["answers"]],
+                )
+
+
+def topic() -> Requests:
+    labels = csv.DictReader((DATA / "newts/dev_labels.csv").open())
+    ok = {(row["AssignmentId"], row["which"]) for row in labels if row["label"] == "ok"}
+    for row in csv.DictReader((DATA / "newts/dev.csv").open()):
+        for which in (which for which in "12" if (row["AssignmentId"], which) in ok):
+            yield Request(row["article"], "topic", row["phrases" + which]), [row["summary" + which]]
+
+
+def contribution() -> Requests:
+    for row in json.loads((DATA / "control/arxiv_sample.json").read_text()):
+        abstract = " ".join(row["abstract_text"]).replace("<S>", "").replace("</S>", "")
+        yield Request("\n".join(row["article_text"]), "contribution"), [abstract]
+
+
+def purpose() -> Requests:
+    return (
+        (Request(row["input"], "purpose"), row["outputs"]) for row in lines("control/patent_sample.jsonl")
+    )
+
+
+PARTS = {
+    part.__name__: part
+    for part in (entity, length, none, keywords, newsqa, squad, topic, contribution, purpose)
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="+", choices=list(PARTS))
+    parser.add_argument("--system", default="default")
+    parser.add_argument("--every", type=int, default=1)
+    parser.add_argument("--out", type=Path)
+    options = parser.parse_args()
+    system = load(options.system)
+    for part in options.parts:
+        requests, references = zip(*list(PARTS[part]())[:: options.every], strict=True)
+        print(f"\n{part}: {len(requests)} requests\n{system.signature(requests[0].control)}")
+        start = time.perf_counter()
+        texts = [output.text for output in system.summarize(requests)]
+        seconds, peak = (
+            time.perf_counter() - start,
+            resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20,
+        )
+        print(f"{seconds / len(requests):.2f} s a request, peak memory {peak:.1f} GB")
+        cases = list(map(Case, requests, texts, references))
+        for name, figure in sorted(score(cases).items()):
+            print(
+                f"  {name:22}{figure.value or 0:7.2f}  ({figure.low or 0:.2f} to {figure.high or 0:.2f})",
+                flush=True,
+            )
+        if options.out:
+            rows = ({"value": case.request.value, "summary": case.summary} for case in cases)
+            (options.out / f"{part}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+
+
+if __name__ == "__main__":
+    main()

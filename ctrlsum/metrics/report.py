@@ -1,0 +1,105 @@
+"""Every metric that fits a set of outputs, each with a seeded bootstrap interval."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ctrlsum.control import Request, length_bucket
+from ctrlsum.control.request import BUCKET_STARTS
+from ctrlsum.metrics.overlap import answer_f1, copied_share, copied_whole, rouge
+from ctrlsum.text import sentences
+
+RESAMPLES = 1000
+
+
+@dataclass(frozen=True)
+class Case:
+    request: Request
+    summary: str
+    references: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`low` and `high` bound `value` at 95%. What cannot be computed is None."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+    n: int
+
+
+def signature(seed: int = 0) -> str:
+    buckets = ",".join(map(str, BUCKET_STARTS))
+    return (
+        f"rouge:stemmed,best reference|entity:case-sensitive|buckets:{buckets}"
+        f"|bootstrap:{RESAMPLES},articles|seed:{seed}"
+    )
+
+
+def measure(case: Case) -> dict[str, float]:
+    """One output's figures. Shares are in percent."""
+    request, summary = case.request, case.summary
+    shares = {
+        "copied_trigrams": copied_share(request.article, summary),
+        "copied_whole": float(copied_whole(request.article, summary)),
+    }
+    if case.references:
+        scores = [rouge(reference, summary) for reference in case.references]
+        shares |= {name: max(each[name] for each in scores) for name in scores[0]}
+        if request.control == "question":
+            shares["answer_f1"] = max(answer_f1(reference, summary) for reference in case.references)
+    if request.control == "entity":
+        shares["entity_success"] = all(name in summary for name in request.entities)
+        lead = " ".join(sentences(request.article)[:3])
+        if all(name in lead for name in request.entities):
+            shares["entity_success_lead3"] = shares["entity_success"]
+    figures = {"words": float(len(summary.split()))} | {name: 100.0 * share for name, share in shares.items()}
+    if request.control == "length":
+        figures["length_mad"] = abs(length_bucket(summary) - int(request.value))
+    return figures
+
+
+def score(cases: Sequence[Case], seed: int = 0) -> dict[str, Figure]:
+    """Articles are resampled whole, since outputs for one article rise and fall together."""
+    numbers = {
+        article: number for number, article in enumerate(sorted({case.request.article for case in cases}))
+    }
+    rows: dict[str, list[tuple[float, ...]]] = defaultdict(list)
+    for case in cases:
+        article = numbers[case.request.article]
+        for name, value in measure(case).items():
+            rows[name].append((article, 1, value))
+        if case.request.control == "length":
+            x, y = int(case.request.value), length_bucket(case.summary)
+            rows["length_pcc"].append((article, 1, x, y, x * x, y * y, x * y))
+    return {
+        name: _figure(np.array(sorted(table)), _pearson if name == "length_pcc" else _mean, seed)
+        for name, table in rows.items()
+    }
+
+
+def _mean(sums: np.ndarray) -> np.ndarray:
+    return sums[1] / sums[0]
+
+
+def _pearson(sums: np.ndarray) -> np.ndarray:
+    n, x, y, xx, yy, xy = sums
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return (n * xy - x * y) / np.sqrt((n * xx - x * x) * (n * yy - y * y))
+
+
+def _figure(table: np.ndarray, statistic: Callable[[np.ndarray], np.ndarray], seed: int) -> Figure:
+    """`table` has a row for each output, sorted: its article, then the terms whose sums `statistic` takes."""
+    sums = np.add.reduceat(table[:, 1:], np.unique(table[:, 0], return_index=True)[1])
+    value = float(statistic(sums.sum(axis=0)))
+    if not np.isfinite(value) or len(sums) < 2:
+        return Figure(value if np.isfinite(value) else None, None, None, len(table))
+    chance = np.random.default_rng(seed)
+    draws = [
+        statistic(sums[chance.integers(len(sums), size=len(sums))].sum(axis=0)) for _ in range(RESAMPLES)
+    ]
+    low, high = np.nanpercentile(draws, [2.5, 97.5]).tolist()
+    return Figure(value, low, high, len(table))

@@ -1,0 +1,42 @@
+"""Answers a question with a span of the text."""
+
+import torch
+from transformers import AutoModelForQuestionAnswering, AutoTokenizer
+
+MODEL = "deepset/roberta-base-squad2"
+WINDOW, OVERLAP, MAX_QUESTION, MAX_ANSWER = 384, 96, 64, 15
+
+
+class Answerer:
+    def __init__(self, model: str = MODEL) -> None:
+        self.signature = f"model:{model}|window:{WINDOW}|overlap:{OVERLAP}|max_tokens:{MAX_ANSWER}"
+        self._tokenizer = AutoTokenizer.from_pretrained(model)
+        device = "cuda" if torch.cuda.is_available() else "cpu"
+        self._model = AutoModelForQuestionAnswering.from_pretrained(model).to(device)
+
+    @torch.inference_mode()
+    def answer(self, question: str, text: str) -> str:
+        """The likeliest span, even where the model would rather not answer."""
+        asked = self._tokenizer.encode(
+            question, add_special_tokens=False, truncation=True, max_length=MAX_QUESTION
+        )
+        windows = self._tokenizer(
+            self._tokenizer.decode(asked),
+            text,
+            truncation="only_second",
+            max_length=WINDOW,
+            stride=OVERLAP,
+            return_overflowing_tokens=True,
+            return_offsets_mapping=True,
+        )
+        spans = []
+        for index, (ids, offsets) in enumerate(zip(windows.input_ids, windows.offset_mapping, strict=True)):
+            output = self._model(torch.tensor([ids], device=self._model.device))
+            inside = torch.tensor([part == 1 for part in windows.sequence_ids(index)])
+            scores = output.start_logits[0, :, None].cpu() + output.end_logits[0, None, :].cpu()
+            allowed = (inside[:, None] & inside[None, :]).triu().tril(MAX_ANSWER - 1)
+            first, last = divmod(int(scores.masked_fill(~allowed, -torch.inf).argmax()), len(ids))
+            # Against the score for "no answer here", which makes windows comparable.
+            spans.append((float(scores[first, last] - scores[0, 0]), offsets[first][0], offsets[last][1]))
+        _, start, end = max(spans)
+        return text[start:end].strip()

@@ -1,0 +1,74 @@
+"""The systems, with t5-small standing behind the default."""
+
+import pytest
+
+from ctrlsum.control import Request
+from ctrlsum.neural.generation import CUT, Decoding, Generator
+from ctrlsum.systems import load
+from ctrlsum.text import sentences
+from tests.samples import ARTICLES
+
+SMALL = "google-t5/t5-small"
+ARTICLE = ARTICLES[0]["text"]
+LONG = " ".join(article["text"] for article in ARTICLES[:12])
+
+
+@pytest.fixture(scope="module")
+def default():
+    return load(f"default:{SMALL}")
+
+
+def one(system, *request):
+    return system.summarize([Request(*request)])[0]
+
+
+def test_the_baselines_pick_three_sentences():
+    assert sentences(one(load("lead-3"), ARTICLE).text) == sentences(ARTICLE)[:3]
+    picked = sentences(one(load("lexrank"), ARTICLE).text)
+    assert len(picked) == 3 and set(picked) <= set(sentences(ARTICLE))
+
+
+def test_an_entity_past_token_1024_is_summarized_or_the_cut_is_reported(default):
+    request = LONG, "entity", "Tove Hallam"
+    assert not default.generator.fits(LONG.partition("Tove Hallam")[0])
+    output = one(default, *request)
+    assert "Tove Hallam" in output.text and not output.note
+    assert one(load(SMALL), *request).note == CUT
+
+
+def test_every_entity_is_named_and_an_absent_one_is_reported(default):
+    names = ["Kestwick", "Lenn", "Friday", "Brayle", "Odile Farrant"]
+    *outputs, absent = default.summarize([Request(ARTICLE, "entity", name) for name in [*names, "Zed"]])
+    assert all(name in output.text for name, output in zip(names, outputs, strict=True))
+    assert absent.note == "The article does not name Zed."
+
+
+def test_a_higher_bucket_gives_a_longer_summary(default):
+    short, long = (len(one(default, ARTICLE, "length", bucket).text.split()) for bucket in "03")
+    assert short < 30 < long
+
+
+def test_topics_keywords_and_questions_steer_the_summary(default):
+    assert "chough" in one(default, LONG, "topic", "rare birds, nests").text
+    assert "honey" in one(default, LONG, "keywords", "honey syrup").text
+    assert "Odile Farrant" in one(default, LONG, "question", "Who is the rail manager?").text
+    assert "untrained" in default.signature("topic")
+
+
+def test_a_purpose_is_found_deep_in_a_long_document(default):
+    purpose = "The object of the invention is to water seedlings without washing away the soil."
+    assert "seedlings" in one(default, f"{LONG} {purpose}", "purpose").text
+
+
+@pytest.mark.parametrize("backend", ["ctranslate2", "torch"])
+def test_both_back_ends_keep_the_order_and_start_from_an_opening(backend):
+    generator = Generator(SMALL, backend)
+    decoding = Decoding(beams=2, keep=2, max_tokens=30)
+    sources = [ARTICLES[5]["text"], ARTICLES[0]["reference"]]
+    honey, flood = generator.generate(sources, decoding)
+    assert len(honey) == 2 and "jars" in honey[0] and "coast line" in flood[0]
+    openings = ["Marit Quenby", "Buses"]
+    assert all(
+        b[0].startswith(o)
+        for b, o in zip(generator.generate(sources, decoding, openings), openings, strict=True)
+    )
