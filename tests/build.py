@@ -73,7 +73,8 @@ def opened(study):
 
 
 def invite(study, count=1):
-    invited = raters.invite(study, [f"Rater {n}" for n in range(count)])
+    first = study.pool.enrolments.count()
+    invited = raters.invite(study, [f"Rater {first + n}" for n in range(count)])
     return [Enrolment.objects.get(pk=rater.pk) for rater in invited]
 
 

@@ -1,7 +1,7 @@
 """Opening a campaign, and letting writers in."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 
 from django.db import transaction
@@ -23,8 +23,6 @@ as you can. Use only what the article says.
 
 Write in your own words. Do not copy sentences, and do not use an AI tool."""
 
-Pairs = Sequence[tuple[int, list[dict]]]
-
 
 @dataclass(frozen=True)
 class Plan:
@@ -33,6 +31,8 @@ class Plan:
     policy: Policy
     # Take the topic pairs of imported rows, not the selection of the corpus's topic model.
     imported_pairs: bool = False
+    # Leave out the articles of the corpus's earlier campaigns.
+    only_new: bool = False
     articles: int | None = None
     writers_per_article: int = 1
     tasks_per_writer: int | None = None
@@ -48,11 +48,23 @@ def open_campaign(corpus: Corpus, plan: Plan) -> Campaign:
     topic_set = seeded if plan.imported_pairs else corpus.topic_set
     if not topic_set or not topic_set.artifact:
         raise Refused("The topic model is not ready. Finish the Topics step first.")
-    pairs = _imported_pairs(corpus) if plan.imported_pairs else _selected_pairs(topic_set)
-    if not pairs:
-        raise Refused("No article has two topics. Keep more topics, or lower the thresholds.")
-    if plan.articles and plan.articles < len(pairs):
-        pairs = random.Random(plan.seed).sample(pairs, plan.articles)
+    pairs = (
+        _imported_pairs(topic_set)
+        if plan.imported_pairs
+        else selection(topic_set, topic_set.each, topic_set.together).pairs.items()
+    )
+    briefs = _briefs(topic_set)
+    covered = set(Task.objects.filter(campaign__corpus=corpus).values_list("article", flat=True))
+    requests = [
+        (article_id, [briefs[number] for number in pair])
+        for article_id, pair in pairs
+        if briefs.keys() >= set(pair) and not (plan.only_new and article_id in covered)
+    ]
+    if not requests:
+        left = "that earlier campaigns left out " * bool(plan.only_new and covered)
+        raise Refused(f"No article {left}has two topics. Keep more topics, or lower the thresholds.")
+    if plan.articles and plan.articles < len(requests):
+        requests = random.Random(plan.seed).sample(requests, plan.articles)
     pool = Pool.objects.create(
         kind=Pool.Kind.WRITING,
         answers_per_unit=plan.writers_per_article,
@@ -68,7 +80,7 @@ def open_campaign(corpus: Corpus, plan: Plan) -> Campaign:
     )
     tasks = [
         Task(article_id=article_id, campaign=campaign, unit=unit, topics=topics)
-        for (article_id, topics), unit in zip(pairs, work.add_units(pool, len(pairs)), strict=True)
+        for (article_id, topics), unit in zip(requests, work.add_units(pool, len(requests)), strict=True)
     ]
     Task.objects.bulk_create(tasks, work.BATCH)
     title = f"Prepare the articles of “{plan.name}”"
@@ -82,27 +94,22 @@ def join(pool: Pool, participant: Participant | None) -> Enrolment:
     return pool.enrolments.get_or_create(participant=participant or Participant.objects.create())[0]
 
 
-def _selected_pairs(topic_set: TopicSet) -> Pairs:
+def _briefs(topic_set: TopicSet) -> dict[int, dict]:
+    """The kept topics by number, in their wording of this moment."""
     if topic_set.id_offset is None:
         used = topic_set.corpus.topic_sets.aggregate(
             highest=Max(F("id_offset") + F("topics__number"), default=-1)
         )
         topic_set.id_offset = (used["highest"] // 1000 + 1) * 1000
         topic_set.save(update_fields=["id_offset"])
-    briefs = {
-        t.number: asdict(
-            Brief(topic_set.id_offset + t.number, t.number, ", ".join(t.words[:10]), t.phrases, t.sentence)
-        )
-        for t in topic_set.topics.all()
+    offset = topic_set.id_offset
+    return {
+        t.number: asdict(Brief(offset + t.number, t.number, ", ".join(t.words[:10]), t.phrases, t.sentence))
+        for t in topic_set.topics.filter(kept=True)
     }
-    pairs = selection(topic_set, topic_set.each, topic_set.together).pairs
-    return [(article_id, [briefs[number] for number in pair]) for article_id, pair in pairs.items()]
 
 
-def _imported_pairs(corpus: Corpus) -> Pairs:
-    tasks = (
-        Task.objects.filter(article__corpus=corpus, campaign=None)
-        .order_by("pk")
-        .values_list("article", "topics")
-    )
-    return list({(pk, topics[0]["tid"], topics[1]["tid"]): (pk, topics) for pk, topics in tasks}.values())
+def _imported_pairs(topic_set: TopicSet) -> Iterable[tuple[int, tuple[int, int]]]:
+    tasks = Task.objects.filter(article__corpus=topic_set.corpus_id, campaign=None).order_by("pk")
+    rows = tasks.values_list("article", "topics")
+    return dict.fromkeys((pk, (topics[0]["number"], topics[1]["number"])) for pk, topics in rows)

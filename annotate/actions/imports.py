@@ -67,9 +67,9 @@ def locked_corpus(name: str) -> Corpus:
     return Corpus.objects.select_for_update(no_key=True).get_or_create(name=name)[0]
 
 
-def batches(rows: Iterable[T]) -> Iterator[list[T]]:
+def batches(rows: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
     rows = iter(rows)
-    while batch := list(islice(rows, BATCH)):
+    while batch := list(islice(rows, size)):
         yield batch
 
 

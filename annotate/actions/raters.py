@@ -17,6 +17,9 @@ def invite(study: Study, names: Sequence[str], panel: str = "") -> list[Enrolmen
     pool = Pool.objects.select_for_update(no_key=True).get(pk=study.pool_id)
     invited = []
     for name in names:
+        if known := pool.enrolments.filter(label=name, panel=panel).first():
+            invited.append(known)
+            continue
         participant = (
             Participant.objects.filter(pseudonym=name.upper()).first() or Participant.objects.create()
         )
@@ -26,9 +29,10 @@ def invite(study: Study, names: Sequence[str], panel: str = "") -> list[Enrolmen
 
 
 def note_writer(enrolment: Enrolment, writer: Participant) -> None:
-    """This rater's browser is also a writer's."""
-    if Enrolment.objects.filter(pk=enrolment.pk, alias=None).update(alias=writer):
+    """The browser that is using this link is also a writer's."""
+    if enrolment.alias_id != writer.pk:
         enrolment.alias = writer
+        enrolment.save(update_fields=["alias"])
 
 
 @transaction.atomic

@@ -43,11 +43,15 @@ def submit(lease: Lease, sheet: Sheet, answers: Mapping[str, int] | None, commen
     new = work.submit(lease, 1, {"answers": answers, "comment": comment})
     if new and answers:
         Rating.objects.bulk_create(_unblind(lease, sheet, answers))
+    elif new:  # The screen still wants its scores, from someone who may find it sound.
+        reported = Lease.objects.filter(pk=lease.pk)
+        reported.update(usable=False)
+        work.release(reported)
     return new
 
 
 @transaction.atomic
-def submit_many(enrolment: Enrolment, filled: Mapping[int, tuple[Mapping[str, int], str]]) -> int:
+def submit_many(enrolment: Enrolment, filled: Mapping[int, tuple[Mapping[str, int] | None, str]]) -> int:
     """Store a spreadsheet's answers and comments, by lease id. Returns how many screens were new."""
     leases = list(enrolment.leases.filter(pk__in=filled).order_by("pk"))
     sheets = sheets_of(enrolment.pool.study, leases)

@@ -71,9 +71,9 @@ def draw_spot_check(corpus: Corpus, confidence: float, margin: float, seed: int)
     check = corpus.spot_checks.create(
         population=len(population), confidence=confidence, margin=margin, seed=seed
     )
-    check.summaries.set(
-        random.Random(seed).sample(population, sample_size(len(population), confidence, margin))
-    )
+    drawn = random.Random(seed).sample(population, sample_size(len(population), confidence, margin))
+    links = SpotCheck.summaries.through
+    links.objects.bulk_create([links(spotcheck=check, summary_id=pk) for pk in drawn], work.BATCH)
     return check
 
 

@@ -46,16 +46,17 @@ def create_study(corpus: Corpus, plan: Plan) -> Study:
         usable: Iterator[Lineup] = map(_with_sentences, offers.shuffled(found, plan.seed))
         plan = replace(plan, systems=(), long_source=0)
     else:
-        found = offers.lineups(corpus, plan.systems)
+        if plan.long_source is not None and offers.REFERENCE in plan.systems:
+            raise Refused("The reference cannot both stand in for long articles and be rated. Choose one.")
+        found = offers.lineups(corpus, plan.systems, plan.seed)
         controlled = [lineup for lineup in found if lineup.request.control != "none"]
         if not controlled and plan.design.needs_control:
             raise Refused("This design needs a controlled system, with articles in common with the others.")
-        found = controlled or found
-        usable = (
-            x
-            for x in map(offers.with_texts, offers.shuffled(found, plan.seed))
-            if _comparable(x, plan.design)
-        )
+        found = offers.shuffled(controlled or found, plan.seed)
+        if not any(page.show_control for page in plan.design.pages):
+            # Two requests on one article would look like one item, and have its plain summary rated twice.
+            found = offers.one_an_article(found)
+        usable = (lineup for lineup in map(offers.with_texts, found) if _comparable(lineup, plan.design))
     chosen = list(islice(usable, plan.items))
     if not chosen:
         raise Refused("These systems have no item in common on which their summaries differ.")
@@ -75,7 +76,8 @@ def create_pilot(corpus: Corpus, size: int, experts: int, seed: int) -> Study:
         raise Refused("No summary has been checked yet. Run a campaign or an audit first.")
     sample = random.Random(seed).sample(population, min(size, len(population)))
     chosen = [
-        Lineup(offer, {offers.WRITERS: offer}) for offer in offers.written(checked.filter(pk__in=sample))
+        Lineup(offer, {offers.WRITERS: offer})
+        for offer in offers.written(checked.filter(pk__in=sample), seed)
     ]
     random.Random(seed).shuffle(chosen)
     name = f"Pilot {corpus.studies.filter(design_json__key=PILOT.key).count() + 1}"

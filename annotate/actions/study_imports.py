@@ -49,10 +49,12 @@ def import_study(path: Path, corpus_name: str, name: str, articles: Path | None 
         raise BadFile(
             path.name, f"a study takes 1 to {MAX_RATINGS:,} ratings of up to {MAX_SYSTEMS} systems."
         )
-    digest = hash_texts(
-        sorted(repr((*_item(r), r.output.system, r.rater, r.criterion, r.score)) for r in rows)
-    )
-    criteria = tuple(Criterion(criterion, "") for criterion in dict.fromkeys(row.criterion for row in rows))
+    digest = hash_texts(sorted(map(_content, rows)))
+    criteria: dict[str, Criterion] = {}
+    for row in rows:
+        if criteria.setdefault(row.criterion, Criterion(row.criterion, "", row.scale)).scale != row.scale:
+            raise row.output.row.error(f"{row.criterion} has another 'scale' in an earlier row.")
+    pages = tuple(Page((criterion,)) for criterion in criteria.values())
     with transaction.atomic():
         corpus = locked_corpus(corpus_name)
         for batch in batches(read_articles(articles) if articles else ()):
@@ -68,7 +70,7 @@ def import_study(path: Path, corpus_name: str, name: str, articles: Path | None 
                 kind=Pool.Kind.RATING, state=Pool.State.CLOSED, answers_per_unit=max(raters.values())
             ),
             name=name,
-            design_json=Design("imported", "Imported ratings", "", "", (Page(criteria),)).to_json(),
+            design_json=Design("imported", "Imported ratings", "", "", pages).to_json(),
             systems=systems,
             provenance=f"Imported from {path.name}." + BY_PLACE * rows[0].by_place,
             import_digest=digest,
@@ -80,6 +82,23 @@ def import_study(path: Path, corpus_name: str, name: str, articles: Path | None 
 
 def _item(row: RatingRow) -> tuple[str, str, str]:
     return row.output.key, row.output.control, row.output.value
+
+
+def _content(row: RatingRow) -> str:
+    output = row.output
+    return repr(
+        (
+            *_item(row),
+            output.group,
+            output.system,
+            output.text,
+            row.panel,
+            row.rater,
+            row.criterion,
+            row.scale,
+            row.score,
+        )
+    )
 
 
 def _store(study: Study, rows: Sequence[RatingRow], article_ids: dict[str, int]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from django.db import transaction
+from django.db.models import F
 
 from annotate.errors import Refused
 from annotate.formats.newts import Brief
@@ -39,6 +40,12 @@ def add_imported(corpus: Corpus, briefs: Iterable[Brief]) -> int:
         )
         for brief in {brief.number: brief for brief in briefs if brief.number not in known}.values()
     ]
+    others = Topic.objects.filter(topic_set__corpus=corpus).exclude(topic_set=topic_set)
+    taken = set(others.values_list(F("topic_set__id_offset") + F("number"), flat=True))
+    if clashes := sorted(taken & {topic.number for topic in new}):
+        raise Refused(
+            f"Topic {clashes[0]} already names a topic of this corpus's campaigns. Use a new corpus."
+        )
     return len(Topic.objects.bulk_create(new))
 
 

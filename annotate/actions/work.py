@@ -15,7 +15,7 @@ from django.utils import timezone
 
 from annotate.errors import Refused
 from annotate.models import Enrolment, Lease, Pool, Slot, Unit
-from annotate.queries.work import free_slots
+from annotate.queries.work import free_slots, room
 
 State = Lease.State
 BATCH = 1000
@@ -29,14 +29,18 @@ def add_units(pool: Pool, count: int) -> list[Unit]:
     return units
 
 
+@transaction.atomic
 def set_open(pool: Pool, is_open: bool) -> None:
-    """Closing stops new leases. Those under way may still be answered."""
+    """Closing stops new leases; those under way may still be answered. Opening seats waiting answers."""
     Pool.objects.filter(pk=pool.pk).update(state=Pool.State.OPEN if is_open else Pool.State.CLOSED)
+    _promote(Lease.objects.filter(slot__pool=pool))
 
 
 def lock(enrolment: Enrolment) -> bool:
     """Take the participant's lock for this transaction, and say whether they may be given work."""
-    row = Enrolment.objects.select_for_update(of=["self"], no_key=True).filter(pk=enrolment.pk)
+    row = Enrolment.objects.filter(pk=enrolment.pk)
+    row.select_for_update(no_key=True).values("pk").get()
+    # A statement of its own: one that waited for the lock would see a joined row as it was before.
     return not any(row.values_list("excluded", "revoked", "participant__banned").get())
 
 
@@ -57,7 +61,9 @@ def revive(enrolment: Enrolment) -> Lease | None:
     """Reopen an expired lease of theirs whose unit still wants an answer. Hold `lock`."""
     if enrolment.pool.state == Pool.State.OPEN:
         for lease in enrolment.leases.filter(state=State.EXPIRED, unit__slots__free=True).order_by("pk"):
-            if slot := _take_slot(Slot.objects.filter(unit=lease.unit_id, free=True)):
+            if _within_cap(lease) and (
+                slot := _take_slot(Slot.objects.filter(unit=lease.unit_id, free=True))
+            ):
                 _move(lease, State.OPEN, slot_id=slot.pk, expires_at=_deadline(enrolment.pool))
                 return lease
     return None
@@ -66,10 +72,7 @@ def revive(enrolment: Enrolment) -> Lease | None:
 def take(enrolment: Enrolment) -> Lease | None:
     """A lease on the next unit that they have not had. Hold `lock`."""
     pool = enrolment.pool
-    if pool.state != Pool.State.OPEN:
-        return None
-    had = enrolment.leases.filter(state__in=[*Lease.HOLDING, State.SURPLUS], slot__isnull=False)
-    if pool.units_per_person and had.count() >= pool.units_per_person:
+    if pool.state != Pool.State.OPEN or room(enrolment) == 0:
         return None
     if slot := _take_slot(free_slots(enrolment)):
         return enrolment.leases.create(unit_id=slot.unit_id, slot=slot, expires_at=_deadline(pool))
@@ -94,26 +97,35 @@ def save_draft(lease: Lease, number: int, revision: int, fields: Mapping[str, An
     return this.values_list("draft_revision", "draft").first() == (revision, fields)
 
 
-def submit(lease: Lease, number: int, payload: Mapping[str, Any]) -> bool:
+def submit(lease: Lease, number: int, payload: Mapping[str, Any], *, seat: bool = True) -> bool:
     """Store answer `number`, whatever has become of the lease. False for a repeat: the first one stands.
 
-    Call it inside the transaction that stores what the answer means. Afterwards the lease is done or,
-    when there was no slot for it, surplus.
+    Call it inside the transaction that stores what the answer means. Afterwards the lease is done or, when
+    it may have no slot, surplus. Without `seat` the answer is only kept, and the lease stays as it is.
     """
     welcome = lock(lease.enrolment)
-    _reload(lease)
+    reload(lease)
     if 0 < number <= lease.answer_count:
         return False
     if number != lease.answer_count + 1:
         raise Refused("This page is out of date. Reload it and try again.")
-    if welcome or lease.state in Lease.HOLDING:
-        _seat(lease)
-    else:
-        _move(lease, State.SURPLUS)
-    lease.answer_count = number
-    Lease.objects.filter(pk=lease.pk).update(answer_count=number, draft=payload)
+    if seat:
+        holding = lease.state in Lease.HOLDING
+        usable = holding or _within_cap(lease)
+        _move(lease, lease.state, usable=usable)
+        if holding or (welcome and usable and lease.enrolment.pool.state == Pool.State.OPEN):
+            _seat(lease)
+        else:
+            _move(lease, State.SURPLUS)
+    _move(lease, lease.state, answer_count=number, draft=payload)
     lease.answers.create(number=number, payload=payload)
     return True
+
+
+def reload(lease: Lease) -> None:
+    """Lock the lease, and read where it stands now. Hold `lock`."""
+    row = Lease.objects.select_for_update(no_key=True).filter(pk=lease.pk)
+    lease.state, lease.slot_id, lease.answer_count = row.values_list("state", "slot", "answer_count").get()
 
 
 def reopen(lease: Lease) -> None:
@@ -124,17 +136,19 @@ def reopen(lease: Lease) -> None:
 
 @transaction.atomic
 def release(leases: QuerySet[Lease], state: str = State.RELEASED) -> None:
-    """End these leases, and return the slots that they hold to the pool."""
+    """End these leases. A slot that one held goes to a surplus answer, or else back to the pool."""
     for lease in leases.select_for_update(of=["self"], no_key=True).order_by("pk"):
-        if lease.state in Lease.HOLDING:
-            Slot.objects.filter(pk=lease.slot_id or 0).update(free=True)
+        held = lease.slot_id if lease.state in Lease.HOLDING else None
         _move(lease, state)
+        if held:
+            Slot.objects.filter(pk=held).update(free=True)
+            _promote(Lease.objects.filter(unit=lease.unit_id))
 
 
 @transaction.atomic
 def restore(leases: QuerySet[Lease]) -> None:
     """Let these leases' answers count again. Each keeps or takes a slot or, failing that, is surplus."""
-    answered = leases.filter(state__in=[State.OPEN, State.RELEASED, State.EXPIRED], answer_count__gt=0)
+    answered = leases.filter(usable=True, answer_count__gt=0).exclude(state=State.DONE)
     for lease in answered.select_for_update(of=["self"], no_key=True).order_by("pk"):
         _seat(lease)
 
@@ -161,9 +175,22 @@ def _take_slot(free: QuerySet[Slot]) -> Slot | None:
     return None
 
 
-def _reload(lease: Lease) -> None:
-    row = Lease.objects.select_for_update(no_key=True).filter(pk=lease.pk)
-    lease.state, lease.slot_id, lease.answer_count = row.values_list("state", "slot", "answer_count").get()
+def _promote(leases: QuerySet[Lease]) -> None:
+    """Give free slots to the surplus answers among these, the oldest first."""
+    waiting = leases.filter(
+        state=State.SURPLUS,
+        usable=True,
+        enrolment__excluded=False,
+        enrolment__participant__banned=False,
+        enrolment__pool__state=Pool.State.OPEN,
+    )
+    for lease in waiting.select_for_update(of=["self"], no_key=True, skip_locked=True).order_by("pk"):
+        _seat(lease)
+
+
+def _within_cap(lease: Lease) -> bool:
+    """Whether a lease that holds no slot may take one. An answered one is in its holder's count already."""
+    return bool(lease.answer_count) or lease.slot_id is None or room(lease.enrolment) != 0
 
 
 def _move(lease: Lease, state: str, **fields: Any) -> None:

@@ -8,12 +8,11 @@ from django.db import transaction
 
 from annotate.actions import work
 from annotate.errors import Refused
-from annotate.models import Check, Fingerprint, Lease, Review, Submission, Summary
+from annotate.models import Check, Fingerprint, Lease, Submission, Summary, Verdict
 from annotate.models.writing import Outcome
+from annotate.queries.summaries import MAX_ANSWERS, may_revise
 from ctrlsum.checks import Finding, Policy, Typing, doubt, fingerprints
 from modelsvc import jobs
-
-MAX_ANSWERS = 3
 
 
 @transaction.atomic
@@ -26,10 +25,21 @@ def submit(
     payload |= {
         f"typing{n}": ",".join(map(str, astuple(typed))) for n, typed in enumerate(typing, 1) if typed
     }
-    if not work.submit(lease, number, payload):
-        return
-    if number > MAX_ANSWERS or is_reviewed(lease):
+    work.lock(lease.enrolment)
+    work.reload(lease)
+    if number > MAX_ANSWERS + 1:
         raise Refused("These summaries have had their final verdict and can no longer be revised.")
+    # A revision that crosses a final verdict in the post is kept, and replaces nothing.
+    replaces = number == 1 or may_revise(lease)
+    if not work.submit(lease, number, payload, seat=replaces):
+        first = lease.answers.get(number=number).payload
+        if [first["summary1"], first["summary2"]] != list(texts):
+            raise Refused(
+                "Other text was already sent for this article, from another window. Yours is below."
+            )
+        return
+    if not replaces:
+        return
     task = lease.unit.task
     lease.submissions.update(current=False)
     assignment = hashlib.sha256(f"{lease.enrolment.key}:{lease.pk}".encode()).hexdigest()[:30].upper()
@@ -38,7 +48,6 @@ def submit(
         task=task,
         key=assignment,
         assignment=assignment,
-        late=lease.state == Lease.State.SURPLUS,
     )
     for which, (text, typed) in enumerate(zip(texts, typing, strict=True), 1):
         submission.summaries.create(which=which, text=text, typing=asdict(typed) if typed else None)
@@ -63,10 +72,6 @@ def skip(lease: Lease) -> None:
     work.release(Lease.objects.filter(pk=lease.pk, state__in=[Lease.State.OPEN, Lease.State.EXPIRED]))
 
 
-def is_reviewed(lease: Lease) -> bool:
-    return Review.objects.filter(summary__submission__lease=lease).exists()
-
-
 def store_findings(summary: Summary, findings: Sequence[Finding], policy: Policy) -> None:
     """Record what the filters found, leaving the summary's verdict alone."""
     summary.checks.update(current=False)
@@ -81,7 +86,7 @@ def judge(submission: Submission, findings: Mapping[int, Sequence[Finding]], pol
     for summary in submission.summaries.all():
         store_findings(summary, findings[summary.which], policy)
         if summary.verdict == Outcome.PENDING:  # A reviewer who came first keeps the last word.
-            set_verdict(summary, summary.filter_verdict, f"filters ({policy.name} policy)")
+            set_verdict(summary, summary.filter_verdict, f"{Verdict.FILTERS} ({policy.name} policy)")
     settle(submission)
 
 
@@ -103,9 +108,17 @@ def settle(submission: Submission) -> None:
         return
     row = Lease.objects.filter(pk=submission.lease_id)
     lease = row.get()
-    if not submission.summaries.filter(verdict=Outcome.REJECT).exists():
-        work.restore(row)
-    elif lease.answer_count < MAX_ANSWERS and not is_reviewed(lease) and work.lock(lease.enrolment):
+    rejected = submission.summaries.filter(verdict=Outcome.REJECT)
+    row.update(
+        usable=not rejected.exists() and (lease.usable or bool(submission.summaries.exclude(reviews=None)))
+    )
+    if not rejected.exists():
+        # Where the slot has gone to another writer, what a reviewer accepts counts beside theirs.
+        if lease.state == Lease.State.OPEN or lease.unit.slots.filter(free=True).exists():
+            work.restore(row.exclude(state=Lease.State.SURPLUS))
+    elif (
+        lease.answer_count < MAX_ANSWERS and not rejected.exclude(reviews=None) and work.lock(lease.enrolment)
+    ):
         work.reopen(lease)
     else:
         work.release(row.exclude(state=Lease.State.SURPLUS))

@@ -3,6 +3,8 @@
 import gzip
 import io
 import uuid
+import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -41,6 +43,21 @@ def read_lines(path: Path) -> Iterator[str]:
                     path.name, f"it passes the limit of {MAX_LINE:,} characters a line or 2 GB in all."
                 )
             yield line
+
+
+@contextmanager
+def readable(path: Path) -> Iterator[None]:
+    """Turns what the parsers raise on a damaged file into a message that names it."""
+    try:
+        yield
+    except UnicodeError as error:
+        raise BadFile(
+            path.name, "its text is in an encoding that we cannot read. Save it as UTF-8."
+        ) from error
+    except (OSError, EOFError, ValueError, SyntaxError, zlib.error, zipfile.BadZipFile) as error:
+        raise BadFile(
+            path.name, f"it cannot be read: {getattr(error, 'strerror', None) or error}."
+        ) from error
 
 
 @contextmanager

@@ -6,11 +6,10 @@ from pathlib import Path
 
 from annotate.formats.articles import COLUMNS as ARTICLE_COLUMNS
 from annotate.formats.articles import MAX_SUMMARY, ArticleRow, parse_article
+from annotate.formats.requests import parse_request
 from annotate.formats.rows import Row
 from annotate.formats.tables import read_table
-from ctrlsum.control import CONTROLS
 
-MAX_VALUE = 500
 COLUMNS = {
     "id": ARTICLE_COLUMNS["id"],
     "article": ["article", "document", "source"],
@@ -38,15 +37,17 @@ class OutputRow:
 
 def parse_output(row: Row) -> OutputRow:
     article = parse_article(row) if row.cells.get("article") else None
-    control = row.name("control", required=False).lower() or "none"
-    if control not in CONTROLS:
-        raise row.error(f"'control' is {control!r}. Choose from: {', '.join(CONTROLS)}.")
-    value = row.name("value", MAX_VALUE, required=control not in ("none", "contribution", "purpose"))
-    if value and control == "none":
-        raise row.error("it has a 'value' but no 'control'. Say what kind of control the value is.")
+    request = parse_request(row, "")
     key, group = article.key if article else row.name("id"), row.name("group", 50, required=False)
     return OutputRow(
-        row, key, article, row.name("system"), control, value, group, row.text("summary", MAX_SUMMARY)
+        row,
+        key,
+        article,
+        row.name("system"),
+        request.control,
+        request.value,
+        group,
+        row.text("summary", MAX_SUMMARY),
     )
 
 

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
+from annotate.designs.design import Scale
 from annotate.errors import Refused
 from annotate.formats import outputs
 from annotate.formats.files import BadFile
@@ -14,13 +16,14 @@ from annotate.formats.tables import read_table
 # Item, rater, system, score and position.
 Score = tuple[str, str, str, float, int | None]
 
+SCALES = ("ordinal", "binary", "rank", "choice")
 MAX_RATINGS = 2_000_000
 SUMMEVAL_PANELS = {"expert_annotations": "expert", "turker_annotations": "crowd"}
 STUDY_COLUMNS = outputs.COLUMNS | {
     "rater": ["rater", "annotator", "worker"],
     "criterion": ["criterion"],
     "score": ["score", "rating"],
-    "panel": ["panel"],
+    **{name: [name] for name in ("panel", "scale", "status")},
     **{name: [name] for name in SUMMEVAL_PANELS},
 }
 
@@ -32,6 +35,7 @@ class RatingRow:
     panel: str
     criterion: str
     score: float
+    scale: Scale = "ordinal"
     # SummEval does not say who its raters were, only where each stands in a list.
     by_place: bool = False
 
@@ -46,12 +50,12 @@ def read_ratings(path: Path, columns: Mapping[str, str], where: Sequence[str], s
     required = [*columns.values(), *conditions]
     ratings: list[Score] = []
     criteria = set()
-    for row in read_table(path, {name: [name] for name in [*required, "criterion"]}, required):
+    for row in read_table(path, {name: [name] for name in [*required, "criterion", "status"]}, required):
         if any(row.name(name, required=False) != value for name, value in conditions.items()):
             continue
-        score = row.decimal(columns["score"])
-        if scale in ("binary", "choice") and score not in (0, 1):
-            raise row.error(f"'{columns['score']}' must be 0 or 1 on a {scale} scale, not {score:g}.")
+        if "status" not in conditions and not _counts(row):
+            continue
+        score = _score(row, columns["score"], scale)
         if "criterion" not in columns.values():
             criteria.add(row.name("criterion", required=False))
         if len(criteria) > 1:
@@ -72,17 +76,32 @@ def read_ratings(path: Path, columns: Mapping[str, str], where: Sequence[str], s
 def read_study(path: Path) -> Iterator[RatingRow]:
     """A row for each score, or SummEval's layout, which has a row for each summary."""
     for row in read_table(path, STUDY_COLUMNS, ["system", "summary"]):
+        if not _counts(row):
+            continue
         output = parse_output(row)
         if SUMMEVAL_PANELS.keys() & row.cells.keys():
             yield from _summeval(output)
         elif "rater" in row.cells and "score" in row.cells:
-            panel, criterion = (
-                row.name("panel", 50, required=False),
-                row.name("criterion", 100, required=False),
-            )
-            yield RatingRow(output, row.name("rater"), panel, criterion or "Score", row.decimal("score"))
+            scale = row.name("scale", required=False).lower() or "ordinal"
+            if scale not in SCALES:
+                raise row.error(f"'scale' is {scale!r}. Choose from: {', '.join(SCALES)}.")
+            panel, score = row.name("panel", 50, required=False), _score(row, "score", scale)
+            criterion = row.name("criterion", 100, required=False) or "Score"
+            yield RatingRow(output, row.name("rater"), panel, criterion, score, cast(Scale, scale))
         else:
             raise row.error("it needs the columns 'rater' and 'score', or SummEval's 'expert_annotations'.")
+
+
+def _counts(row: Row) -> bool:
+    """False for the rows that our own full download marks as left out."""
+    return row.cells.get("status") not in ("repeat", "degraded", "late", "excluded")
+
+
+def _score(row: Row, column: str, scale: str) -> float:
+    score = row.decimal(column)
+    if scale in ("binary", "choice") and score not in (0, 1):
+        raise row.error(f"'{column}' must be 0 or 1 on a {scale} scale, not {score:g}.")
+    return score
 
 
 def _summeval(output: OutputRow) -> Iterator[RatingRow]:

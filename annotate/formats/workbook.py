@@ -10,8 +10,12 @@ from typing import Any
 
 from annotate.designs import Criterion, Design, Invalid, Sheet
 from annotate.errors import Refused
-from annotate.formats.files import BadFile
+from annotate.formats.files import BadFile, readable
+from annotate.formats.rows import UNSTORABLE
 from annotate.formats.tables import sheet_rows, workbook
+
+# A screen's answers, or None where it has only a comment, which reports it as broken; and that comment.
+Answers = tuple[dict[str, int] | None, str]
 
 FIXED = {"Screen": 9, "No.": 5, "Request": 22, "Source": 90, "Summary": 55}
 MAX_CELL = 32_000
@@ -49,7 +53,8 @@ def write_workbook(design: Design, sheets: Mapping[int, Sheet]) -> bytes:
     guide.column_dimensions["A"].width = 110
     lines = [
         design.instructions,
-        "Fill in the shaded cells of each part. Leave a screen blank to do it later.",
+        "Fill in the shaded cells of each part. Leave a screen blank to do it later, "
+        "or give it only a comment to report it as broken.",
     ]
     for criterion in design.criteria:
         anchors = "; ".join(f"{point} = {label}" for point, label in enumerate(criterion.anchors, 1) if label)
@@ -128,19 +133,22 @@ def _height(text: str, width: int) -> int:
     return 15 * sum(math.ceil(len(line) / width) or 1 for line in text.split("\n")) + 5
 
 
-def read_workbook(path: Path, sheets: Mapping[int, Sheet]) -> dict[int, tuple[dict[str, int], str]]:
+def read_workbook(path: Path, sheets: Mapping[int, Sheet]) -> dict[int, Answers]:
     """The answers and comment of each screen that was begun. `sheets` are all of this rater's screens."""
     filled: dict[int, Filled] = {}
     problems: list[str] = []
-    for tab in workbook(path).worksheets:
-        problems += _read_part(tab, sheets, filled)
+    with readable(path):
+        for tab in workbook(path).worksheets:
+            problems += _read_part(tab, sheets, filled)
     if not filled and not problems:
         raise BadFile(
             path.name, "it has none of your screens. Upload the spreadsheet that you downloaded here."
         )
-    answers = {}
+    answers: dict[int, Answers] = {}
     for number, screen in filled.items():
-        if screen.data:
+        if screen.comment and not screen.data:
+            answers[number] = None, screen.comment
+        elif screen.data:
             try:
                 answers[number] = sheets[number].parse(screen.data), screen.comment
             except Invalid as invalid:
@@ -158,7 +166,7 @@ def _read_part(tab: Any, sheets: Mapping[int, Sheet], filled: dict[int, Filled])
 
     header: list[str] = []
     for row, values in islice(sheet_rows(tab, 40), MAX_ROWS):
-        texts = ["" if value is None else str(value).strip() for value in values]
+        texts = ["" if value is None else UNSTORABLE.sub("", str(value)).strip() for value in values]
         if not header:
             header = [text.casefold() for text in texts] if "screen" in map(str.casefold, texts) else []
             continue

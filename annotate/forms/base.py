@@ -51,7 +51,7 @@ class Form(forms.Form):
         """An uploaded file on disk, under its own name, which tells its format and names it in errors."""
         upload = self.cleaned_data[field]
         with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, upload.name)
+            path = Path(folder, upload.name.encode()[-200:].decode(errors="ignore"))
             with path.open("wb") as file:
                 file.writelines(upload.chunks())
             yield path

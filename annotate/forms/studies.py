@@ -110,7 +110,9 @@ class InviteForm(Form):
         help_text="One a line, for your eyes only. Invite a writer by pseudonym: they skip their own work.",
     )
     panel = forms.CharField(
-        max_length=50, required=False, help_text="Such as expert or crowd. Panels are reported apart."
+        max_length=50,
+        required=False,
+        help_text="Such as expert. Panels are reported apart, but share the screens to rate.",
     )
     more = ("panel",)
 
@@ -122,7 +124,7 @@ class ImportStudyForm(Form):
     name = forms.CharField(label="Study name", max_length=100)
     file = file_field(
         "Ratings",
-        "SummEval's file, or columns id, system, summary, rater and score. Optional: criterion, panel.",
+        "SummEval's file, or columns id, system, summary, rater, score. Optional: criterion, scale, panel.",
     )
 
 

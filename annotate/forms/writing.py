@@ -1,7 +1,6 @@
 """Forms for campaigns, writers and review."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -31,16 +30,21 @@ class CampaignForm(PolicyChoiceForm):
     name = forms.CharField(max_length=100, help_text="Writers do not see it.")
     source = forms.ChoiceField(label="Articles and topics")
     articles = count_field("At most this many articles", None, 10**6, "Drawn at random. Empty takes all.")
+    only_new = forms.BooleanField(
+        label="Leave out the articles of earlier campaigns", initial=True, required=False
+    )
     instructions = text_area("Instructions", 8, 10_000, initial=INSTRUCTIONS)
     writers_per_article = count_field("Writers for each article", 1, 20)
     tasks_per_writer = count_field("At most this many articles for one writer", None, 10**6)
     lease_minutes = count_field("Minutes before an idle writer's article is offered to others", 60, 10_000)
     seed = seed_field()
-    field_order = ["name", "source", "articles", "policy"]
+    field_order = ["name", "source", "only_new", "articles", "policy"]
     more = ("writers_per_article", "tasks_per_writer", "lease_minutes", "seed")
 
     def __init__(self, *args: Any, corpus: Corpus, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        if not corpus.campaigns.exists():
+            del self.fields["only_new"]
         self.sources = [("selection", "The selection made under Topics")] if corpus.topic_set_id else []
         if corpus.topic_sets.filter(origin="seeded").exists():
             self.sources.append(("imported", "The topic pairs of the imported file"))
@@ -102,7 +106,12 @@ class PolicyForm(Form):
 
     def __init__(self, *args: Any, policy: Policy, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.start = policy
+        self.fields["lda_only"] = forms.BooleanField(
+            label="Score topics by their LDA share alone, as the paper did",
+            help_text="A preview uses the stored scores, so it cannot show the effect of changing this.",
+            initial=policy.lda_only,
+            required=False,
+        )
         for name in CHECKS:
             rule = policy.rules.get(name, Rule("review", "reject", None, None))
             for outcome in ("flag", "fail"):
@@ -129,4 +138,4 @@ class PolicyForm(Form):
         used = {
             name: rule for name, rule in rules.items() if rule.flag_at is not None or rule.fail_at is not None
         }
-        return replace(self.start, name="custom", rules=used)
+        return Policy("custom", used, self.cleaned_data["lda_only"])

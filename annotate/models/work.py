@@ -109,6 +109,8 @@ class Lease(models.Model):
     # For rating: at each position on the screen, the ids of the candidates that share that text.
     layout: Any = models.JSONField(null=True)
     answer_count = models.PositiveSmallIntegerField(default=0)
+    # False for an answer that must not fill a slot: rejected, a report of a broken item, or past the cap.
+    usable = models.BooleanField(default=True)
     draft = models.JSONField(default=dict)
     draft_revision = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now)

@@ -54,7 +54,6 @@ class Submission(models.Model):
     row_label = models.CharField(max_length=200, blank=True)
     # False once the writer has sent a revision.
     current = models.BooleanField(default=True)
-    late = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -63,6 +62,10 @@ class Submission(models.Model):
                 fields=["corpus", "key"], condition=models.Q(current=True), name="one_current_row"
             )
         ]
+
+    @property
+    def late(self) -> bool:
+        return self.lease is not None and self.lease.state == Lease.State.SURPLUS
 
 
 class Outcome(models.TextChoices):
@@ -135,6 +138,9 @@ class Review(models.Model):
 
 class Verdict(models.Model):
     """One entry in a summary's history."""
+
+    # How the source of an automatic verdict begins.
+    FILTERS = "filters"
 
     summary = models.ForeignKey(Summary, models.CASCADE, related_name="verdicts")
     value = models.CharField(max_length=10, choices=Outcome)

@@ -24,6 +24,7 @@ class Facts:
     complete: bool
     practice: bool
     hidden_checks: int
+    reported: int
     parts: Sequence[Slice]
 
     @property
@@ -53,5 +54,6 @@ def facts(study: Study, parts: Sequence[Slice]) -> Facts:
         complete=leases.exclude(slot=None).count() == study.pool.slots.count(),
         practice=any(page.practice for page in study.design.pages),
         hidden_checks=leases.filter(slot=None).count(),
+        reported=Lease.objects.filter(enrolment__pool=study.pool_id, answers__payload__answers=None).count(),
         parts=parts,
     )

@@ -48,21 +48,23 @@ def system_names(corpus: Corpus) -> list[str]:
     return list(dict.fromkeys([*names, LEAD]))
 
 
-def written(summaries: QuerySet[Summary], *, other_topic: bool = False) -> Iterator[Offer]:
-    """Collected summaries as answers to their topic or, as a foil, to their task's other topic."""
-    for summary in summaries.select_related("submission__task", "submission__lease__enrolment").iterator(
-        1000
-    ):
+def written(summaries: QuerySet[Summary], seed: int, *, other_topic: bool = False) -> Iterator[Offer]:
+    """Collected summaries as answers to their topic or, as a foil, to their task's other topic.
+
+    Submissions come in a random order, so that chance picks among several writers of one task.
+    """
+    rows = summaries.select_related("submission__task", "submission__lease__enrolment")
+    for summary in sorted(rows, key=lambda each: random.Random(f"{seed}:{each.submission_id}").random()):
         task, lease = summary.submission.task, summary.submission.lease
         brief = task.briefs[2 - summary.which] if other_topic else summary.brief
         author = lease.enrolment.participant_id if lease else None
         yield Offer(task.article_id, "topic", brief.phrases, "", summary.text, summary.pk, author)
 
 
-def lineups(corpus: Corpus, systems: Sequence[str]) -> list[Lineup]:
+def lineups(corpus: Corpus, systems: Sequence[str], seed: int) -> list[Lineup]:
     """The requests that every system answers. An uncontrolled summary answers any request on its article."""
     answers = {
-        name: {(o.article_id, o.control, o.value): o for o in _offers(corpus, name)} for name in systems
+        name: {(o.article_id, o.control, o.value): o for o in _offers(corpus, name, seed)} for name in systems
     }
     requests: dict[tuple[int, str, str], Offer] = {}
     for key, offer in chain.from_iterable(offers.items() for offers in answers.values()):
@@ -90,6 +92,14 @@ def shuffled(found: Iterable[Lineup], seed: int) -> list[Lineup]:
     return [lineup for turn in zip_longest(*groups.values()) for lineup in turn if lineup]
 
 
+def one_an_article(found: Sequence[Lineup]) -> list[Lineup]:
+    """From `shuffled` lineups, the first of each article."""
+    first: dict[int, Lineup] = {}
+    for lineup in found:
+        first.setdefault(lineup.request.article_id, lineup)
+    return list(first.values())
+
+
 def with_texts(lineup: Lineup) -> Lineup:
     if all(offer.text is not None for offer in lineup.offers.values()):
         return lineup
@@ -101,12 +111,12 @@ def with_texts(lineup: Lineup) -> Lineup:
     return Lineup(lineup.request, offers)
 
 
-def _offers(corpus: Corpus, name: str) -> Iterable[Offer]:
+def _offers(corpus: Corpus, name: str, seed: int) -> Iterable[Offer]:
     if system := corpus.systems.filter(name=name).first():
         return (
             Offer(*row) for row in system.outputs.values_list("article", "control", "value", "group", "text")
         )
     if name in (WRITERS, OTHER_TOPIC):
-        return written(accepted(corpus), other_topic=name == OTHER_TOPIC)
+        return written(accepted(corpus), seed, other_topic=name == OTHER_TOPIC)
     articles = corpus.articles.exclude(reference="") if name == REFERENCE else corpus.articles
     return map(Offer, articles.values_list("pk", flat=True))

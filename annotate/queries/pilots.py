@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Prefetch
 
 from annotate.models import Check, Study, Summary
-from annotate.queries.ratings import RATER, counted
+from annotate.queries.ratings import counted
 from ctrlsum.checks import VERDICTS, Policy
 
 
@@ -48,7 +48,9 @@ class PilotReport:
 def pilot_report(study: Study, policy: Policy | None = None) -> PilotReport | None:
     """With a policy, the verdicts that it would give to the stored scores. None until someone has judged."""
     votes: dict[int, dict[str, bool]] = defaultdict(dict)
-    for summary_id, expert, value in counted(study).values_list("candidate__summary", RATER, "value"):
+    for summary_id, expert, value in counted(study).values_list(
+        "candidate__summary", "lease__enrolment__label", "value"
+    ):
         votes[summary_id][expert] = bool(value)
     if not votes:
         return None

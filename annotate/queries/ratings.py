@@ -25,6 +25,7 @@ COLUMNS = {
     "score": "value",
     "summary": "candidate__text",
 }
+DERIVED = ("scale", "status", "provenance")
 
 
 @dataclass(frozen=True)
@@ -49,20 +50,19 @@ def counted(study: Study) -> QuerySet[Rating]:
 def raw_rows(study: Study, *, everything: bool = False) -> Iterator[dict[str, Any]]:
     """A row for each rating. `status` says whether it counts and, if not, why."""
     ratings = (every if everything else counted)(study).order_by(f"{ITEM}__number", "lease", "pk")
+    scales = {criterion.name: criterion.scale for criterion in study.design.criteria}
     extra = ["lease__enrolment__excluded", "lease__unit__screen__role", "lease__state"]
     for *values, excluded, role, state in ratings.values_list(*COLUMNS.values(), *extra).iterator(2000):
         row = dict(zip(COLUMNS, values, strict=True))
-        status = (
-            "excluded"
-            if excluded
-            else role
-            if role != Screen.Role.REAL
-            else "counted"
-            if state == "done"
-            else "late"
-        )
+        status = "counted" if state == Lease.State.DONE else "late"
+        if excluded or role != Screen.Role.REAL:
+            status = "excluded" if excluded else role
         score = int(row["score"]) if row["score"].is_integer() else row["score"]
-        yield row | {"score": score, "status": status, "provenance": study.provenance}
+        yield (
+            row
+            | dict(zip(DERIVED, (scales[row["criterion"]], status, study.provenance), strict=True))
+            | {"score": score}
+        )
 
 
 def picks(study: Study) -> list[Pick]:

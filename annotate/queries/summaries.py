@@ -3,12 +3,25 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, F, OuterRef, Prefetch, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Prefetch, Q, QuerySet, Subquery
 
-from annotate.models import Check, Corpus, Enrolment, Fingerprint, Pool, Review, SpotCheck, Summary
+from annotate.models import (
+    Check,
+    Corpus,
+    Enrolment,
+    Fingerprint,
+    Lease,
+    Participant,
+    Pool,
+    Review,
+    SpotCheck,
+    Summary,
+    Verdict,
+)
 from annotate.models.writing import Outcome
 from ctrlsum.checks import CHECKS, POLICIES, Policy
 
+MAX_ANSWERS = 3
 REUSE_CANDIDATES = 20
 
 
@@ -25,7 +38,7 @@ def current(corpus: Corpus) -> QuerySet[Summary]:
 
 
 def counted(corpus: Corpus) -> QuerySet[Summary]:
-    return current(corpus).filter(submission__late=False)
+    return current(corpus).exclude(submission__lease__state=Lease.State.SURPLUS)
 
 
 def accepted(corpus: Corpus) -> QuerySet[Summary]:
@@ -57,7 +70,7 @@ def listed(summaries: QuerySet[Summary]) -> QuerySet[Summary]:
     concerns = Prefetch(
         "checks", Check.objects.filter(current=True).exclude(outcome="pass").order_by("pk"), "concerns"
     )
-    return summaries.select_related("submission__task").prefetch_related(concerns)
+    return summaries.select_related("submission__task", "submission__lease").prefetch_related(concerns)
 
 
 def tally(summaries: QuerySet[Summary], field: str = "verdict") -> Counter[str]:
@@ -65,12 +78,37 @@ def tally(summaries: QuerySet[Summary], field: str = "verdict") -> Counter[str]:
 
 
 def review_queue(corpus: Corpus) -> QuerySet[Summary]:
-    return counted(corpus).filter(verdict=Outcome.REVIEW).order_by("-doubt", "pk")
+    """Leaves out a pair that its writer is revising."""
+    waiting = (
+        counted(corpus).filter(verdict=Outcome.REVIEW).exclude(submission__lease__state=Lease.State.OPEN)
+    )
+    return waiting.order_by("-doubt", "pk")
+
+
+def may_revise(lease: Lease) -> bool:
+    """A pair that the filters sent back may be revised, and so may one that no person has judged."""
+    enrolment = lease.enrolment
+    if lease.answer_count >= MAX_ANSWERS or Participant.objects.get(pk=enrolment.participant_id).banned:
+        return False
+    if lease.state in (Lease.State.OPEN, Lease.State.EXPIRED):
+        return True
+    judged = Verdict.objects.filter(summary__submission__lease=lease).exclude(
+        source__startswith=Verdict.FILTERS
+    )
+    return (
+        lease.state != Lease.State.RELEASED
+        and enrolment.pool.state == Pool.State.OPEN
+        and not judged.exists()
+    )
 
 
 def unread(spot_check: SpotCheck) -> QuerySet[Summary]:
     read = Review.objects.filter(spot_check=spot_check, summary=OuterRef("pk"))
-    return spot_check.summaries.filter(~Exists(read), submission__current=True).order_by("pk")
+    # In the order of the draw, so that a sample read in part is still a random one.
+    drawn = SpotCheck.summaries.through.objects.filter(spotcheck=spot_check, summary=OuterRef("pk"))
+    return spot_check.summaries.filter(~Exists(read), submission__current=True).order_by(
+        Subquery(drawn.values("pk"))
+    )
 
 
 def spot_check_decisions(spot_check: SpotCheck) -> list[bool]:

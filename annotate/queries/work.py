@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from django.db.models import Count, Exists, Expression, OuterRef, QuerySet
+from django.db.models import Count, Exists, Expression, OuterRef, Q, QuerySet
 
 from annotate.models import Enrolment, Lease, Pool, Slot, Unit
 
@@ -34,8 +34,7 @@ def why_idle(enrolment: Enrolment) -> Idle:
         return "done" if done else "closed"
     held = Lease.objects.filter(slot__pool=pool, state=Lease.State.OPEN)
     theirs = Exists(enrolment.leases.filter(unit=OuterRef("unit"), state=Lease.State.EXPIRED))
-    capped = pool.units_per_person and done >= pool.units_per_person
-    if not capped and (held.filter(*_new_to(enrolment)).exists() or held.filter(theirs).exists()):
+    if room(enrolment) != 0 and (held.filter(*_new_to(enrolment)).exists() or held.filter(theirs).exists()):
         return "busy"
     return "done" if done else "full"
 
@@ -44,12 +43,19 @@ def answered(enrolment: Enrolment) -> int:
     return enrolment.leases.filter(answer_count__gt=0).count()
 
 
+def room(enrolment: Enrolment) -> int | None:
+    """How many more units the pool's cap lets them take, or None without a cap. Rejected work counts."""
+    if not (cap := enrolment.pool.units_per_person):
+        return None
+    had = enrolment.leases.filter(Q(state=Lease.State.OPEN) | Q(answer_count__gt=0), slot__isnull=False)
+    return max(0, cap - had.count())
+
+
 def units_left(enrolment: Enrolment, limit: int) -> int:
     """How many more units they could take as things stand, counted up to `limit`."""
     pool = enrolment.pool
-    if pool.units_per_person:
-        had = enrolment.leases.filter(slot__isnull=False, state__in=[*Lease.HOLDING, Lease.State.SURPLUS])
-        limit = max(0, min(limit, pool.units_per_person - had.count()))
+    if (allowed := room(enrolment)) is not None:
+        limit = min(limit, allowed)
     slots = free_slots(enrolment).order_by("pk")[: limit * pool.answers_per_unit]
     return min(limit, len(set(slots.values_list("unit", flat=True))))
 

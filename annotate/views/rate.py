@@ -49,7 +49,7 @@ def sheet_context(
 @rater
 def next_screen(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
     study = enrolment.pool.study
-    if not enrolment.alias_id and (writer := known_writer(request)):
+    if writer := known_writer(request):
         note_writer(enrolment, writer)
     if enrolment.pool.state == Pool.State.OPEN and not enrolment.excluded and not enrolment.leases.exists():
         # Opening the link takes no slot, so a mail program's preview of it takes none either.

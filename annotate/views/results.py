@@ -84,7 +84,7 @@ def raw(request: HttpRequest, pk: int, extension: str) -> HttpResponse:
         return download(_json_lines(rows), f"{study.name} ratings", "jsonl")
     cells = tuple(tuple("" if cell is None else str(cell) for cell in row.values()) for row in rows)
     return download(
-        Table("", (*ratings.COLUMNS, "status", "provenance"), cells).csv(), f"{study.name} ratings", "csv"
+        Table("", (*ratings.COLUMNS, *ratings.DERIVED), cells).csv(), f"{study.name} ratings", "csv"
     )
 
 

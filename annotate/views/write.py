@@ -46,7 +46,7 @@ def next_task(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
     if lease := work.claim(enrolment):
         return redirect("task", enrolment.key, lease.pk)
     theirs = summaries.written_by(enrolment.participant_id).filter(submission__lease__enrolment=enrolment)
-    return idle(request, enrolment, summaries=theirs.select_related("submission__task"))
+    return idle(request, enrolment, summaries=theirs.select_related("submission__lease"))
 
 
 @writer
@@ -67,7 +67,7 @@ def task(request: HttpRequest, lease: Lease) -> HttpResponse:
     sent = list(summaries.listed(submission.summaries.all())) if submission else []
     verdicts = {summary.verdict for summary in sent}
     pending = Outcome.PENDING in verdicts
-    may_revise = not pending and lease.answer_count < writing.MAX_ANSWERS and not writing.is_reviewed(lease)
+    may_revise = not pending and summaries.may_revise(lease)
     editing = (
         form.is_bound or not sent or (may_revise and (Outcome.REJECT in verdicts or "revise" in request.GET))
     )
@@ -96,9 +96,10 @@ def task(request: HttpRequest, lease: Lease) -> HttpResponse:
             "",
         ),
         "late": submission and submission.late,
+        "unused": lease.answer_count > lease.submissions.count(),
         "editing": editing,
         "may_revise": may_revise,
-        "tries_left": writing.MAX_ANSWERS - lease.answer_count,
+        "tries_left": summaries.MAX_ANSWERS - lease.answer_count,
         "min_sentences": MIN_SENTENCES,
         "max_characters": MAX_SUMMARY,
     }

@@ -8,6 +8,7 @@ import pytest
 from django.urls import reverse
 from scipy.stats import ttest_ind
 
+from annotate.actions import raters, rating
 from annotate.actions.study_imports import import_study
 from annotate.designs import PRESETS
 from annotate.errors import Refused
@@ -143,3 +144,25 @@ def test_summeval_shows_experts_beside_the_crowd(researcher):
     rows = [row for row in map(json.loads, ratings.read_text().splitlines()) if row["model_id"] == "M8"]
     scores = [each["coherence"] for row in rows for each in row["expert_annotations"]]
     assert experts.analysis.systems["M8"].mean == pytest.approx(sum(scores) / len(scores))
+
+
+def test_our_own_download_imports_with_its_scale_and_without_what_was_left_out(tmp_path, researcher, user):
+    study = build.study(tmp_path, "ranking", items=3, check_every=2)
+    kept, dropped = build.invite(study, 2)
+    for rater in (kept, dropped):
+        build.rate_all(rater)
+    raters.set_excluded(dropped, user, True, "")
+    path = tmp_path / "all.csv"
+    path.write_bytes(researcher.get(reverse("ratings", args=[study.pk, "csv"]) + "?all").content)
+    (ours,), (again,) = (slices(each, pooled=True) for each in (study, import_study(path, "news", "Again")))
+    assert (again.analysis.scale, again.analysis.systems) == ("rank", ours.analysis.systems)
+
+
+def test_reports_of_broken_items_are_not_told_as_ratings(tmp_path, researcher):
+    study = build.study(tmp_path, items=1, raters_per_item=2)
+    scorer, reporter = build.invite(study, 2)
+    build.rate(scorer)
+    lease = rating.next_lease(reporter)
+    rating.submit(lease, build.sheet(lease), None, "Empty")
+    page = researcher.get(reverse("results", args=[study.pk])).text
+    assert "was to be judged by 2 raters" in page and "reported 1 screen as broken" in page

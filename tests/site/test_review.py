@@ -134,3 +134,12 @@ def test_an_audit_reports_junk_and_changes_no_verdict_until_asked(tmp_path, rese
     researcher.post(url, {"hold": ""})
     assert Summary.objects.get(text__contains="Enrol today").verdict == "review"
     assert Summary.objects.get(text=samples.GOOD[0]).verdict == "accept"
+
+
+def test_a_spot_check_is_read_in_the_order_of_its_draw(campaign):
+    for _ in range(3):
+        build.written(campaign)
+    order = [
+        summary.pk for summary in summaries.unread(review.draw_spot_check(campaign.corpus, 0.95, 0.1, 1))
+    ]
+    assert len(order) == 6 and order != sorted(order)

@@ -1,4 +1,5 @@
 import io
+import zipfile
 
 import openpyxl
 import pytest
@@ -83,3 +84,25 @@ def test_a_summary_never_runs_as_a_formula(tmp_path, client):
     Candidate.objects.filter(system="alpha").update(text="=1+1\x07")
     cells = [cell for cell in download(client, rater)["Part 1"]["E"] if cell.value.startswith("=")]
     assert [cell.data_type for cell in cells] == ["s"]
+
+
+def test_a_comment_alone_reports_the_screen_whatever_characters_it_holds(tmp_path, client, researcher):
+    study = build.study(tmp_path, items=1)
+    (rater,) = build.invite(study)
+    book = download(client, rater)
+    book["Part 1"]["H2"] = "No text_xD800_ here"
+    upload(client, rater, book)
+    page = researcher.get(study.get_absolute_url()).text
+    assert "Reported broken" in page and "No text here" in page
+
+
+def test_a_damaged_workbook_with_a_long_name_is_refused_in_words(tmp_path, client):
+    (rater,) = build.invite(build.study(tmp_path))
+    whole, broken = io.BytesIO(), io.BytesIO()
+    download(client, rater).save(whole)
+    with zipfile.ZipFile(whole) as source, zipfile.ZipFile(broken, "w") as target:
+        for name in source.namelist():
+            target.writestr(name, source.read(name)[: -900 if name.endswith("sheet2.xml") else None])
+    data = {"form": "SpreadsheetForm", "file": SimpleUploadedFile("評" * 120 + ".xlsx", broken.getvalue())}
+    response = client.post(reverse("spreadsheet", args=[rater.key]), data)
+    assert response.status_code == 400 and "評.xlsx: it " in response.text

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 from django.urls import reverse
 
-from annotate.actions import rating, studies
+from annotate.actions import raters, rating, studies, work
 from annotate.actions.imports import ingest
 from annotate.designs import PRESETS
 from annotate.errors import Refused
@@ -125,6 +125,7 @@ def test_a_broken_item_is_reported_in_place_of_scores(tmp_path, client, research
     assert "Say what is wrong" in client.post(url, {"broken": ""}).text
     assert "Screen 2 of 2" in client.post(url, {"broken": "", "comment": "No <text>"}, follow=True).text
     page = researcher.get(study.get_absolute_url()).text
+    assert not study.pool.slots.filter(free=False, unit__leases__usable=False).exists()
     assert "Reported broken" in page and "No &lt;text&gt;" in page and not Rating.objects.exists()
 
 
@@ -172,3 +173,64 @@ def test_a_researchers_own_criteria_become_the_design(tmp_path, researcher):
         "binary",
         False,
     )
+
+
+def test_a_reinstated_raters_answers_fill_slots_that_come_free_later(tmp_path, user):
+    study = build.study(tmp_path, raters_per_item=1)
+    first, second = build.invite(study, 2)
+    build.rate_all(first)
+    raters.set_excluded(first, user, True, "")
+    build.rate_all(second)
+    raters.set_excluded(first, user, False, "")
+    raters.set_excluded(second, user, True, "")
+    assert {each.lease.enrolment for each in counted(study)} == {first} and counted(study).count() == 8
+
+
+def test_a_closed_studys_results_hold_still_until_it_opens_again(tmp_path):
+    study = build.study(tmp_path)
+    (rater,) = build.invite(study)
+    pk = rating.next_lease(rater).pk
+    build.time_out(Lease.objects.get(pk=pk))
+    work.set_open(study.pool, False)
+    lease = Lease.objects.get(pk=pk)
+    rating.submit(lease, build.sheet(lease), build.any_answers(build.sheet(lease)))
+    assert not counted(study).exists()
+    work.set_open(study.pool, True)
+    assert counted(study).count() == 4
+
+
+def test_a_design_that_hides_the_request_takes_each_article_once(tmp_path):
+    corpus = ingest(samples.write_csv(tmp_path / "in.csv", samples.newts_rows(2)), "news").corpus
+    sizes = [
+        studies.create_study(
+            corpus, studies.Plan("S", PRESETS[key], [offers.WRITERS, offers.LEAD])
+        ).items.count()
+        for key in ("control", "factual")
+    ]
+    assert sizes == [4, 2]
+
+
+def test_chance_picks_among_a_tasks_writers_and_keeps_their_pair_together(tmp_path):
+    campaign = build.campaign(tmp_path, writers_per_article=3)
+    for name in "ABC":
+        build.written(campaign, texts=[f"{name} one.", f"{name} two."])
+    picked = [
+        {offer.text[0] for lineup in found for offer in lineup.offers.values()}
+        for found in (
+            offers.lineups(campaign.corpus, [offers.WRITERS, offers.OTHER_TOPIC], n) for n in range(20)
+        )
+    ]
+    assert all(len(names) == 1 for names in picked) and set().union(*picked) == set("ABC")
+
+
+def test_the_reference_cannot_be_both_source_and_candidate(tmp_path):
+    corpus = build.study(tmp_path).corpus
+    with pytest.raises(Refused, match="cannot both"):
+        studies.create_study(
+            corpus, studies.Plan("S", PRESETS["quality"], [offers.REFERENCE], long_source=10)
+        )
+
+
+def test_inviting_a_name_twice_gives_one_link(tmp_path):
+    study = build.study(tmp_path)
+    assert raters.invite(study, ["Ann"]) == raters.invite(study, ["Ann"])

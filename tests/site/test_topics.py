@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from django.urls import reverse
 
@@ -87,3 +89,21 @@ def test_a_researchers_own_gensim_model_loads_from_a_folder(corpus, tmp_path, re
     runner.execute(Job.objects.latest("pk").pk)
     assert Job.objects.latest("pk").state == "failed"
     assert "Try again" in researcher.get(reverse("topics", args=[corpus.pk])).text
+
+
+def test_imported_pairs_follow_the_workbench_and_skip_covered_articles(tmp_path):
+    corpus = build.campaign(tmp_path, articles=3).corpus
+    plan = replace(PLAN, imported_pairs=True)
+    corpus.topic_sets.get().topics.filter(number=1).update(phrases="as edited")
+    corpus.topic_sets.get().topics.filter(number=2).update(kept=False)
+    tasks = campaigns.open_campaign(corpus, plan).tasks.order_by("pk")
+    assert [task.briefs[0].tid for task in tasks] == [1, 3] and tasks[0].briefs[0].phrases == "as edited"
+    with pytest.raises(Refused, match="earlier campaigns left out"):
+        campaigns.open_campaign(corpus, replace(plan, only_new=True))
+
+
+def test_a_file_cannot_reuse_the_topic_ids_of_a_campaign(corpus, tmp_path):
+    topics.select(fitted(corpus), 0.01, 0.02)
+    campaigns.open_campaign(corpus, PLAN)
+    with pytest.raises(Refused, match="Topic 1 already names"):
+        ingest(samples.write_csv(tmp_path / "in.csv", samples.newts_rows()), "news")

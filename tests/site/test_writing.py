@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from annotate.actions import review, work, writing
 from annotate.models import Answer, Article, Lease, Summary
-from annotate.queries.summaries import accepted
+from annotate.queries.summaries import MAX_ANSWERS, accepted, review_queue
 from modelsvc.models import Job
 from tests import build
 from tests.samples import ARTICLES, GOOD
@@ -83,17 +83,19 @@ def test_another_writers_text_is_caught_as_reuse_and_pasting_only_flags(tmp_path
 def test_a_repeated_submit_changes_nothing(campaign, client):
     lease = work.claim(build.writer(campaign))
     send(client, lease, GOOD)
-    send(client, lease, ["Other.", "Words."])
+    assert "Checking them now" in send(client, lease, GOOD).text
+    other = send(client, lease, ["Other.", "Words."]).text
+    assert "from another window" in other and "Words." in other
     assert [summary.text for summary in Summary.objects.all()] == GOOD
     assert Job.objects.filter(kind="check").count() == 1
 
 
 def test_the_task_returns_to_the_pool_after_the_last_rejected_try(campaign, client):
     lease = work.claim(build.writer(campaign))
-    for _ in range(writing.MAX_ANSWERS):
+    for _ in range(MAX_ANSWERS):
         assert work.claim(build.writer(campaign)) is None
         build.written(campaign, ("fail", "pass"), lease=lease)
-    assert "final verdict" in send(client, lease, GOOD, number=writing.MAX_ANSWERS + 1).text
+    assert "final verdict" in send(client, lease, GOOD, number=MAX_ANSWERS + 1).text
     assert work.claim(build.writer(campaign)).slot_id == lease.slot_id
 
 
@@ -133,3 +135,51 @@ def test_a_writers_markup_stays_text(campaign, client, researcher):
     ]
     for page in pages:
         assert "&lt;script&gt;alert" in page and "<script>alert" not in page and "</textarea><b>" not in page
+
+
+def test_a_pair_under_revision_stays_out_of_the_queue_and_survives_a_review(campaign, client, user):
+    first = build.written(campaign, ("flag", "fail"), ["Old one.", "Old two."])
+    assert not review_queue(campaign.corpus).exists()
+    review.decide(first.summaries.first(), user, accept=True)
+    build.written(campaign, lease=first.lease)
+    assert [summary.text for summary in accepted(campaign.corpus)] == GOOD
+
+
+@pytest.mark.parametrize("event", ["rejected", "recalled", "banned", "closed"])
+def test_a_revision_after_the_final_word_is_kept_and_replaces_nothing(campaign, client, user, event):
+    first = build.written(campaign)
+    writer = first.lease.enrolment
+    {
+        "rejected": lambda: review.decide(first.summaries.first(), user, accept=False),
+        "recalled": lambda: review.hold_writer(writer),
+        "banned": lambda: review.set_banned(writer, user, True, ""),
+        "closed": lambda: work.set_open(campaign.pool, False),
+    }[event]()
+    before = list(Summary.objects.values()), Lease.objects.get().state
+    assert "Revise<" not in client.get(url(first.lease)).text
+    assert "replaces nothing" in send(client, first.lease, ["New one.", "New two."], number=2).text
+    assert (list(Summary.objects.values()), Lease.objects.get().state) == before
+    assert Answer.objects.get(number=2).payload["summary1"] == "New one."
+
+
+@pytest.mark.parametrize(("outcome", "counted"), [("pass", 2), ("fail", 0)])
+def test_a_sound_late_answer_takes_the_slot_when_its_holder_skips(campaign, outcome, counted):
+    lease = work.claim(build.writer(campaign))
+    build.time_out(lease)
+    holder = work.claim(build.writer(campaign))
+    build.written(campaign, ("pass", outcome), lease=lease)
+    writing.skip(holder)
+    assert accepted(campaign.corpus).count() == counted
+    assert campaign.pool.slots.get().free == (not counted)
+
+
+def test_neither_skipping_nor_rejection_gets_round_the_cap(tmp_path, user):
+    campaign = build.campaign(tmp_path, articles=3, tasks_per_writer=1)
+    writer = build.writer(campaign)
+    skipped = work.claim(writer)
+    writing.skip(skipped)
+    kept = build.written(campaign, lease=work.claim(writer))
+    build.written(campaign, lease=skipped)
+    assert {summary.submission for summary in accepted(campaign.corpus)} == {kept}
+    review.decide(kept.summaries.first(), user, accept=False)
+    assert work.claim(writer) is None

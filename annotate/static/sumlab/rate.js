@@ -38,12 +38,24 @@ form.addEventListener("focusin", ({ target }) => target.closest(".question") && 
 // A pointer has made its choice; the arrow keys, which also click, are still choosing.
 form.addEventListener("click", (event) => event.target.type === "radio" && event.detail && moveTo(unanswered(), false));
 
+// A list to pick from can run past nine, so there two digits in quick succession make one number.
+const picks = form.querySelector(".picks");
+let last = { key: "", at: 0 };
+
+function optionFor(key) {
+  const find = (keys) => (picks ?? current)?.querySelector(`[data-keys~="${CSS.escape(keys)}"]`);
+  const joined = picks && Date.now() - last.at < 800 && find(last.key + key);
+  last = { key, at: Date.now() };
+  return joined || find(key);
+}
+
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || event.target.matches("textarea")) return;
-  const option = current?.querySelector(`[data-keys~="${CSS.escape(event.key.toLowerCase())}"]`);
+  const option = optionFor(event.key.toLowerCase());
   if (option) {
     option.click();
-    step(1);
+    if (picks) option.focus();
+    else step(1);
   } else if (event.key.toLowerCase() === "m") {
     nextMark?.click();
   } else if (event.key === "Backspace") {
