@@ -1,13 +1,31 @@
-"""Entity control for a summarizer that was never trained for it: show it what concerns the entity."""
+"""Entities: where an article names them, and what it says of them."""
 
 import random
 import re
 from collections.abc import Sequence
 
-from ctrlsum.text import Span, sentences
+import regex
+
+from ctrlsum.text import STOP_WORDS, Span, sentences
 
 MIN_FOCUS_WORDS, MAX_FOCUS_WORDS = 40, 70
 LEAD = 3
+_WORD = r"(?:\p{Lu}['’])?\p{Lu}[\p{L}\p{M}]{1,40}(?:-\p{Lu}\p{L}{1,40})?"
+_NAME = regex.compile(rf"(?<!\w){_WORD}(?: {_WORD}){{0,5}}")
+
+
+def names(text: str) -> list[str]:
+    """Runs of capitalised words, in order of first mention: a guess at the entities that needs no model."""
+    lower = set(regex.findall(r"\b\p{Ll}+", text)) | STOP_WORDS
+    found: dict[str, None] = {}
+    for sentence in sentences(text):
+        for match in _NAME.finditer(sentence):
+            first, _, rest = match[0].partition(" ")
+            # A sentence's first word has its capital anyway.
+            opens = not regex.search(r"\w", sentence, endpos=match.start())
+            common = first.lower() in STOP_WORDS or (opens and (not rest or first.lower() in lower))
+            found[rest if common else match[0]] = None
+    return [name for name in found if name]
 
 
 def mentions(text: str, entity: str) -> list[Span]:

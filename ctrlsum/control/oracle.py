@@ -1,60 +1,54 @@
 """Controls taken from the reference summary. Results made with them are oracles, and are marked so."""
 
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-import regex
+from ctrlsum.control.entity import names
+from ctrlsum.control.keywords import Keyword, joined, may_be_keyword, tokens
+from ctrlsum.control.request import BUCKET_STARTS, length_bucket
+from ctrlsum.text import ngrams, sentences, summary_sentences
 
-from ctrlsum.control.request import length_bucket
-from ctrlsum.text import STOP_WORDS, ngrams, sentences
-
-_TOKEN = regex.compile(
-    r"(?:\p{L}\.){2,}|\p{L}+n't|[\p{L}\p{M}\p{N}]+(?:(?:-(?=\p{N})|(?<=\p{N})[-.,:])[\p{L}\p{N}]+)*|['’]\p{L}+|\S"
-)
-# CTRLsum's stop list keeps "says", and drops small numbers and light verbs.
-_LIGHT = """two three four five six eight nine ten eleven twelve fifteen twenty forty fifty sixty hundred
-first third last next back call get give go make made put take see show keep move name part side top full
-front become became becomes used using well really enough together former amount serious various whole alone
-everyone everything nothing throughout beyond unless seems"""
-_STOP = (STOP_WORDS - {"said", "says", "mr", "mrs", "ms", "like"}) | set(_LIGHT.split())
+ORACLES = ("entity", "length", "keywords")
+# A longer run of tokens is no sentence, and matching it would take time in the square of its length.
+MAX_TOKENS = 300
 
 
-def oracle_keywords(article: str, reference: str) -> list[list[str]]:
-    """CTRLsum's training keywords, grouped by the sentence of the article that they come from.
+def oracle_keywords(article: Sequence[str], reference: Sequence[str]) -> list[Keyword]:
+    """CTRLsum's training keywords, from the sentences of an article and of its reference.
 
     Sentences are picked greedily by ROUGE-1 plus ROUGE-2 recall. Their longest contiguous matches with the
     reference give the keywords, less stop words and punctuation.
     """
-    target = _TOKEN.findall(reference)
-    source = [_TOKEN.findall(sentence) for sentence in sentences(article)]
-    groups = []
-    unmatched: list[str | None] = list(target)
-    for index in _greedy(source, target, max(3, len(sentences(reference)))):
-        left: list[str | int] = list(source[index])
-        group: list[str] = []
-        while (match := SequenceMatcher(None, left, unmatched, autojunk=False).find_longest_match()).size:  # type: ignore[misc]
-            group += source[index][match.a : match.a + match.size]
-            left[match.a : match.a + match.size] = [0] * match.size
-            unmatched[match.b : match.b + match.size] = [None] * match.size
-        if kept := [token for token in group if token[0].isalnum() and token.lower() not in _STOP]:
-            groups.append(kept)
-    return groups
+    parts = [(part, token) for part, sentence in enumerate(reference) for token in tokens(sentence)]
+    unmatched: list[object] = [token for _, token in parts[: 2 * MAX_TOKENS]]
+    source = [tokens(sentence)[:MAX_TOKENS] for sentence in article]
+    found = []
+    for index in _greedy(source, list(map(str, unmatched)), min(max(3, len(reference)), 40)):
+        left: list[object] = list(source[index])
+        while (match := SequenceMatcher(None, left, unmatched, autojunk=False).find_longest_match()).size:
+            for a, b in zip(range(match.a, match.a + match.size), range(match.b, len(parts)), strict=False):
+                found.append(Keyword(index, a, source[index][a], part=parts[b][0]))
+                left[a], unmatched[b] = 0, None
+    return sorted(keyword for keyword in found if may_be_keyword(keyword.word))
 
 
-def oracle_value(control: str, article: str, reference: str) -> str:
-    """The length bucket or the keywords that the reference has."""
+def oracle_value(control: str, article: str, reference: str, buckets: Sequence[int] = BUCKET_STARTS) -> str:
+    """The reference's length bucket, or the keywords or names that it shares with the article, if any."""
     if control == "length":
-        return str(length_bucket(reference))
-    return " | ".join(" ".join(group) for group in oracle_keywords(article, reference))
+        return str(length_bucket(reference, buckets))
+    if control == "entity":
+        return "; ".join(name for name in names(article) if name in reference)
+    return joined(oracle_keywords(sentences(article), summary_sentences(reference)))
 
 
 def _greedy(source: list[list[str]], target: list[str], limit: int) -> list[int]:
-    def grams(tokens: list[str]) -> list[set[tuple[str, ...]]]:
-        plain = [token.lower() for token in tokens if token[0].isalnum()]
+    def grams(sentence: list[str]) -> list[set[tuple[str, ...]]]:
+        plain = [token.lower() for token in sentence if token[0].isalnum()]
         return [set(ngrams(plain, n)) for n in (1, 2)]
 
     wanted = grams(target)
     sizes = [len(each) or 1 for each in wanted]
-    have = [grams(tokens) for tokens in source]
+    have = [grams(sentence) for sentence in source]
     chosen: list[int] = []
     while have and len(chosen) < limit:
         gains = [

@@ -1,12 +1,23 @@
 """Choosing the sentences of a document that matter most."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from ctrlsum.text import content_words
+from ctrlsum.text import content_stems, content_words
+
+# How papers announce their contributions, and patents their purpose.
+CUES = {
+    "contribution": r"\b(our|main|key) contribution|\bth(is|e present) (paper|work|article|letter|study)\b"
+    r"|\bwe (\w+ )?(propose|present|introduce|show|find|found|demonstrate|develop|derive|report|prove"
+    r"|conclude)",
+    "purpose": r"\b(object|objective|purpose|aim|goal)s? of (the|this) (present )?(invention|disclosure)"
+    r"|\b(invention|disclosure) (\w+ )?(relates|provides|is directed|concerns|pertains|seeks|aims)"
+    r"|\bis a need\b",
+}
 
 
 def best(
@@ -57,3 +68,32 @@ def centrality(texts: Sequence[str]) -> np.ndarray:
 def earliness(count: int) -> np.ndarray:
     """From 1 down towards 0: news and papers put what matters first."""
     return 1 / np.sqrt(1 + np.arange(count))
+
+
+def salience(texts: Sequence[str]) -> np.ndarray:
+    """What matters when no control says otherwise: early and central sentences."""
+    return centrality(texts) + 4 * earliness(len(texts))
+
+
+def overlap(texts: Sequence[str], query: str) -> np.ndarray:
+    """For each sentence, the query's words that it holds, the rarer in the document the weightier."""
+    wanted = content_stems(query)
+    found = [content_stems(text) & wanted for text in texts]
+    counts = Counter(word for words in found for word in words)
+    return np.array([sum(np.log1p(len(texts) / counts[word]) for word in sorted(words)) for words in found])
+
+
+def cued(texts: Sequence[str], control: str) -> np.ndarray:
+    """Whether each sentence announces a "contribution" or a "purpose"."""
+    return np.array([bool(re.search(CUES[control], text, re.IGNORECASE)) for text in texts])
+
+
+def covering(texts: Sequence[str], keywords: str) -> str:
+    """Up to five sentences, each adding the most keywords that are still missing."""
+    wanted = content_stems(keywords)
+    found = [content_stems(text) & wanted for text in texts]
+    chosen: list[int] = []
+    while len(chosen) < 5 and any(found):
+        chosen.append(max(range(len(texts)), key=lambda index: len(found[index])))
+        found = [stems - found[chosen[-1]] for stems in found]
+    return " ".join(texts[index] for index in sorted(chosen))

@@ -1,9 +1,11 @@
+import re
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 CONTROLS = ("none", "entity", "length", "keywords", "topic", "question", "contribution", "purpose")
 NO_VALUE = ("none", "contribution", "purpose")
-# The word counts at which length buckets 1 to 4 begin.
+# The word counts at which length buckets 1 to 4 begin, for a system that has not fitted its own.
 BUCKET_STARTS = (30, 45, 60, 80)
 
 
@@ -31,5 +33,15 @@ class Request:
         return [name.strip() for name in self.value.replace("|", ";").split(";") if name.strip()]
 
 
-def length_bucket(summary: str) -> int:
-    return bisect_right(BUCKET_STARTS, len(summary.split()))
+def length_bucket(summary: str, starts: Sequence[int] = BUCKET_STARTS) -> int:
+    return bisect_right(starts, len(summary.split()))
+
+
+def buckets_mark(starts: Sequence[int]) -> str:
+    return "buckets:" + ",".join(map(str, starts))
+
+
+def buckets_in(signature: str) -> tuple[int, ...]:
+    """The bucket starts that a signature names, or else the usual ones."""
+    found = re.search(r"\bbuckets:(\d{1,6}),(\d{1,6}),(\d{1,6}),(\d{1,6})\b", signature)
+    return tuple(map(int, found.groups())) if found else BUCKET_STARTS

@@ -7,7 +7,7 @@ import regex
 from nltk.stem.porter import PorterStemmer
 from rouge_score.rouge_scorer import RougeScorer
 
-from ctrlsum.text import ngrams, sentences, words
+from ctrlsum.text import ngrams, sentences, summary_sentences, words
 
 _stem = lru_cache(100_000)(PorterStemmer().stem)
 
@@ -25,7 +25,7 @@ _scorer = RougeScorer(["rouge1", "rouge2", "rougeL", "rougeLsum"], tokenizer=_An
 
 def rouge(reference: str, summary: str) -> dict[str, float]:
     """F1 from 0 to 1, with stemming: "rouge1", "rouge2", "rougeL", and CTRLsum's ROUGE-L, "rougeLsum"."""
-    lines = ("\n".join(sentences(text)) for text in (reference, summary))
+    lines = ("\n".join(summary_sentences(text)) for text in (reference, summary))
     return {name: float(score.fmeasure) for name, score in _scorer.score(*lines).items()}
 
 

@@ -12,6 +12,21 @@ from ctrlsum.metrics.overlap import answer_f1, copied_share, copied_whole, rouge
 from ctrlsum.text import sentences
 
 RESAMPLES = 1000
+LABELS = {
+    "entity_success": "Entity named (%)",
+    "entity_success_lead3": "Lead-3 entity named (%)",
+    "length_pcc": "Length PCC",
+    "length_mad": "Length MAD",
+    "answer_f1": "Answer F1",
+    "rouge1": "ROUGE-1",
+    "rouge2": "ROUGE-2",
+    "rougeL": "ROUGE-L",
+    "rougeLsum": "ROUGE-Lsum",
+    "bertscore": "BERTScore",
+    "words": "Words",
+    "copied_trigrams": "Copied trigrams (%)",
+    "copied_whole": "Copied whole (%)",
+}
 
 
 @dataclass(frozen=True)
@@ -19,6 +34,8 @@ class Case:
     request: Request
     summary: str
     references: Sequence[str] = ()
+    # Where the length buckets of its system start.
+    buckets: Sequence[int] = BUCKET_STARTS
 
 
 @dataclass(frozen=True)
@@ -29,14 +46,6 @@ class Figure:
     low: float | None
     high: float | None
     n: int
-
-
-def signature(seed: int = 0) -> str:
-    buckets = ",".join(map(str, BUCKET_STARTS))
-    return (
-        f"rouge:stemmed,best reference|entity:case-sensitive|buckets:{buckets}"
-        f"|bootstrap:{RESAMPLES},articles|seed:{seed}"
-    )
 
 
 def measure(case: Case) -> dict[str, float]:
@@ -58,27 +67,46 @@ def measure(case: Case) -> dict[str, float]:
             shares["entity_success_lead3"] = shares["entity_success"]
     figures = {"words": float(len(summary.split()))} | {name: 100.0 * share for name, share in shares.items()}
     if request.control == "length":
-        figures["length_mad"] = abs(length_bucket(summary) - int(request.value))
+        figures["length_mad"] = abs(length_bucket(summary, case.buckets) - int(request.value))
     return figures
 
 
-def score(cases: Sequence[Case], seed: int = 0) -> dict[str, Figure]:
-    """Articles are resampled whole, since outputs for one article rise and fall together."""
-    numbers = {
-        article: number for number, article in enumerate(sorted({case.request.article for case in cases}))
-    }
-    rows: dict[str, list[tuple[float, ...]]] = defaultdict(list)
-    for case in cases:
-        article = numbers[case.request.article]
-        for name, value in measure(case).items():
-            rows[name].append((article, 1, value))
-        if case.request.control == "length":
-            x, y = int(case.request.value), length_bucket(case.summary)
-            rows["length_pcc"].append((article, 1, x, y, x * x, y * y, x * y))
-    return {
-        name: _figure(np.array(sorted(table)), _pearson if name == "length_pcc" else _mean, seed)
-        for name, table in rows.items()
-    }
+class Scorer:
+    """Gives a set of outputs' figures, by metric."""
+
+    def __init__(self, seed: int = 0, *, bertscore: bool = False) -> None:
+        self.seed, self.bertscore = seed, None
+        self.signature = (
+            f"rouge:stemmed,best reference|entity:case-sensitive|bootstrap:{RESAMPLES},articles|seed:{seed}"
+        )
+        if bertscore:
+            from ctrlsum.metrics.bertscore import BertScore  # Imported late: it loads torch.
+
+            self.bertscore = BertScore()
+            self.signature += f"|{self.bertscore.signature}"
+
+    def __call__(self, cases: Sequence[Case]) -> dict[str, Figure]:
+        """Articles are resampled whole, since outputs for one article rise and fall together."""
+        numbers = {
+            text: number for number, text in enumerate(sorted({case.request.article for case in cases}))
+        }
+        rows: dict[str, list[tuple[float, ...]]] = defaultdict(list)
+        for case in cases:
+            article = numbers[case.request.article]
+            for name, value in measure(case).items():
+                rows[name].append((article, 1, value))
+            if self.bertscore and case.references:
+                rows["bertscore"].append((article, 1, self.bertscore(case.summary, case.references)))
+            if case.request.control == "length":
+                x, y = int(case.request.value), length_bucket(case.summary, case.buckets)
+                rows["length_pcc"].append((article, 1, x, y, x * x, y * y, x * y))
+        return {
+            name: _figure(
+                np.array(sorted(rows[name])), _pearson if name == "length_pcc" else _mean, self.seed
+            )
+            for name in LABELS
+            if name in rows
+        }
 
 
 def _mean(sums: np.ndarray) -> np.ndarray:

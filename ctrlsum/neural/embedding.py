@@ -1,6 +1,7 @@
 """Sentence embeddings."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import torch
@@ -16,7 +17,12 @@ class Embedder:
         self.signature = f"embed:{model}"
         self._tokenizer = AutoTokenizer.from_pretrained(model)
         self._model = AutoModel.from_pretrained(model)
+        self._document = lru_cache(2)(self.embed)
         self.embed([""])  # The first call configures the tokenizer, which threads must not do at once.
+
+    def closeness(self, texts: Sequence[str], query: str) -> np.ndarray:
+        """The cosine of each text with the query. Several queries in a row embed the texts once."""
+        return self._document(tuple(texts)) @ self.embed([query])[0]
 
     @torch.inference_mode()
     def embed(self, texts: Sequence[str]) -> np.ndarray:

@@ -3,8 +3,9 @@
 import hashlib
 import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import ctranslate2
 import torch
@@ -14,7 +15,7 @@ from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
 from transformers.utils import cached_file
 
 MAX_SOURCE = 1024
-CUT = f"Only the first {MAX_SOURCE:,} tokens were read."
+MAX_OPENING = 128
 BATCH, BATCH_TOKENS = 16, 4096
 
 Ids = list[int]
@@ -35,59 +36,89 @@ class Decoding:
         return "|".join(f"{name}:{value}" for name, value in vars(self).items())
 
 
-class Generator:
-    """A model by hub name or folder. `backend` is "ctranslate2" or "torch"; by default, the faster."""
+def seq2seq_config(model: str) -> Any:
+    config = AutoConfig.from_pretrained(model)
+    if not config.is_encoder_decoder:
+        raise ValueError(f"{model} is not a sequence-to-sequence model, such as BART or T5.")
+    return config
 
-    def __init__(self, model: str, backend: str | None = None) -> None:
-        self.config = AutoConfig.from_pretrained(model)
-        if not self.config.is_encoder_decoder:
-            raise ValueError(f"{model} is not a sequence-to-sequence model, such as BART or T5.")
+
+def task_prefix(config: Any) -> str:
+    """T5's "summarize: "."""
+    return (getattr(config, "task_specific_params", None) or {}).get("summarization", {}).get("prefix", "")
+
+
+def source_limit(config: Any, wanted: int) -> int:
+    # ProphetNet's positions start after its padding index.
+    return min(wanted, getattr(config, "max_position_embeddings", 10**6) - 2 * hasattr(config, "ngram"))
+
+
+def placed(kind: Any, model: str) -> Any:
+    """A model of this transformers class: in half precision on a GPU, or else in fp32 on the CPU."""
+    if not torch.cuda.is_available():
+        return kind.from_pretrained(model, dtype=torch.float32)
+    half = torch.bfloat16 if torch.cuda.is_bf16_supported(False) else torch.float16
+    return kind.from_pretrained(model, dtype=half).to("cuda")
+
+
+class Generator:
+    """A model by hub name or folder. `backend` is "ctranslate2" or "torch"; by default, the faster.
+
+    `bos` is whether a BART was trained to begin with <s>. The released CTRLsum was not.
+    """
+
+    def __init__(
+        self, model: str, backend: str | None = None, *, source_tokens: int = MAX_SOURCE, bos: bool = True
+    ) -> None:
+        config = seq2seq_config(model)
         self.tokenizer = AutoTokenizer.from_pretrained(model)
-        tasks = getattr(self.config, "task_specific_params", None) or {}
-        self.task = tasks.get("summarization", {}).get("prefix", "")
-        cuda = torch.cuda.is_available()
-        convertible = self.config.model_type in ("bart", "pegasus", "t5")
-        self.backend = backend or ("ctranslate2" if convertible and not cuda else "torch")
+        self.task, self.limit = task_prefix(config), source_limit(config, source_tokens)
+        self.first = [self.tokenizer.bos_token_id] if bos and config.model_type == "bart" else []
+        convertible = config.model_type in ("bart", "pegasus", "t5") and not torch.cuda.is_available()
+        self.backend = backend or ("ctranslate2" if convertible else "torch")
         if self.backend == "ctranslate2":
+            self.model = ctranslate2.Translator(str(converted(model)), compute_type="int8")
             precision = "int8"
-            self.model = ctranslate2.Translator(str(_converted(model)), compute_type="int8")
         else:
-            half = torch.bfloat16 if cuda and torch.cuda.is_bf16_supported() else torch.float16
-            dtype = half if cuda else torch.float32
-            precision = str(dtype).removeprefix("torch.")
-            self.model = AutoModelForSeq2SeqLM.from_pretrained(model, dtype=dtype).to(
-                "cuda" if cuda else "cpu"
-            )
-        self.signature = f"model:{model}|backend:{self.backend},{precision}|source:{MAX_SOURCE}"
+            self.model = placed(AutoModelForSeq2SeqLM, model)
+            precision = str(self.model.dtype).removeprefix("torch.")
+        self.signature = f"backend:{self.backend},{precision}|source:{self.limit}"
 
     def fits(self, source: str) -> bool:
         """Whether the model reads all of it."""
-        return len(self._encode(self.task + source, MAX_SOURCE + 1)) <= MAX_SOURCE
+        return len(self._encode(source, self.limit + 1)) <= self.limit
 
     def generate(
-        self, sources: Sequence[str], decoding: Decoding, openings: Sequence[str] | None = None
+        self, sources: Sequence[str], decoding: Decoding, openings: Sequence[str] = (), *, strip: bool = False
     ) -> list[list[str]]:
-        """For each source its `keep` best summaries, the likeliest first, each starting with its opening."""
-        encoded = [self._encode(self.task + source, MAX_SOURCE) for source in sources]
-        # BART was trained to begin with <s>.
-        first = [self.tokenizer.bos_token_id] if self.config.model_type == "bart" else []
+        """For each source its `keep` best summaries, the likeliest first, each starting with its opening.
+
+        With `strip`, an opening is a prompt: its tokens are taken off again, and count towards no limit.
+        """
+        encoded = [self._encode(source, self.limit) for source in sources]
         forced = [
-            first + self.tokenizer.encode(text, add_special_tokens=False)
+            self.first + self.tokenizer.encode(text, add_special_tokens=False)[:MAX_OPENING]
             for text in openings or [""] * len(sources)
         ]
         search = self._ctranslate2 if self.backend == "ctranslate2" else self._torch
         found: dict[int, list[str]] = {}
-        # torch takes openings of one length a batch.
-        for batch in _batches(encoded, 1 if openings and self.backend == "torch" else BATCH):
-            results = search([encoded[i] for i in batch], [forced[i] for i in batch], decoding)
+        # A batch has one limit, and in torch one length of opening.
+        kinds = [len(each) * (strip or self.backend == "torch") for each in forced]
+        for batch in _batches(encoded, kinds):
+            skip = len(forced[batch[0]]) * strip
+            limits = replace(
+                decoding, min_tokens=decoding.min_tokens + skip, max_tokens=decoding.max_tokens + skip
+            )
+            results = search([encoded[i] for i in batch], [forced[i] for i in batch], limits)
             for index, beams in zip(batch, results, strict=True):
                 found[index] = [
-                    text.strip() for text in self.tokenizer.batch_decode(beams, skip_special_tokens=True)
+                    self.tokenizer.decode(beam[skip:], skip_special_tokens=True).strip() for beam in beams
                 ]
         return [found[index] for index in range(len(encoded))]
 
-    def _encode(self, text: str, limit: int) -> list[int]:
-        return self.tokenizer.encode(text, truncation=True, max_length=limit)
+    def _encode(self, source: str, limit: int) -> Ids:
+        # No token is this long, so the cut spares the tokenizer a long text and changes nothing.
+        return self.tokenizer.encode(self.task + source[: 50 * limit], truncation=True, max_length=limit)
 
     def _ctranslate2(self, batch: list[Ids], forced: list[Ids], decoding: Decoding) -> list[list[Ids]]:
         tokens, ids = self.tokenizer.convert_ids_to_tokens, self.tokenizer.convert_tokens_to_ids
@@ -110,6 +141,7 @@ class Generator:
             **self.tokenizer.pad({"input_ids": batch}, return_tensors="pt").to(self.model.device),
             decoder_input_ids=torch.tensor([[start, *each] for each in forced], device=self.model.device),
             do_sample=False,
+            forced_bos_token_id=None,
             early_stopping=True,
             num_beams=decoding.beams,
             num_return_sequences=decoding.keep,
@@ -117,15 +149,16 @@ class Generator:
             max_length=decoding.max_tokens + 1,
             length_penalty=decoding.length_penalty,
             no_repeat_ngram_size=decoding.no_repeat,
-        ).tolist()
+        )[:, 1:].tolist()
         return [beams[first : first + decoding.keep] for first in range(0, len(beams), decoding.keep)]
 
 
-def _batches(encoded: Sequence[Ids], size: int) -> Iterator[list[int]]:
-    """Indexes of sources of like length, and fewer of them the longer they are."""
+def _batches(encoded: Sequence[Ids], kinds: Sequence[int]) -> Iterator[list[int]]:
+    """Indexes of sources of one kind and of like length, and fewer of them the longer they are."""
     batch: list[int] = []
-    for index in sorted(range(len(encoded)), key=lambda index: len(encoded[index])):
-        if len(batch) == size or (len(batch) + 1) * len(encoded[index]) > BATCH_TOKENS:
+    for index in sorted(range(len(encoded)), key=lambda index: (kinds[index], len(encoded[index]))):
+        full = len(batch) == BATCH or (len(batch) + 1) * len(encoded[index]) > BATCH_TOKENS
+        if batch and (full or kinds[index] != kinds[batch[0]]):
             yield batch
             batch = []
         batch.append(index)
@@ -133,7 +166,7 @@ def _batches(encoded: Sequence[Ids], size: int) -> Iterator[list[int]]:
         yield batch
 
 
-def _converted(model: str) -> Path:
+def converted(model: str) -> Path:
     """The model in CTranslate2's format, made once for each revision and kept beside the hub's cache."""
     files = sorted(Path(model).iterdir()) if Path(model).is_dir() else []
     revision = [(str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns) for file in files]

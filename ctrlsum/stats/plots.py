@@ -56,7 +56,7 @@ _LOCK = threading.Lock()
 
 
 @contextmanager
-def _axes(out: io.BytesIO, format: Format, height: float) -> Iterator[Axes]:
+def drawing(out: io.BytesIO, format: Format, height: float) -> Iterator[Axes]:
     """Axes to draw on, saved to `out` at the end of the block."""
     if format not in ("svg", "pdf"):
         raise ValueError(f"Unknown format {format!r}. Choose svg or pdf.")
@@ -71,7 +71,7 @@ def _axes(out: io.BytesIO, format: Format, height: float) -> Iterator[Axes]:
         figure.savefig(out, format=format, transparent=True, metadata={date: None, "Creator": None})
 
 
-def _wrap(name: str, width: int = 24) -> str:
+def wrap(name: str, width: int = 24) -> str:
     printable = "".join(character if character.isprintable() else " " for character in name)
     if len(printable) > 2.5 * width:  # keep the end, which often tells two runs apart
         printable = f"{printable[: width * 3 // 2]}…{printable[-width:]}"
@@ -82,12 +82,12 @@ def _percent(share: float, tick: float) -> str:
     return f"{round(100 * share, 6):zg}%".replace("-", "−")
 
 
-def _height(labels: Sequence[str]) -> float:
+def height_for(labels: Sequence[str]) -> float:
     lines = max((label.count("\n") + 1 for label in labels), default=1)
     return 0.95 + max(len(labels), 2) * (0.13 + 0.13 * lines)
 
 
-def _rows(axes: Axes, labels: Sequence[str], title: str, share: bool) -> None:
+def label_rows(axes: Axes, labels: Sequence[str], title: str, share: bool) -> None:
     axes.set_yticks(range(len(labels)), labels)
     axes.set_ylim(max(len(labels), 1) - 0.4, -0.6)
     axes.set_xlabel(title)
@@ -106,8 +106,8 @@ def interval_plot(analysis: Analysis, format: Format, points: Collection[float] 
     The axis spans the scale's `points`, if they are given, so that plots compare side by side.
     """
     scale, systems = analysis.scale, list(analysis.systems.values())
-    labels, rows = [_wrap(name) for name in analysis.systems], range(len(systems))
-    with _axes(out := io.BytesIO(), format, _height(labels)) as axes:
+    labels, rows = [wrap(name) for name in analysis.systems], range(len(systems))
+    with drawing(out := io.BytesIO(), format, height_for(labels)) as axes:
         for row, system in enumerate(systems):
             if system.low is not None and system.high is not None:
                 axes.plot([system.low, system.high], [row, row], color=ACCENT, solid_capstyle="butt")
@@ -118,7 +118,7 @@ def interval_plot(analysis: Analysis, format: Format, points: Collection[float] 
             handles += axes.plot(values, rows, "|", color=OCHRE, markersize=11, markeredgewidth=1.5)
             names.append(second)
         titles = {"ordinal": "Score", "rank": "Rank (lower is better)", "binary": "Yes", "choice": "Picked"}
-        _rows(axes, labels, titles[scale], is_share(scale))
+        label_rows(axes, labels, titles[scale], is_share(scale))
         if is_share(scale):
             axes.set_xlim(-0.02, 1.02)
         elif points and (room := (max(points) - min(points)) / 50):
@@ -131,9 +131,9 @@ def difference_plot(analysis: Analysis, format: Format) -> bytes:
     """Each pair's difference and 95% interval. Past 12 systems, only the pairs with the best one."""
     best = next(iter(analysis.systems))
     pairs = [pair for pair in analysis.pairs if len(analysis.pairs) <= MAX_PAIRS or pair.a == best]
-    labels = [f"{_wrap(pair.a, 30)} − {_wrap(pair.b, 30)}" for pair in pairs]
+    labels = [f"{wrap(pair.a, 30)} − {wrap(pair.b, 30)}" for pair in pairs]
     labels = [label if len(label) < 32 else label.replace(" − ", "\n− ", 1) for label in labels]
-    with _axes(out := io.BytesIO(), format, _height(labels)) as axes:
+    with drawing(out := io.BytesIO(), format, height_for(labels)) as axes:
         axes.axvline(0, color=INK, linewidth=0.7)
         handles = {}
         for row, pair in enumerate(pairs):
@@ -149,7 +149,7 @@ def difference_plot(analysis: Analysis, format: Format) -> bytes:
             size = 5 if pair.significant else 4
             (handles[name],) = axes.plot(pair.difference, row, marker, color=colour, markersize=size)
         title = "Difference, with 95% interval" if pairs else "One system: nothing to compare"
-        _rows(axes, labels, title, is_share(analysis.scale))
+        label_rows(axes, labels, title, is_share(analysis.scale))
         if not pairs:
             axes.set_xticks([])
         _legend(axes, list(handles.values()), list(handles), 3, handletextpad=0.2, columnspacing=1)
@@ -172,13 +172,13 @@ def _levels(analysis: Analysis, points: Collection[float]) -> tuple[list[str], A
 
 def distribution_plot(analysis: Analysis, format: Format, points: Collection[float] = ()) -> bytes:
     """The share of each score among each system's ratings, unused `points` included. Better is greener."""
-    labels, (names, counts) = [_wrap(name) for name in analysis.systems], _levels(analysis, points)
+    labels, (names, counts) = [wrap(name) for name in analysis.systems], _levels(analysis, points)
     shares = counts / counts.sum(axis=1, keepdims=True)
     # Of two colours one is light, to tell them apart in grey.
     tones = np.linspace(1, 0.25 if len(names) == 2 else 0, len(names))[
         :: 1 if analysis.scale == "rank" else -1
     ]
-    with _axes(out := io.BytesIO(), format, _height(labels)) as axes:
+    with drawing(out := io.BytesIO(), format, height_for(labels)) as axes:
         handles = []
         for share, end, tone in zip(shares.T, shares.cumsum(axis=1).T, tones, strict=True):
             bars = axes.barh(range(len(labels)), share, 0.72, end - share, color=DIVERGING(tone))
@@ -186,7 +186,7 @@ def distribution_plot(analysis: Analysis, format: Format, points: Collection[flo
             ink = "white" if abs(tone - 0.5) > 0.38 else INK
             axes.bar_label(bars, texts, label_type="center", color=ink, fontsize=7)
             handles.append(bars)
-        _rows(axes, labels, "Share of ratings", share=True)
+        label_rows(axes, labels, "Share of ratings", share=True)
         axes.set_xlim(0, 1)
         axes.grid(False)
         _legend(axes, handles, names, len(names), handlelength=0.9, handletextpad=0.4, columnspacing=1)
@@ -195,7 +195,7 @@ def distribution_plot(analysis: Analysis, format: Format, points: Collection[flo
 
 def power_plot(curves: Mapping[str, Sequence[tuple[int, float]]], format: Format) -> bytes:
     """Power against the number of items: one curve of (items, power) points for each label."""
-    with _axes(out := io.BytesIO(), format, 3.1) as axes:
+    with drawing(out := io.BytesIO(), format, 3.1) as axes:
         axes.axhline(0.8, color=MUTED, linewidth=0.8, linestyle=(0, (4, 3)))
         handles = []
         for points, colour, marker in zip(curves.values(), cycle(LINES), cycle("osD^vPX")):
@@ -206,14 +206,14 @@ def power_plot(curves: Mapping[str, Sequence[tuple[int, float]]], format: Format
         axes.yaxis.set_major_formatter(_percent)
         axes.grid(axis="y")
         columns = 5 if max(map(len, curves), default=0) < 11 else 3
-        _legend(axes, handles, [_wrap(label, 20) for label in curves], columns, columnspacing=1.2)
+        _legend(axes, handles, [wrap(label, 20) for label in curves], columns, columnspacing=1.2)
     return out.getvalue()
 
 
 def coherence_plot(npmi: Mapping[int, Sequence[float]], format: Format) -> bytes:
     """Every topic's NPMI and their mean, for each LDA model, keyed by its number of topics."""
     models = {size: np.sort(npmi[size]) for size in sorted(npmi) if len(npmi[size])}
-    with _axes(out := io.BytesIO(), format, 3.1) as axes:
+    with drawing(out := io.BytesIO(), format, 3.1) as axes:
         handles = []
         for column, values in enumerate(models.values()):
             # Steps of the golden ratio spread the dots evenly, and the same way every time.

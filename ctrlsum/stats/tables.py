@@ -11,7 +11,7 @@ from ctrlsum.stats.results import Analysis, Correlation
 from ctrlsum.stats.wording import MEASURE, UNDEFINED, interval, is_share, number, p_value
 
 _FIGURE = r"-?\d+(?:\.\d+)?%?"
-_NUMERIC = re.compile(rf"(?:< )?{_FIGURE}(?: to {_FIGURE})?\*?", re.ASCII)
+_NUMERIC = re.compile(rf"(?:< )?{_FIGURE}(?: (?:to|±) {_FIGURE})?\*?", re.ASCII)
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
     # Braces keep these from being read as an option of the line break before, or joined into a ligature.
@@ -25,7 +25,7 @@ _LATEX = {
     '"': r"\texttt{\char34}",
 }
 # Beyond ASCII, what pdflatex sets with no package. Its default font encoding lacks the other Latin letters.
-_TYPESET = set("ßæÆœŒøØłŁı–—‘’“”…¡¿")
+_TYPESET = set("±ßæÆœŒøØłŁı–—‘’“”…¡¿")
 _ACCENTS = dict(
     zip(
         "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
@@ -78,7 +78,7 @@ class Table:
 
 def _latex(text: str) -> str:
     if _NUMERIC.fullmatch(text):
-        return text.replace("%", r"\%").replace("-", "$-$").replace("< ", "$<$\\,")
+        return text.replace("%", r"\%").replace("-", "$-$").replace("< ", "$<$\\,").replace("±", r"$\pm$")
     text = unicodedata.normalize("NFC", " ".join(text.split()))
     return re.sub("-(?=-)", "-{}", "".join(map(_latex_character, text)))
 

@@ -1,6 +1,6 @@
 """Summarizers behind one interface, chosen by name. A model is loaded only when its system is."""
 
-from ctrlsum.systems.base import Output, System
+from ctrlsum.systems.base import Output, System, full_signature
 from ctrlsum.systems.names import load
 
-__all__ = ["Output", "System", "load"]
+__all__ = ["Output", "System", "full_signature", "load"]

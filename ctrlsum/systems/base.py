@@ -3,6 +3,14 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from ctrlsum.control import Request
+from ctrlsum.control.request import BUCKET_STARTS, buckets_mark
+
+CHOICES = {
+    "guide": ("keywords", "prompt", "both"),
+    "long": ("focus", "truncate"),
+    "search": ("guided", "paper"),
+    "backend": ("ctranslate2", "torch"),
+}
 
 
 @dataclass(frozen=True)
@@ -13,8 +21,31 @@ class Output:
     note: str = ""
 
 
+@dataclass(frozen=True)
+class Options:
+    """What may follow a system's name, as in `runs/news,long=truncate`. `CHOICES` has the values."""
+
+    # How a control reaches a CTRLsum model. Empty is as the paper has it for each control.
+    guide: str = ""
+    long: str = "focus"
+    # "guided" ranks the beams by how well they follow an entity or a length; "paper" keeps the likeliest.
+    search: str = "guided"
+    backend: str | None = None
+    # For CTRLsum weights from elsewhere: the folder of a model trained here, whose tagger they borrow.
+    tagger: str = ""
+
+
 class System(Protocol):
+    # The word counts at which its length buckets 1 to 4 start.
+    buckets: Sequence[int]
+
     def signature(self, control: str) -> str:
         """Every setting that changes the outputs for this control."""
 
     def summarize(self, requests: Sequence[Request]) -> list[Output]: ...
+
+
+def full_signature(system: System, control: str, *, oracle: bool = False) -> str:
+    """The system's, with what scoring needs to know: its own buckets, and whether this is an oracle."""
+    fitted = control == "length" and tuple(system.buckets) != BUCKET_STARTS
+    return system.signature(control) + f"|{buckets_mark(system.buckets)}" * fitted + "|oracle" * oracle

@@ -4,11 +4,14 @@ from collections.abc import Sequence
 
 from ctrlsum.control import Request
 from ctrlsum.control.passages import best, centrality
+from ctrlsum.control.request import BUCKET_STARTS
 from ctrlsum.systems.base import Output
 from ctrlsum.text import sentences
 
 
 class Lead:
+    buckets: Sequence[int] = BUCKET_STARTS
+
     def signature(self, control: str) -> str:
         return "method:lead|sentences:3|control:ignored"
 
@@ -17,6 +20,8 @@ class Lead:
 
 
 class LexRank:
+    buckets: Sequence[int] = BUCKET_STARTS
+
     def signature(self, control: str) -> str:
         return "method:continuous lexrank|sentences:3|control:ignored"
 

@@ -1,20 +1,37 @@
-from ctrlsum.systems.base import System
+"""From a system's name to the system."""
+
+import re
+from pathlib import Path, PurePath
+
+from ctrlsum.systems.base import CHOICES, Options, System
 from ctrlsum.systems.extractive import Lead, LexRank
 
 SUMMARIZER = "facebook/bart-large-cnn"
+NAMES = "default, lead-3, lexrank, a model's hub name or folder, or default:, ctrlsum: or prompt: before one"
+
+
+def parse(name: str) -> tuple[str, str, Options]:
+    """The kind (which may be empty), the model and the options of `[KIND:]MODEL[,OPTION=VALUE]...`."""
+    base, *settings = (part.strip() for part in re.split(r",(?=\s*\w+=)", name))
+    options = dict(setting.split("=", 1) for setting in settings)
+    for option, value in options.items():
+        if option != "tagger" and option not in CHOICES:
+            raise ValueError(f"There is no option '{option}'. Choose from: {', '.join(CHOICES)}, tagger.")
+        if value not in CHOICES.get(option, [value]):
+            raise ValueError(f"'{option}' is {value!r}. Choose from: {', '.join(CHOICES[option])}.")
+    kind, _, model = base.partition(":")
+    if kind.lower() in ("default", "prompt", "lead-3", "lexrank") or (kind.lower() == "ctrlsum" and model):
+        return kind.lower(), model or SUMMARIZER, Options(**options)
+    # The released weights, such as hyunwoongko/ctrlsum-cnndm, say what they are by name alone.
+    return "ctrlsum" * ("ctrlsum" in PurePath(base).name.lower()), base, Options(**options)
 
 
 def load(name: str = "default") -> System:
-    """`default`, `default:MODEL` for another summarizer behind it, `lead-3`, `lexrank`, or a plain MODEL.
-
-    A MODEL is a hub name or a folder. Raises OSError or ValueError if it cannot be loaded.
-    """
-    if name in ("lead-3", "lexrank"):
-        return Lead() if name == "lead-3" else LexRank()
+    """Raises OSError or ValueError if it cannot be loaded. `docs/systems.md` lists the names."""
+    kind, model, options = parse(name)
+    if kind in ("lead-3", "lexrank"):
+        return Lead() if kind == "lead-3" else LexRank()
     # Imported late: torch takes seconds to load.
-    from ctrlsum.neural.plain import Plain
-    from ctrlsum.neural.zero_shot import ZeroShot
+    from ctrlsum.systems.loading import load_model
 
-    if name == "default" or name.startswith("default:"):
-        return ZeroShot(name.partition(":")[2] or SUMMARIZER)
-    return Plain(name)
+    return load_model(kind, str(Path(model).expanduser()) if model.startswith("~") else model, options)

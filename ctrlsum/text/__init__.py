@@ -1,6 +1,6 @@
 """Sentences, words and n-grams, in any script. Loads no model."""
 
-from ctrlsum.text.segment import Span, sentence_spans, sentences
+from ctrlsum.text.segment import Span, sentence_spans, sentences, summary_sentences
 from ctrlsum.text.tokens import (
     STOP_WORDS,
     content_stems,
@@ -26,6 +26,7 @@ __all__ = [
     "sentence_spans",
     "sentences",
     "stem",
+    "summary_sentences",
     "word_spans",
     "words",
 ]

@@ -54,3 +54,8 @@ def sentence_spans(text: str) -> list[Span]:
 
 def sentences(text: str) -> list[str]:
     return [text[span.start : span.end] for span in sentence_spans(text)]
+
+
+def summary_sentences(text: str) -> list[str]:
+    """In a summary a line break ends a sentence too: highlights come one a line, with no full stop."""
+    return [sentence for line in text.splitlines() for sentence in sentences(line)]

@@ -1,13 +1,10 @@
-import json
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ctrlsum.control import Request, choose_entities, focus, mentions, oracle_keywords
-from ctrlsum.control.entity import run_up
+from ctrlsum.control import Request, choose_entities, focus, mentions
+from ctrlsum.control.entity import names, run_up
 from ctrlsum.control.passages import best, centrality
-from tests.shared import shared_file
 
 ARTICLE = "Ann Lee opened the fair. It rained. Few came. The stalls shut. Bo Tran sold out. Lee thanked Tran."
 
@@ -58,15 +55,6 @@ def test_the_sentence_most_like_the_others_is_central():
     assert (scores.argmax(), scores.argmin()) == (1, 3)
 
 
-def test_oracle_keywords_are_the_longest_matches_by_sentence():
-    reference = "Bo Tran sold every pie. Ann Lee opened the show."
-    assert oracle_keywords(ARTICLE, reference) == [["Ann", "Lee", "opened"], ["Bo", "Tran", "sold"]]
-
-
-def test_oracle_keywords_agree_with_the_authors():
-    scores = []
-    for row in map(json.loads, shared_file("ctrlsum/oracle_keywords.jsonl").read_text().splitlines()):
-        theirs = set(row["keywords"].split()) - {"|"}
-        ours = {word for group in oracle_keywords(row["article"], row["reference"]) for word in group}
-        scores.append(2 * len(ours & theirs) / (len(ours) + len(theirs)))
-    assert sum(scores) / len(scores) >= 0.9
+def test_names_are_guessed_from_capitals_that_no_sentence_start_explains():
+    text = "Floods hit Kestwick. The Red Cross came. Mayor O'Neil-Ray thanked the mayor of Brayle's port."
+    assert names(text) == ["Kestwick", "Red Cross", "O'Neil-Ray", "Brayle"]

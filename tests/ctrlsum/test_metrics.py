@@ -7,9 +7,11 @@ from hypothesis import strategies as st
 from rouge_score.rouge_scorer import RougeScorer
 
 from ctrlsum.control import Request, length_bucket
+from ctrlsum.metrics.bertscore import BertScore
 from ctrlsum.metrics.overlap import answer_f1, copied_share, copied_whole, rouge
-from ctrlsum.metrics.report import Case, score
+from ctrlsum.metrics.report import Case, Scorer
 
+score = Scorer()
 ARTICLE = "Ann Lee opened the fair. It rained. Few came. The stalls shut. Bo Tran sold out."
 
 
@@ -68,3 +70,19 @@ def test_length_figures_are_over_buckets_and_the_same_in_any_order(pairs):
     varies = wanted.std() and got.std()
     assert figures["length_pcc"].value == (pytest.approx(np.corrcoef(wanted, got)[0, 1]) if varies else None)
     assert score(random.Random(0).sample(cases, len(cases))) == figures
+
+
+def test_highlights_on_lines_of_their_own_count_as_sentences():
+    assert rouge("Trains stop\nThe river floods", "The river floods. Trains stop.")["rougeLsum"] == 1
+
+
+def test_a_length_is_judged_by_its_systems_own_buckets():
+    case = Case(Request(ARTICLE, "length", "4"), "word " * 20, buckets=(5, 10, 15, 20))
+    assert score([case])["length_mad"].value == 0
+
+
+def test_rescaled_bertscore_runs_from_about_nothing_to_one():
+    bertscore, reference = BertScore("FacebookAI/roberta-base"), "The river flooded forty homes on Monday."
+    texts = [reference, "Forty houses were under water this week.", "Quarterly tax forms, explained", ""]
+    same, close, unrelated, empty = (bertscore(text, [reference]) for text in texts)
+    assert same == pytest.approx(1, abs=1e-4) and 0.25 < close < 0.9 and abs(unrelated) < 0.25 and empty == 0

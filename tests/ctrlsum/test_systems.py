@@ -3,8 +3,10 @@
 import pytest
 
 from ctrlsum.control import Request
-from ctrlsum.neural.generation import CUT, Decoding, Generator
+from ctrlsum.neural.generation import Decoding, Generator
 from ctrlsum.systems import load
+from ctrlsum.systems.base import Options
+from ctrlsum.systems.names import parse
 from ctrlsum.text import sentences
 from tests.samples import ARTICLES
 
@@ -33,7 +35,7 @@ def test_an_entity_past_token_1024_is_summarized_or_the_cut_is_reported(default)
     assert not default.generator.fits(LONG.partition("Tove Hallam")[0])
     output = one(default, *request)
     assert "Tove Hallam" in output.text and not output.note
-    assert one(load(SMALL), *request).note == CUT
+    assert one(load(SMALL), *request).note == "Only the first 1,024 tokens were read."
 
 
 def test_every_entity_is_named_and_an_absent_one_is_reported(default):
@@ -72,3 +74,28 @@ def test_both_back_ends_keep_the_order_and_start_from_an_opening(backend):
         b[0].startswith(o)
         for b, o in zip(generator.generate(sources, decoding, openings), openings, strict=True)
     )
+    prompts = [" The jars", " Buses will replace the"]
+    for beams, prompt in zip(
+        generator.generate(sources, decoding, prompts, strip=True), prompts, strict=True
+    ):
+        assert beams[0] and not beams[0].startswith(prompt.strip())
+
+
+def test_a_language_model_continues_the_prompt():
+    answer = one(load("prompt:distilbert/distilgpt2"), LONG, "question", "Which town was flooded?")
+    assert (
+        0 < len(answer.text.split()) <= 10 and "Q:" not in answer.text and "tokens were read" in answer.note
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "parsed"),
+    [
+        ("Default", ("default", "facebook/bart-large-cnn", Options())),
+        ("someone/ctrlsum-cnndm", ("ctrlsum", "someone/ctrlsum-cnndm", Options())),
+        ("ctrlsum/a,b, long=truncate", ("", "ctrlsum/a,b", Options(long="truncate"))),
+        ("ctrlsum:weights,tagger=runs/news", ("ctrlsum", "weights", Options(tagger="runs/news"))),
+    ],
+)
+def test_a_name_gives_the_kind_the_model_and_the_options(name, parsed):
+    assert parse(name) == parsed

@@ -1,0 +1,68 @@
+"""Systems' figures as tables and plots."""
+
+import io
+from collections.abc import Mapping, Sequence
+
+from matplotlib.ticker import MaxNLocator
+
+from ctrlsum.metrics.report import LABELS, Figure
+from ctrlsum.stats import plots
+from ctrlsum.stats.tables import Table
+from ctrlsum.stats.wording import UNDEFINED
+
+# Each system's figures, by metric.
+Figures = Mapping[str, Mapping[str, Figure]]
+
+
+def figures_table(systems: Figures, title: str) -> Table:
+    """A row for each system. A cell has the value and half the width of its interval."""
+    metrics = _metrics(systems)
+    rows = tuple(
+        (name, *(_cell(metric, figures.get(metric)) for metric in metrics), str(figures["words"].n))
+        for name, figures in systems.items()
+    )
+    caption = f"{title}. After ± is half the width of a 95% bootstrap interval over articles."
+    if title.lower().startswith("oracle"):
+        caption += " An oracle has seen the reference, so its scores are no fair comparison."
+    return Table(caption, ("System", *(LABELS[metric] for metric in metrics), "Outputs"), rows)
+
+
+def figures_plot(systems: Figures, format: plots.Format) -> bytes:
+    """The metric that says most about the control, with its interval."""
+    metric, labels = _metrics(systems)[0], list(map(plots.wrap, systems))
+    with plots.drawing(out := io.BytesIO(), format, plots.height_for(labels)) as axes:
+        for row, figures in enumerate(systems.values()):
+            if (figure := figures.get(metric)) and figure.value is not None:
+                axes.plot([figure.value], [row], "o", color=plots.ACCENT)
+                if figure.low is not None and figure.high is not None:
+                    axes.plot([figure.low, figure.high], [row, row], color=plots.ACCENT)
+        plots.label_rows(axes, labels, f"{LABELS[metric]}, with its 95% interval", share=False)
+    return out.getvalue()
+
+
+def loss_plot(points: Sequence[Sequence[float]], format: plots.Format) -> bytes:
+    """`points` are (step, loss)."""
+    steps, losses = [point[0] for point in points], [point[1] for point in points]
+    reach = max(1, len(points) // 15)
+    recent = [losses[max(0, n + 1 - reach) : n + 1] for n in range(len(losses))]
+    with plots.drawing(out := io.BytesIO(), format, 2.6) as axes:
+        axes.plot(steps, losses, ".", color=plots.ACCENT, alpha=0.35, markeredgewidth=0)
+        axes.plot(steps, [sum(each) / len(each) for each in recent], color=plots.ACCENT)
+        axes.set(xlabel="Step", ylabel="Training loss")
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.grid(axis="y")
+    return out.getvalue()
+
+
+def _metrics(systems: Figures) -> list[str]:
+    return [metric for metric in LABELS if any(metric in figures for figures in systems.values())]
+
+
+def _cell(metric: str, figure: Figure | None) -> str:
+    if figure is None or figure.value is None:
+        return UNDEFINED
+    digits = {"bertscore": 3, "length_mad": 2, "length_pcc": 2}.get(metric, 1)
+    value = f"{figure.value:z.{digits}f}"
+    if figure.low is None or figure.high is None:
+        return value
+    return f"{value} ± {(figure.high - figure.low) / 2:.{digits}f}"

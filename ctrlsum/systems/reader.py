@@ -1,0 +1,96 @@
+"""What the generating systems share: each says what to read, and this searches for the summary."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ctrlsum.control import Request
+from ctrlsum.control.entity import run_up
+from ctrlsum.control.passages import best
+from ctrlsum.control.prompts import word_budget
+from ctrlsum.control.request import BUCKET_STARTS
+from ctrlsum.neural.generation import Decoding, Generator
+from ctrlsum.systems.base import Output
+from ctrlsum.text import sentences
+
+
+@dataclass(frozen=True)
+class Reading:
+    source: str
+    decoding: Decoding
+    # Ranks the beams. Of equals the likeliest wins.
+    merit: Callable[[str], tuple[float, ...]] = lambda text: ()
+    note: str = ""
+    # The decoder starts with this, and it is taken off again.
+    prompt: str = ""
+    # If no beam has these names, search again from the words that lead up to one in `passage`.
+    names: Sequence[str] = ()
+    passage: str = ""
+
+
+class Reader(ABC):
+    generator: Generator
+    buckets: Sequence[int] = BUCKET_STARTS
+    # What its training summaries began with.
+    space = ""
+
+    @abstractmethod
+    def reading(self, request: Request) -> Reading: ...
+
+    def summarize(self, requests: Sequence[Request]) -> list[Output]:
+        groups: dict[tuple[Decoding, bool], dict[Request, Reading]] = defaultdict(dict)
+        for request in dict.fromkeys(requests):
+            reading = self.reading(request)
+            groups[reading.decoding, bool(reading.prompt)][request] = reading
+        outputs: dict[Request, Output] = {}
+        for (decoding, _), readings in groups.items():
+            outputs.update(zip(readings, self._search(list(readings.values()), decoding), strict=True))
+        return [outputs[request] for request in requests]
+
+    def fitted(
+        self, article: str, weigh: Callable[[list[str]], np.ndarray], frame: Callable[[str], str] = str
+    ) -> str:
+        """The framed article if the model reads that whole; otherwise its weightiest sentences that fit."""
+        if self.generator.fits(source := frame(article)):
+            return source
+        texts = sentences(article) or [article]
+        weights, words = weigh(texts), word_budget(self.generator.limit, frame(""))
+        while not self.generator.fits(source := frame(best(texts, weights, words))) and words > 20:
+            words = int(0.85 * words)
+        return source
+
+    def _search(self, readings: list[Reading], decoding: Decoding) -> list[Output]:
+        inputs = list(dict.fromkeys((reading.source, reading.prompt) for reading in readings))
+        sources, prompts = zip(*inputs, strict=True)
+        openings = [" " + prompt for prompt in prompts if prompt]
+        found = self.generator.generate(sources, decoding, openings, strip=bool(openings))
+        by_input = dict(zip(inputs, found, strict=True))
+        beams = [list(map(_finished, by_input[each.source, each.prompt])) for each in readings]
+        retries = {n: opening for n, each in enumerate(readings) if (opening := _opening(each, beams[n]))}
+        more = self.generator.generate(
+            [readings[n].source for n in retries],
+            replace(decoding, max_tokens=decoding.max_tokens + 16),
+            [self.space + opening for opening in retries.values()],
+        )
+        for n, extra in zip(retries, more, strict=True):
+            beams[n] += map(_finished, extra)
+        cut = f"Only the first {self.generator.limit:,} tokens were read."
+        return [
+            Output(max(texts, key=each.merit), each.note or ("" if self.generator.fits(each.source) else cut))
+            for each, texts in zip(readings, beams, strict=True)
+        ]
+
+
+def _opening(reading: Reading, beams: Sequence[str]) -> str:
+    fullest = max(beams, key=lambda text: sum(name in text for name in reading.names))
+    missing = [name for name in reading.names if name not in fullest]
+    return run_up(reading.passage, missing[0]) if missing else ""
+
+
+def _finished(text: str) -> str:
+    """Without a last sentence that the token limit cut off."""
+    parts = sentences(text)
+    return " ".join(parts[:-1]) if len(parts) > 1 and text[-1] not in ".!?\"'”’)" else text

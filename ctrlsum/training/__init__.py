@@ -1,0 +1,18 @@
+"""Training summarizers and the keyword tagger. Only the child that `launch` runs loads a model."""
+
+from ctrlsum.training.card import Card
+from ctrlsum.training.examples import Example
+from ctrlsum.training.launch import Progress, TrainingError, launch, prepare
+from ctrlsum.training.recipe import METHODS, PRESETS, Recipe
+
+__all__ = [
+    "METHODS",
+    "PRESETS",
+    "Card",
+    "Example",
+    "Progress",
+    "Recipe",
+    "TrainingError",
+    "launch",
+    "prepare",
+]

@@ -1,0 +1,35 @@
+"""From an example to the source and target that a summarizer learns from."""
+
+import random
+from collections.abc import Sequence
+
+from ctrlsum.control import length_bucket
+from ctrlsum.control.entity import names
+from ctrlsum.control.keywords import dropout, joined
+from ctrlsum.control.passages import best, earliness, salience
+from ctrlsum.control.prompts import guided, length_code, word_budget
+from ctrlsum.training.examples import Example
+from ctrlsum.training.recipe import Recipe
+
+
+def pair(example: Example, recipe: Recipe, buckets: Sequence[int], chance: random.Random) -> tuple[str, str]:
+    """Another draw of `chance` gives other keywords."""
+    parts, texts, guide, weights = example.parts, example.sentences, "", None
+    if recipe.method == "keywords" and (keywords := example.keywords):
+        if recipe.partial_targets and chance.random() < 0.5:
+            matched = sorted({keyword.part for keyword in keywords})
+            kept = sorted(chance.sample(matched, min(chance.choice([1, 1, 2]), len(matched))))
+            parts, keywords = [parts[n] for n in kept], [k for k in keywords if k.part in kept]
+        weights = earliness(len(texts))
+        for keyword in keywords:
+            weights[keyword.sentence] += 1
+        guide = joined(dropout(keywords, chance))
+    elif recipe.method == "length_code":
+        guide = length_code(length_bucket(example.reference, buckets))
+    elif recipe.method == "entity_code":
+        shared = [name for name in names(example.article) if name in example.reference]
+        guide = " | ".join(chance.sample(shared, chance.randint(1, len(shared)))) if shared else ""
+    article, budget = example.article, word_budget(recipe.source_tokens, guide)
+    if recipe.focus and len(article.split()) > budget:
+        article = best(texts, salience(texts) if weights is None else weights, budget)
+    return guided(guide, article), " " + " ".join(parts)

@@ -1,0 +1,49 @@
+"""Fine-tuning any sequence-to-sequence model."""
+
+import random
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, DataCollatorForSeq2Seq
+
+from ctrlsum.neural.generation import seq2seq_config, source_limit, task_prefix
+from ctrlsum.training.examples import Example, Examples
+from ctrlsum.training.loop import Draws, Reporter, fit
+from ctrlsum.training.pairs import pair
+from ctrlsum.training.recipe import Recipe
+
+
+def train_summarizer(
+    recipe: Recipe, examples: Examples, shown: Sequence[Example], buckets: Sequence[int], checkpoints: Path
+) -> tuple[Any, Any]:
+    """The model and its tokenizer. At each checkpoint it summarizes the `shown` examples."""
+    config, tokenizer = seq2seq_config(recipe.backbone), AutoTokenizer.from_pretrained(recipe.backbone)
+    if recipe.pretrained:
+        model = AutoModelForSeq2SeqLM.from_pretrained(recipe.backbone, dtype=torch.float32)
+    else:
+        model = AutoModelForSeq2SeqLM.from_config(config)
+
+    def encode(example: Example, chance: random.Random) -> dict[str, Any]:
+        source, target = pair(example, recipe, buckets, chance)
+        cut = (source_limit(config, recipe.source_tokens), source_limit(config, recipe.target_tokens))
+        return {
+            "input_ids": tokenizer.encode(task_prefix(config) + source, truncation=True, max_length=cut[0]),
+            "labels": tokenizer(text_target=target, truncation=True, max_length=cut[1]).input_ids,
+        }
+
+    def sample(example: Example) -> dict[str, str]:
+        source, _ = pair(example, recipe, buckets, random.Random(0))
+        ids = torch.tensor([encode(example, random.Random(0))["input_ids"]], device=model.device)
+        settings = {"num_beams": 1, "min_length": 0, "max_length": 64, "no_repeat_ngram_size": 3}
+        output = model.eval().generate(ids, do_sample=False, use_cache=True, **settings)
+        return {"source": source[:300], "summary": tokenizer.decode(output[0], skip_special_tokens=True)}
+
+    words = zip(examples.article_words, examples.reference_words, strict=True)
+    lengths = [min(article, int(0.7 * recipe.source_tokens)) + reference for article, reference in words]
+    reporter = Reporter("summarizer", lambda: list(map(sample, shown)))
+    collate = DataCollatorForSeq2Seq(tokenizer, model)
+    fit(model, Draws(examples, encode, recipe.seed), lengths, collate, recipe, checkpoints, reporter)
+    model.config.use_cache = True
+    return model, tokenizer
