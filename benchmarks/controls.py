@@ -6,6 +6,7 @@ Run `python benchmarks/controls.py PART ... [--system NAME] [--every N] [--out F
 
 import argparse
 import csv
+import gzip
 import json
 import resource
 import time
@@ -13,8 +14,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ctrlsum.control import Request
-from ctrlsum.metrics.report import Case, score
+from ctrlsum.control import Request, oracle_value
+from ctrlsum.metrics.report import Case, Scorer
 from ctrlsum.systems import load
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -30,18 +31,26 @@ def entity() -> Requests:
         yield from ((Request(row["article"], "entity", name), []) for name in row["entity"])
 
 
+def news() -> list[dict[str, Any]]:
+    """200 articles of CNN/DailyMail's test split, which no model here is trained on."""
+    with gzip.open(DATA / "cnndm/articles.jsonl.gz") as file:
+        return [row for row in map(json.loads, file) if row["split"] == "test"][::5][:200]
+
+
 def length() -> Requests:
-    for row in lines("ctrlsum/oracle_keywords.jsonl"):
+    for row in news()[::4]:
         yield from ((Request(row["article"], "length", bucket), []) for bucket in "01234")
 
 
 def none() -> Requests:
-    return ((Request(row["article"]), [row["reference"]]) for row in lines("ctrlsum/oracle_keywords.jsonl"))
+    return ((Request(row["article"]), [row["highlights"]]) for row in news())
 
 
 def keywords() -> Requests:
-    for row in lines("ctrlsum/oracle_keywords.jsonl"):
-        yield Request(row["article"], "keywords", row["keywords"]), [row["reference"]]
+    """An oracle."""
+    for row in news():
+        value = oracle_value("keywords", row["article"], row["highlights"])
+        yield Request(row["article"], "keywords", value), [row["highlights"]]
 
 
 def newsqa() -> Requests:
@@ -61,6 +70,11 @@ def squad() -> Requests:
                     Request(paragraph["context"], "question", each["question"]),
                     [a["text"] for a in each["answers"]],
                 )
+
+
+def debatepedia() -> Requests:
+    for row in lines("control/debatepedia_test.jsonl"):
+        yield Request(row["article"], "keywords", row["query"]), [row["reference"]]
 
 
 def topic() -> Requests:
@@ -85,7 +99,7 @@ def purpose() -> Requests:
 
 PARTS = {
     part.__name__: part
-    for part in (entity, length, none, keywords, newsqa, squad, topic, contribution, purpose)
+    for part in (entity, length, none, keywords, newsqa, squad, debatepedia, topic, contribution, purpose)
 }
 
 
@@ -95,8 +109,9 @@ def main() -> None:
     parser.add_argument("--system", default="default")
     parser.add_argument("--every", type=int, default=1)
     parser.add_argument("--out", type=Path)
+    parser.add_argument("--bertscore", action="store_true")
     options = parser.parse_args()
-    system = load(options.system)
+    system, score = load(options.system), Scorer(bertscore=options.bertscore)
     for part in options.parts:
         requests, references = zip(*list(PARTS[part]())[:: options.every], strict=True)
         print(f"\n{part}: {len(requests)} requests\n{system.signature(requests[0].control)}")
@@ -107,8 +122,8 @@ def main() -> None:
             resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20,
         )
         print(f"{seconds / len(requests):.2f} s a request, peak memory {peak:.1f} GB")
-        cases = list(map(Case, requests, texts, references))
-        for name, figure in sorted(score(cases).items()):
+        cases = [Case(*each, system.buckets) for each in zip(requests, texts, references, strict=True)]
+        for name, figure in score(cases).items():
             print(
                 f"  {name:22}{figure.value or 0:7.2f}  ({figure.low or 0:.2f} to {figure.high or 0:.2f})",
                 flush=True,

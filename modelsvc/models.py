@@ -30,6 +30,8 @@ class Job(models.Model):
     total = models.PositiveIntegerField(default=0)
     log = models.TextField(blank=True)
     error = models.TextField(blank=True)
+    # For a job whose answer is stored nowhere else.
+    result = models.JSONField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
     # When it was last sent to the broker or, while it runs, its last heartbeat.
     touched_at = models.DateTimeField(default=timezone.now)

@@ -64,8 +64,8 @@ class Run:
             yield
             self.end()
 
-    def end(self) -> None:
-        self.mine.update(state=Job.State.DONE, done=F("total"), error="")
+    def end(self, result: Any = None) -> None:
+        self.mine.update(state=Job.State.DONE, done=F("total"), error="", result=result)
 
     def _update(self, **fields: Any) -> None:
         if not self.mine.update(touched_at=timezone.now(), **fields):

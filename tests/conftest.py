@@ -16,6 +16,15 @@ settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """In parallel, tests that share a running site or a loaded model stay in one process."""
+    for item in items:
+        item.add_marker(
+            pytest.mark.xdist_group("browser" if item.path.parent.name == "browser" else item.path.stem)
+        )
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """CI installs every server and browser, so there a skip for want of one is a failure."""

@@ -39,6 +39,10 @@ def wait_for(condition, what, seconds=180):
     return result
 
 
+def all_ended(processes):
+    return not any(p.is_running() and p.status() != psutil.STATUS_ZOMBIE for p in processes)
+
+
 def listening(port):
     with suppress(OSError), socket.create_connection(("127.0.0.1", port), 1):
         return True

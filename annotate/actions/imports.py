@@ -77,7 +77,9 @@ def store_articles(corpus: Corpus, rows: Sequence[ArticleRow], added: Counter[st
     """Store one batch, and return its articles by key. Hold `locked_corpus`."""
     known = {a.key: a for a in corpus.articles.filter(key__in=[row.key for row in rows]).defer("features")}
     for row in rows:
-        article = known.setdefault(row.key, Article(corpus=corpus, key=row.key, text=row.text))
+        article = known.setdefault(
+            row.key, Article(corpus=corpus, key=row.key, text=row.text, split=row.split)
+        )
         if article.text != row.text:
             raise row.row.error(
                 f"the id '{row.key}' already names another text. Change the id, or use a new corpus."

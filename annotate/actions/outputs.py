@@ -2,34 +2,23 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import count
 from pathlib import Path
 
 from django.db import transaction
 
 from annotate.actions.imports import Report, batches, locked_corpus, store_articles
-from annotate.errors import Refused
 from annotate.formats.outputs import OutputRow, read_outputs
 from annotate.models import Corpus, Output, System
-from modelsvc import jobs
-
-
-def start_generation(corpus: Corpus, model: str, articles: int, seed: int) -> None:
-    title = f"Generate summaries with {model}"
-    jobs.enqueue(
-        "generate",
-        title=title,
-        scope=corpus.scope,
-        corpus_id=corpus.pk,
-        model=model,
-        articles=articles,
-        seed=seed,
-    )
 
 
 def generated_system(corpus: Corpus, name: str, signature: str) -> System:
-    system, _ = corpus.systems.get_or_create(name=name[-200:], defaults={"signature": signature})
-    if system.signature != signature:
-        raise Refused(f"This corpus already has a system named “{name}”, made with other settings.")
+    """Outputs made with other settings are never mixed in: they keep the name, and these get a number."""
+    for turn in count(1):
+        numbered = name[-190:] + f" {turn}" * (turn > 1)
+        system, _ = corpus.systems.get_or_create(name=numbered, defaults={"signature": signature})
+        if system.signature == signature:
+            break
     return system
 
 

@@ -36,6 +36,8 @@ class Plan:
     # An article with more characters than this is replaced by its reference summary, if it has one.
     long_source: int | None = None
     screens_per_rater: int | None = None
+    # Only these articles, by id.
+    articles: frozenset[int] | None = None
 
 
 @transaction.atomic
@@ -49,6 +51,7 @@ def create_study(corpus: Corpus, plan: Plan) -> Study:
         if plan.long_source is not None and offers.REFERENCE in plan.systems:
             raise Refused("The reference cannot both stand in for long articles and be rated. Choose one.")
         found = offers.lineups(corpus, plan.systems, plan.seed)
+        found = [each for each in found if plan.articles is None or each.request.article_id in plan.articles]
         controlled = [lineup for lineup in found if lineup.request.control != "none"]
         if not controlled and plan.design.needs_control:
             raise Refused("This design needs a controlled system, with articles in common with the others.")

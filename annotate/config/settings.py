@@ -84,8 +84,13 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_REDIRECT_STDOUTS = False
 
-# Each queue, with its workers' niceness and what they load at start. No writer waits for a model job.
-JOB_QUEUES = {"checks": (0, "annotate.handlers.checks.checker"), "models": (10, "")}
+# Each queue, with its workers' niceness and what they load at start. Nobody at a page waits for a long job.
+JOB_QUEUES = {
+    "checks": (0, "annotate.handlers.checks.checker"),
+    "playground": (0, ""),
+    "models": (10, ""),
+    "training": (19, ""),
+}
 JOB_KINDS = {
     "check": ("checks", "annotate.handlers.checks.check_submission"),
     "prepare_campaign": ("models", "annotate.handlers.checks.prepare_campaign"),
@@ -93,7 +98,9 @@ JOB_KINDS = {
     "fit_topics": ("models", "annotate.handlers.topics.fit_topics"),
     "seed_topics": ("models", "annotate.handlers.topics.seed_topics"),
     "load_topics": ("models", "annotate.handlers.topics.load_topics"),
-    "generate": ("models", "annotate.handlers.generation.generate"),
+    "experiment": ("models", "annotate.handlers.experiments.run_experiment"),
+    "play": ("playground", "annotate.handlers.experiments.play"),
+    "train": ("training", "annotate.handlers.training.train"),
     "score_study": ("models", "annotate.handlers.metrics.score_study"),
 }
 JOB_STALE_SECONDS = _number("SUMLAB_STALE_SECONDS", 20)

@@ -13,12 +13,14 @@ from annotate.views import (
     campaigns,
     corpora,
     jobs,
+    playground,
     quality,
     rate,
     review,
     studies,
     systems,
     topics,
+    training,
     write,
 )
 
@@ -89,6 +91,15 @@ urlpatterns = [
     path("corpora/<id:pk>/samples/", quality.samples, name="samples"),
     path("corpora/<id:pk>/policy/", quality.policy, name="policy"),
     path("spot-checks/<id:pk>/", quality.spot_check, name="spot_check"),
+    # Training, experiments and the playground
+    path("corpora/<id:pk>/trainings/", training.trainings, name="trainings"),
+    path("trainings/<id:pk>/", training.training, name="training"),
+    path("trainings/<id:pk>/loss.<slug:extension>", lazy("experiments.loss"), name="loss"),
+    path("experiments/<id:pk>/", lazy("experiments.experiment"), name="experiment"),
+    path("experiments/<id:pk>/figures.<slug:extension>", lazy("experiments.figures"), name="figures"),
+    path("corpora/<id:pk>/playground/", playground.playground, name="playground"),
+    path("playground/entities/", playground.entities, name="entities"),
+    path("playground/outputs/", playground.outputs, name="play"),
     # Systems and studies
     path("corpora/<id:pk>/systems/", systems.systems, name="systems"),
     path("systems/<id:pk>/", systems.system, name="system"),

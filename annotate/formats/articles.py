@@ -1,6 +1,7 @@
 """Tables of articles."""
 
 import hashlib
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +16,10 @@ COLUMNS = {
     "id": ["docId", "article_id", "id", "key"],
     "article": ["article", "text", "document", "body", "content"],
     "reference": ["reference", "highlights", "summary", "abstract", "references"],
+    "split": ["split"],
 }
+SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
+SPLITS |= dict.fromkeys(("validation", "valid", "val", "dev", "development"), "validation")
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,7 @@ class ArticleRow:
     key: str
     text: str
     reference: str
+    split: str
 
 
 def parse_article(row: Row) -> ArticleRow:
@@ -33,7 +38,16 @@ def parse_article(row: Row) -> ArticleRow:
     reference = row.cells.get("reference")
     if isinstance(reference, list):  # Of several references, the first is the original.
         row = Row(row.file, row.number, {**row.cells, "reference": next(iter(reference), "")})
-    return ArticleRow(row, key, text, row.text("reference", MAX_ARTICLE, required=False))
+    return ArticleRow(row, key, text, row.text("reference", MAX_ARTICLE, required=False), _split(row, text))
+
+
+def _split(row: Row, text: str) -> str:
+    """The file's or else, by the text's hash, a tenth each for test and validation."""
+    if not (given := row.name("split", required=False).lower()):
+        return {0: "test", 1: "validation"}.get(zlib.crc32(text.encode()) % 10, "train")
+    if given not in SPLITS:
+        raise row.error(f"'split' is {given!r}. Use train, validation or test, or rename the column.")
+    return SPLITS[given]
 
 
 def read_articles(path: Path) -> Iterator[ArticleRow]:

@@ -1,6 +1,6 @@
 """Tables of requests for `summarize`, and of its outputs for `score`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,12 +9,14 @@ from annotate.formats.articles import MAX_ARTICLE
 from annotate.formats.rows import Row
 from annotate.formats.tables import read_table
 from ctrlsum.control import Request, oracle_value
+from ctrlsum.control.oracle import ORACLES
+from ctrlsum.control.request import BUCKET_STARTS
 
-MAX_VALUE = 500
+MAX_VALUE = 2000
 COLUMNS = {
     "article": articles.COLUMNS["article"],
     "reference": ["reference", "references", "highlights"],
-    **{name: [name] for name in ("control", "value", "summary", "system", "oracle")},
+    **{name: [name] for name in ("control", "value", "summary", "system", "signature", "oracle")},
 }
 
 
@@ -38,20 +40,25 @@ def parse_request(row: Row, article: str) -> Request:
         raise row.error(str(error)) from error
 
 
-def read_requests(path: Path, *required: str) -> Iterator[RequestRow]:
-    """A length or keywords whose value is "oracle" are taken from the row's reference."""
+def read_requests(path: Path, *required: str, buckets: Sequence[int] = BUCKET_STARTS) -> Iterator[RequestRow]:
+    """Entities, a length or keywords whose value is "oracle" are taken from the row's reference."""
     for row in read_table(path, COLUMNS, ["article", *required]):
-        article, references = row.text("article", MAX_ARTICLE), _references(row)
+        article, references = row.text("article", MAX_ARTICLE), parse_references(row)
         oracle = row.name("oracle", required=False).lower() in ("true", "yes", "1")
         control = row.name("control", required=False).lower()
-        if control in ("length", "keywords") and str(row.cells.get("value")).strip().lower() == "oracle":
-            if not (value := references and oracle_value(control, article, references[0])):
+        if control in ORACLES and _asks_for_oracle(control, str(row.cells.get("value")).strip(), article):
+            if not (value := references and oracle_value(control, article, references[0], buckets)):
                 raise row.error("an oracle control needs a 'reference' that shares words with the article.")
             row, oracle = replace(row, cells={**row.cells, "value": value[:MAX_VALUE]}), True
         yield RequestRow(row, parse_request(row, article), references, oracle)
 
 
-def _references(row: Row) -> tuple[str, ...]:
+def _asks_for_oracle(control: str, value: str, article: str) -> bool:
+    """An article may well be about a company named Oracle."""
+    return value.lower() == "oracle" and (control == "length" or value not in article)
+
+
+def parse_references(row: Row) -> tuple[str, ...]:
     cell = row.cells.get("reference")
     rows = (replace(row, cells={"reference": each}) for each in (cell if isinstance(cell, list) else [cell]))
     texts = (each.text("reference", articles.MAX_SUMMARY, required=False) for each in rows)

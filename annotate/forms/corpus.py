@@ -64,19 +64,6 @@ class SelectionForm(Form):
     together = _threshold("Both together are above")
 
 
-class GenerateForm(Form):
-    articles = count_field(
-        "Articles", 10, 100_000, "Drawn at random. Each gets one plain summary and up to two for entities."
-    )
-    model = forms.CharField(
-        initial="facebook/bart-large-cnn",
-        max_length=300,
-        help_text="A summarizer's name on the Hugging Face Hub, or its folder on the server.",
-    )
-    seed = seed_field()
-    more = ("seed",)
-
-
 class OutputsForm(Form):
     file = file_field(
         "A table of outputs",

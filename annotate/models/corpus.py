@@ -35,6 +35,8 @@ class Article(models.Model):
     key = models.CharField(max_length=200)
     text = models.TextField()
     reference = models.TextField(blank=True)
+    # "train", "validation" or "test". It never changes, so no model is tested on what it was trained on.
+    split = models.CharField(max_length=10, default="train")
     # What the checks need to know of the text, computed when a campaign opens.
     features = models.JSONField(null=True)
 

@@ -42,6 +42,8 @@ class Controlled(models.Model):
 class Output(Controlled):
     system = models.ForeignKey(System, models.CASCADE, related_name="outputs")
     text = models.TextField()
+    # What kept the system from doing as asked, such as a cut source.
+    note = models.TextField(blank=True)
 
     class Meta:
         constraints = [

@@ -61,7 +61,7 @@ def evidence(text: str, checks: Iterable[Check], where: str) -> SafeString:
 def controlled(text: str, control: str, value: str) -> SafeString:
     """A source, with the entity or the words of the topic or question marked."""
     if control == "entity":
-        spans = mentions(text, value)
+        spans = [span for name in re.split("[;|]", value) for span in mentions(text, name)]
     else:
         wanted = {stem(word) for word in content_words(value)} if control != "length" else set()
         spans = [s for s in word_spans(text) if stem(fold(text[s.start : s.end])) in wanted] if wanted else []
@@ -82,6 +82,14 @@ def percent(share: float | None, digits: int = 0) -> str:
 @register.filter
 def figure(value: float | None) -> str:
     return "undefined" if value is None else f"{value:.2f}"
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    minutes = round(seconds / 60)
+    if minutes > 90:
+        return f"about {minutes / 60:.1f} hours"
+    return f"about {minutes} minutes" if minutes > 1 else "a minute or less"
 
 
 @register.filter

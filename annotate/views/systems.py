@@ -1,27 +1,43 @@
+from contextlib import nullcontext
+
 from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from annotate.actions.outputs import import_outputs, start_generation
-from annotate.forms.corpus import GenerateForm, OutputsForm
+from annotate.actions.experiments import start_experiment
+from annotate.actions.outputs import import_outputs
+from annotate.forms.corpus import OutputsForm
+from annotate.forms.modelling import ExperimentForm
 from annotate.models import Corpus, System
 from annotate.views.base import corpus_page, paginate
 
 
 def systems(request: HttpRequest, pk: int) -> HttpResponse:
     corpus = get_object_or_404(Corpus, pk=pk)
-    generate, upload = GenerateForm.of(request), OutputsForm.of(request)
+    generate = ExperimentForm.of(request, initial={"split": "test" if corpus.trainings.exists() else ""})
+    upload = OutputsForm.of(request)
     if generate.is_valid():
-        start_generation(corpus, **generate.cleaned_data)
-        return redirect("systems", pk)
+        with (
+            generate.refusals(),
+            generate.saved() if generate.cleaned_data["file"] else nullcontext() as path,
+        ):
+            return redirect(start_experiment(corpus, generate.plan(), path))
     if upload.is_valid():
         with upload.refusals(), upload.saved() as path:
             messages.success(request, str(import_outputs(path, corpus.name)))
             return redirect("systems", pk)
+    experiments = corpus.experiments.select_related("job").defer("articles").order_by("-pk")
     rows = corpus.systems.annotate(count=Count("outputs")).order_by("pk")
     return corpus_page(
-        request, corpus, "Generate", "systems/list.html", generate=generate, upload=upload, systems=rows
+        request,
+        corpus,
+        "Generate",
+        "systems/list.html",
+        generate=generate,
+        upload=upload,
+        systems=rows,
+        experiments=experiments,
     )
 
 

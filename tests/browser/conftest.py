@@ -5,7 +5,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.lab import Lab, program
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
 expect.set_options(timeout=30_000)
 
 
@@ -41,7 +41,7 @@ def visitor(browser, site):
     contexts, errors = [], []
 
     def visit(url, **options):
-        contexts.append(browser.new_context(base_url=site.url, **options))
+        contexts.append(browser.new_context(base_url=site.url, reduced_motion="reduce", **options))
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: errors.append(error))
         page.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))

@@ -2,6 +2,7 @@
 
 import re
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 # A job may have to download its model first.
@@ -54,3 +55,10 @@ def start_writing(researcher, visitor, **options):
     page = visitor(researcher.get_by_role("link", name="Try it as a writer").get_attribute("href"), **options)
     click(page, "Start")
     return page
+
+
+def serious(page):
+    found = Axe().run(
+        page, options={"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], "resultTypes": ["violations"]}
+    )
+    return [(page.url, each["id"], each["nodes"][0]["html"][:200]) for each in found.response["violations"]]

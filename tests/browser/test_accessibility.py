@@ -3,16 +3,8 @@
 import re
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 
-from tests.browser.steps import click, jobs_end, start_writing
-
-
-def serious(page):
-    found = Axe().run(
-        page, options={"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], "resultTypes": ["violations"]}
-    )
-    return [(page.url, each["id"], each["nodes"][0]["html"][:200]) for each in found.response["violations"]]
+from tests.browser.steps import click, jobs_end, serious, start_writing
 
 
 def test_the_researchers_pages(researcher):

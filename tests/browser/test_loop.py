@@ -68,14 +68,14 @@ def test_from_articles_to_results(researcher, visitor, tmp_path):
 
     stage(page, "Generate")
     page.get_by_label("Articles", exact=True).fill("2")
-    page.get_by_label("Model").fill("google-t5/t5-small")
+    page.get_by_label("Default").uncheck()
+    page.get_by_text("More options").click()
+    page.get_by_label("Other systems").fill("default:google-t5/t5-small")
     click(page, "Generate")
     jobs_end(page)
-    click(page, "Have them rated", "link")
-    click(page, "Control accuracy and relevance", "link")
-    for system in ("t5-small (entity control)", "t5-small (no control)"):
-        page.get_by_label(system).check()
-    click(page, "Create a draft")
+    expect(page.locator("[data-table=entity] tbody")).to_contain_text("100.0")
+    with page.expect_navigation():
+        page.locator("button[value=entity]").click()
     jobs_end(page)
 
     def keys(screen, best):

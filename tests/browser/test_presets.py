@@ -18,7 +18,8 @@ RESULTS = {
 
 def draft(page, key):
     stage(page, "Rate")
-    click(page, PRESETS[key].name, "link")
+    with page.expect_navigation():
+        page.locator("a.card").filter(has=page.get_by_role("heading", name=PRESETS[key].name)).click()
     page.get_by_label("Items", exact=True).fill("2")
     page.get_by_label("Raters for each item").fill("1")
     if key != "purpose":

@@ -5,12 +5,11 @@ import socket
 import sqlite3
 from contextlib import closing
 
-import psutil
 import psycopg2
 import pytest
 
 from tests import samples
-from tests.lab import free_port, wait_for
+from tests.lab import all_ended, free_port, wait_for
 
 FIT = "from annotate.actions.topics import start_fitting; start_fitting(Corpus.objects.get(), [8], 0)"
 
@@ -23,10 +22,6 @@ def query(lab, sql):
         cursor = connection.cursor()
         cursor.execute(sql)
         return cursor.fetchall()
-
-
-def all_ended(processes):
-    return not any(p.is_running() and p.status() != psutil.STATUS_ZOMBIE for p in processes)
 
 
 @pytest.mark.parametrize(("setup", "stop"), [("default", signal.SIGINT), ("production", signal.SIGTERM)])

@@ -8,6 +8,8 @@ from annotate.errors import Refused
 from annotate.formats.files import replacing
 from annotate.formats.requests import RequestRow, read_requests
 from annotate.management import base
+from ctrlsum.systems import full_signature, load
+from ctrlsum.systems.names import NAMES
 
 BATCH = 32
 WRITTEN = {"summary", "system", "signature", "note", "oracle", "value"}
@@ -20,28 +22,19 @@ class Command(base.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
         parser.add_argument("--out", type=Path, required=True, metavar="FILE.jsonl")
-        parser.add_argument(
-            "--system",
-            default="default",
-            metavar="NAME",
-            help="default, default:MODEL, lead-3, lexrank, or a MODEL",
-        )
+        parser.add_argument("--system", default="default", metavar="NAME", help=NAMES)
 
     def handle(self, *, file: Path, out: Path, system: str, **options: Any) -> None:
-        from ctrlsum.systems import load
-
         # A first pass names any bad row before a model is loaded.
         controls = [row.request.control for row in read_requests(file)]
         with replacing(out) as lines, base.progress_bar("Summarizing") as progress:
             try:
                 loaded = load(system)
-                signatures = {control: loaded.signature(control) for control in set(controls)}
+                signatures = {control: full_signature(loaded, control) for control in set(controls)}
             except (OSError, ValueError) as error:
                 cause = str(error).splitlines()[0]
-                raise Refused(
-                    f"Cannot load '{system}'. Choose default, lead-3, lexrank or a model. {cause}"
-                ) from error
-            for index, rows in enumerate(batches(read_requests(file), BATCH)):
+                raise Refused(f"Cannot load '{system}': {cause} A system is {NAMES}.") from error
+            for index, rows in enumerate(batches(read_requests(file, buckets=loaded.buckets), BATCH)):
                 progress(index * BATCH, len(controls))
                 for row, output in zip(rows, loaded.summarize([row.request for row in rows]), strict=True):
                     signature = signatures[row.request.control] + "|oracle" * row.oracle

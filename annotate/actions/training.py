@@ -1,0 +1,44 @@
+"""Starting and discarding trainings."""
+
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+
+from django.conf import settings
+from django.db import IntegrityError, transaction
+
+from annotate.errors import Refused
+from annotate.models import Corpus, Training
+from annotate.queries.modelling import BUILT_IN, training_articles
+from ctrlsum.training import Recipe
+from modelsvc import jobs
+
+
+@transaction.atomic
+def start_training(corpus: Corpus, name: str, recipe: Recipe) -> Training:
+    if not training_articles(corpus).filter(split="train").exists():
+        raise Refused("No article of the training split has a reference summary. Upload some that do.")
+    if name.lower() in BUILT_IN or set(name) & set(",/:"):
+        raise Refused("That name could be taken for another system's. Choose one without , / or :.")
+    try:
+        training = corpus.trainings.create(name=name, recipe=asdict(recipe))
+    except IntegrityError as error:
+        raise Refused(f"There is already a model named “{name}”.") from error
+    training.job = jobs.enqueue("train", title=f"Train “{name}”", scope=corpus.scope, training_id=training.pk)
+    training.save(update_fields=["job"])
+    return training
+
+
+@transaction.atomic
+def discard(training: Training) -> None:
+    """Free the name and the checkpoints of a training that stopped short."""
+    job, folder = training.job, work_folder(training)
+    if training.artifact_id or not job or job.active:
+        raise Refused("Only a training that has failed or was cancelled can be discarded.")
+    training.delete()
+    job.delete()
+    transaction.on_commit(lambda: shutil.rmtree(folder, ignore_errors=True))
+
+
+def work_folder(training: Training) -> Path:
+    return settings.HOME / "training" / str(training.pk)

@@ -1,0 +1,64 @@
+import shutil
+from dataclasses import asdict
+from statistics import fmean
+
+from annotate.actions.training import work_folder
+from annotate.models import Training
+from annotate.queries.modelling import training_articles
+from ctrlsum.training import Card, Example, Progress, Recipe, TrainingError, launch, prepare
+from ctrlsum.training.launch import RECIPE
+from modelsvc import artifacts
+from modelsvc.runner import JobError, Run
+
+POINTS = 250
+
+
+def train(run: Run, training_id: int) -> None:
+    """The first attempt freezes the examples. A later one resumes from the last checkpoint."""
+    training = Training.objects.get(pk=training_id)
+    work = work_folder(training)
+    if not (work / RECIPE).exists():
+        rows = training_articles(training.corpus).values_list("text", "reference", "split").iterator(500)
+        examples = (Example(text, reference, split == "validation") for text, reference, split in rows)
+        prepare(work, Recipe(**training.recipe), examples)
+    run.log("Loading the models. The first run downloads them.")
+    try:
+        model = launch(work, Recorder(run, training))
+    except TrainingError as error:
+        raise JobError(str(error)) from error
+    training.artifact = artifacts.write(
+        "summarizer",
+        lambda folder: shutil.copytree(model, folder, dirs_exist_ok=True),
+        **asdict(Card.load(model)),
+    )
+    with run.finish():
+        training.artifact.save()
+        training.save(update_fields=["artifact"])
+    shutil.rmtree(work)
+
+
+class Recorder:
+    """Keeps a training's row up to date, with at most `POINTS` points for each stage."""
+
+    def __init__(self, run: Run, training: Training) -> None:
+        self.run, self.training = run, training
+        self.losses: list[float] = []
+
+    def __call__(self, now: Progress) -> None:
+        self.run.progress(now.step, now.steps)
+        curve = self.training.curve.setdefault(now.stage, [])
+        if now.loss is not None:
+            self.losses.append(now.loss)
+            if now.step * POINTS // now.steps == (now.step - 1) * POINTS // now.steps:
+                return
+            curve.append([now.step, round(fmean(self.losses), 4)])
+            self.losses.clear()
+        elif now.begins:
+            curve[:] = [point for point in curve if point[0] <= now.step]
+            self.run.log(
+                f"The {now.stage}: {now.steps:,} steps" + f", resumed at {now.step:,}" * bool(now.step) + "."
+            )
+        news = {name: value for name, value in asdict(now).items() if value not in (None, [])}
+        self.training.progress |= news | ({"seconds_left": None} if now.begins else {})
+        with self.run.step():
+            self.training.save(update_fields=["curve", "progress"])

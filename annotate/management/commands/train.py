@@ -1,0 +1,44 @@
+import shutil
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from annotate.errors import Refused
+from annotate.formats.articles import read_articles
+from annotate.management import base
+from ctrlsum.training import PRESETS, Example, Progress, TrainingError, launch, prepare
+
+
+class Command(base.Command):
+    help = "Train a summarizer on articles with references. Run it again to resume."
+    uses_database = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path)
+        parser.add_argument("--out", type=Path, required=True, metavar="FOLDER")
+        parser.add_argument("--preset", choices=list(PRESETS), default="quick")
+        parser.add_argument("--set", action="extend", nargs="+", default=[], metavar="NAME=VALUE")
+
+    def handle(self, *, file: Path, out: Path, preset: str, **options: Any) -> None:
+        if out.exists():
+            raise Refused(f"{out} exists already. Name a new folder.")
+        work = out.with_name(out.name + ".partial")
+        rows = (row for row in read_articles(file) if row.reference.strip() and row.split != "test")
+        try:
+            recipe = PRESETS[preset].changed(options["set"])
+            # Counting reads to the end, so any bad row is named before anything is written.
+            if not sum(row.split == "train" for row in read_articles(file) if row.reference.strip()):
+                raise Refused(f"{file.name}: no article of the training split has a 'reference'.")
+            prepare(work, recipe, (Example(row.text, row.reference, row.split != "train") for row in rows))
+            with base.progress_bar("Training") as progress:
+
+                def report(now: Progress) -> None:
+                    progress(now.step, now.steps)
+                    if now.begins:
+                        self.stdout.write(f"The {now.stage}: from step {now.step:,} to {now.steps:,}.")
+
+                launch(work, report).rename(out)
+        except (ValueError, TrainingError) as error:
+            raise Refused(str(error)) from error
+        shutil.rmtree(work)
+        self.stdout.write(f"Wrote {out}. Use it with `sumlab summarize --system {out}`.")

@@ -1,0 +1,72 @@
+"""Models trained here, and experiments that run systems over a corpus."""
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from annotate.models.corpus import Corpus
+from annotate.models.rating import Controlled, System
+from modelsvc.models import Artifact, Job
+
+
+class Training(models.Model):
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="trainings")
+    name = models.CharField(max_length=100, unique=True)
+    recipe = models.JSONField()
+    job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
+    # Empty until it has finished.
+    artifact = models.ForeignKey(Artifact, models.PROTECT, null=True, related_name="+")
+    # For each stage, [step, mean loss since the last point] pairs.
+    curve = models.JSONField(default=dict)
+    # The latest `Progress`, with the latest samples.
+    progress = models.JSONField(default=dict)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def get_absolute_url(self) -> str:
+        return reverse("training", args=[self.pk])
+
+
+class Experiment(models.Model):
+    """Each of `systems` answers each of its asks."""
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="experiments")
+    name = models.CharField(max_length=100)
+    # Names, as `ctrlsum.systems.load` takes them or of trainings.
+    systems = models.JSONField()
+    # The kinds of request to make for each article of the sample.
+    tasks = models.JSONField()
+    articles = models.JSONField()
+    seed = models.PositiveIntegerField(default=0)
+    bertscore = models.BooleanField(default=False)
+    job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
+    # Whether its asks have been made.
+    planned = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def get_absolute_url(self) -> str:
+        return reverse("experiment", args=[self.pk])
+
+
+class Ask(Controlled):
+    """One request of an experiment. An oracle's value is taken from the reference for each system."""
+
+    experiment = models.ForeignKey(Experiment, models.CASCADE, related_name="asks")
+    references = models.JSONField(default=list)
+    oracle = models.BooleanField(default=False)
+
+
+class Result(models.Model):
+    """One system's figures in an experiment, for one control."""
+
+    experiment = models.ForeignKey(Experiment, models.CASCADE, related_name="results")
+    system = models.ForeignKey(System, models.CASCADE, related_name="+")
+    name = models.CharField(max_length=300)
+    task = models.CharField(max_length=30)
+    figures = models.JSONField()
+    signature = models.TextField()
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["experiment", "name", "task"], name="one_result_a_task")
+        ]

@@ -1,0 +1,75 @@
+"""What there is to train on, the systems on offer, and experiments' results."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from django.db.models import QuerySet
+
+from annotate.models import Article, Corpus, Experiment, Result, Training
+from annotate.queries.summaries import accepted
+from ctrlsum.systems.names import SUMMARIZER
+from modelsvc import artifacts
+
+BUILT_IN = {
+    "default": "Default: every control, untrained",
+    SUMMARIZER: "BART: ignores the control",
+    "lead-3": "Lead-3",
+    "lexrank": "LexRank",
+}
+# A task is a control, and whether its value is taken from the reference.
+TASKS = {
+    "none": "No control",
+    "entity": "Entity control",
+    "length": "Length control",
+    "topic": "Topic control",
+    "contribution": "Contribution control",
+    "purpose": "Purpose control",
+    "oracle entity": "Oracle entities",
+    "oracle length": "Oracle length",
+    "oracle keywords": "Oracle keywords",
+    "question": "Question control",
+    "keywords": "Keyword control",
+}
+# These have no value unless the researcher brings one.
+UPLOADED_ONLY = ("question", "keywords")
+# So many systems stay loaded for the playground.
+MAX_PLAYERS = 4
+
+
+def system_choices() -> list[tuple[str, str]]:
+    trained = Training.objects.exclude(artifact=None).order_by("pk").values_list("name", flat=True)
+    return [*BUILT_IN.items(), *((name, f"{name} (trained here)") for name in trained)]
+
+
+def loadable(name: str) -> str:
+    """The name for `ctrlsum.systems.load`: a training's becomes its folder, and keeps its options."""
+    base, comma, options = name.partition(",")
+    training = Training.objects.filter(name=base.strip()).select_related("artifact").first()
+    return (
+        f"{artifacts.folder(training.artifact)}{comma}{options}" if training and training.artifact else name
+    )
+
+
+def training_articles(corpus: Corpus) -> QuerySet[Article]:
+    """Those of the validation split are held out."""
+    return corpus.articles.exclude(reference="").exclude(split="test").order_by("pk")
+
+
+def eligible(corpus: Corpus, tasks: Sequence[str], split: str) -> QuerySet[Article]:
+    articles = corpus.articles.filter(split=split) if split else corpus.articles.all()
+    if any(task.startswith("oracle") for task in tasks):
+        articles = articles.exclude(reference="")
+    if "topic" in tasks:
+        articles = articles.filter(pk__in=accepted(corpus).values("submission__task__article"))
+    return articles
+
+
+def results_by_task(experiment: Experiment) -> dict[str, list[Result]]:
+    found = defaultdict(list)
+    for result in experiment.results.select_related("system"):
+        found[result.task].append(result)
+    return {task: found[task] for task in TASKS if task in found}
+
+
+def play_scope(user_id: int) -> str:
+    return f"playground:{user_id}"
