@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from ctrlsum.text import content_stems, content_words
 
@@ -52,11 +51,11 @@ def centrality(texts: Sequence[str]) -> np.ndarray:
     counts, rows, columns = map(np.array, zip(*cells, strict=True))
     weights = counts * np.log1p(len(texts) / np.bincount(columns))[columns]
     weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
-    vectors = csr_array((weights, (rows, columns)), shape=(len(texts), len(vocabulary)))
     itself = np.bincount(rows, weights**2, len(texts))
 
     def spread(values: np.ndarray) -> np.ndarray:
-        return vectors @ (vectors.T @ values) - itself * values
+        by_word = np.bincount(columns, weights * values[rows])
+        return np.bincount(rows, weights * by_word[columns], len(texts)) - itself * values
 
     rank = np.ones(len(texts))
     degree = np.maximum(spread(rank), 1e-6)

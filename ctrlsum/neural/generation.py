@@ -166,6 +166,14 @@ def _batches(encoded: Sequence[Ids], kinds: Sequence[int]) -> Iterator[list[int]
         yield batch
 
 
+class _Converter(ctranslate2.converters.TransformersConverter):
+    def load_model(self, *args: Any, **kwargs: Any) -> Any:
+        model = super().load_model(*args, **kwargs)
+        # The converter reads a setting that transformers no longer writes: the architecture decides it.
+        model.config.normalize_before = model.config.model_type == "pegasus"
+        return model
+
+
 def converted(model: str) -> Path:
     """The model in CTranslate2's format, made once for each revision and kept beside the hub's cache."""
     files = sorted(Path(model).iterdir()) if Path(model).is_dir() else []
@@ -176,6 +184,5 @@ def converted(model: str) -> Path:
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():
             with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-                converter = ctranslate2.converters.TransformersConverter(model)
-                Path(converter.convert(f"{scratch}/model", quantization="int8")).rename(folder)
+                Path(_Converter(model).convert(f"{scratch}/model", quantization="int8")).rename(folder)
     return folder

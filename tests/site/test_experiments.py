@@ -55,7 +55,7 @@ def test_a_stopped_experiment_does_only_what_is_left(corpus, monkeypatch):
 
     def cancelling(self, requests):
         asked.extend(requests)
-        if len(asked) == 32:
+        if len(asked) == 32 and requests:
             jobs.cancel(experiment.job)
         return summarize(self, requests)
 
