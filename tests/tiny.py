@@ -27,6 +27,35 @@ def bert(folder):
     return str(folder)
 
 
+def gpt2(folder):
+    from transformers import AutoTokenizer, GPT2Config, GPT2LMHeadModel
+
+    texts = [article["text"] for article in ARTICLES]
+    tokenizer = AutoTokenizer.from_pretrained("distilbert/distilgpt2").train_new_from_iterator(texts, 600)
+    ends = {"bos_token_id": tokenizer.eos_token_id, "eos_token_id": tokenizer.eos_token_id}
+    GPT2LMHeadModel(
+        GPT2Config(vocab_size=len(tokenizer), n_embd=16, n_layer=1, n_head=2, **ends)
+    ).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return str(folder)
+
+
+def prophetnet(folder):
+    from transformers import AutoTokenizer, ProphetNetConfig, ProphetNetForConditionalGeneration
+
+    texts = [article["text"] for article in ARTICLES]
+    tokenizer = AutoTokenizer.from_pretrained(
+        "sentence-transformers/all-MiniLM-L6-v2"
+    ).train_new_from_iterator(texts, 800)
+    sizes = {"num_{}_layers": 1, "num_{}_attention_heads": 2, "{}_ffn_dim": 32}
+    sizes = {name.format(side): size for side in ("encoder", "decoder") for name, size in sizes.items()}
+    ends = dict.fromkeys(("bos_token_id", "eos_token_id", "decoder_start_token_id"), tokenizer.sep_token_id)
+    config = ProphetNetConfig(vocab_size=len(tokenizer), hidden_size=16, **sizes, **ends)
+    ProphetNetForConditionalGeneration(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return str(folder)
+
+
 def settings(folder, steps=16):
     """Changes to the quick preset that train these."""
     models = [f"backbone={bart(folder / 'bart')}", f"tagger={bert(folder / 'bert')}"]

@@ -4,16 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from ctrlsum.control.topic import TopicBrief
 from ctrlsum.text import Span, sentence_spans, stem, words
-
-
-@dataclass(frozen=True)
-class TopicBrief:
-    """A topic as the writer saw it. `words` and `phrases` are comma-separated."""
-
-    id: int
-    words: str
-    phrases: str
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,8 @@ class Request:
     article: str
     control: str = "none"
     value: str = ""
+    # For a topic, the phrases of another topic to keep away from.
+    other: str = ""
 
     def __post_init__(self) -> None:
         if self.control not in CONTROLS:

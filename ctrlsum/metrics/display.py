@@ -2,7 +2,9 @@
 
 import io
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 
+import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from ctrlsum.metrics.report import LABELS, Figure
@@ -27,9 +29,9 @@ def figures_table(systems: Figures, title: str) -> Table:
     return Table(caption, ("System", *(LABELS[metric] for metric in metrics), "Outputs"), rows)
 
 
-def figures_plot(systems: Figures, format: plots.Format) -> bytes:
-    """The metric that says most about the control, with its interval."""
-    metric, labels = _metrics(systems)[0], list(map(plots.wrap, systems))
+def figures_plot(systems: Figures, format: plots.Format, metric: str = "") -> bytes:
+    """A metric with its interval: by default, the one that says most about the control."""
+    metric, labels = metric or _metrics(systems)[0], list(map(plots.wrap, systems))
     with plots.drawing(out := io.BytesIO(), format, plots.height_for(labels)) as axes:
         for row, figures in enumerate(systems.values()):
             if (figure := figures.get(metric)) and figure.value is not None:
@@ -37,6 +39,28 @@ def figures_plot(systems: Figures, format: plots.Format) -> bytes:
                 if figure.low is not None and figure.high is not None:
                     axes.plot([figure.low, figure.high], [row, row], color=plots.ACCENT)
         plots.label_rows(axes, labels, f"{LABELS[metric]}, with its 95% interval", share=False)
+    return out.getvalue()
+
+
+def curve_plot(
+    curves: Mapping[str, Mapping[float, Figure]], title: str, metric: str, format: plots.Format
+) -> bytes:
+    """Learning curves: for each model, a metric with its interval against what `title` names."""
+    with plots.drawing(out := io.BytesIO(), format, 2.8 + 0.18 * len(curves)) as axes:
+        for (name, points), color in zip(curves.items(), cycle(plots.LINES)):
+            xs = sorted(points)
+            value, low, high = (
+                np.array([getattr(points[x], n) for x in xs], float) for n in ("value", "low", "high")
+            )
+            axes.plot(xs, value, "o-", color=color, label=plots.wrap(name, 60))
+            axes.fill_between(xs, low, high, color=color, alpha=0.12, linewidth=0)
+        axes.set(
+            xlabel=title,
+            ylabel=LABELS[metric],
+            xticks=sorted({x for points in curves.values() for x in points}),
+        )
+        axes.grid(axis="y")
+        axes.figure.legend(loc="outside upper left")
     return out.getvalue()
 
 
@@ -61,7 +85,9 @@ def _metrics(systems: Figures) -> list[str]:
 def _cell(metric: str, figure: Figure | None) -> str:
     if figure is None or figure.value is None:
         return UNDEFINED
-    digits = {"bertscore": 3, "length_mad": 2, "length_pcc": 2}.get(metric, 1)
+    digits = {"bertscore": 3, "length_mad": 2, "length_pcc": 2, "topic_focus": 3, "topic_contrast": 2}.get(
+        metric, 1
+    )
     value = f"{figure.value:z.{digits}f}"
     if figure.low is None or figure.high is None:
         return value

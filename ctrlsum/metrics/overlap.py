@@ -50,6 +50,12 @@ def copied_whole(article: str, summary: str) -> bool:
     )
 
 
+def echoes(article: str, summary: str, phrases: str) -> bool:
+    """Whether the summary repeats one of a topic's phrases, of two words or more, that the article lacks."""
+    source, said, *listed = (f" {' '.join(words(text))} " for text in (article, summary, *phrases.split(",")))
+    return any(len(phrase.split()) > 1 and phrase in said and phrase not in source for phrase in listed)
+
+
 def copied_share(article: str, summary: str, n: int = 3) -> float:
     """The share of the summary's word n-grams that stand in the article."""
     source, grams = set(ngrams(words(article), n)), list(ngrams(words(summary), n))

@@ -1,14 +1,15 @@
 """Every metric that fits a set of outputs, each with a seeded bootstrap interval."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
 from ctrlsum.control import Request, length_bucket
 from ctrlsum.control.request import BUCKET_STARTS
-from ctrlsum.metrics.overlap import answer_f1, copied_share, copied_whole, rouge
+from ctrlsum.metrics.overlap import answer_f1, copied_share, copied_whole, echoes, rouge
 from ctrlsum.text import sentences
 
 RESAMPLES = 1000
@@ -23,6 +24,10 @@ LABELS = {
     "rougeL": "ROUGE-L",
     "rougeLsum": "ROUGE-Lsum",
     "bertscore": "BERTScore",
+    "rouge1_gap": "ROUGE-1 over other topic",
+    "topic_focus": "Topic focus",
+    "topic_contrast": "Topic contrast",
+    "echoed": "Echoes a phrase (%)",
     "words": "Words",
     "copied_trigrams": "Copied trigrams (%)",
     "copied_whole": "Copied whole (%)",
@@ -36,6 +41,9 @@ class Case:
     references: Sequence[str] = ()
     # Where the length buckets of its system start.
     buckets: Sequence[int] = BUCKET_STARTS
+    # For a topic: what was written for the article's other topic, and the ids of the two.
+    other_references: Sequence[str] = ()
+    topics: Sequence[int] = ()
 
 
 @dataclass(frozen=True)
@@ -60,6 +68,11 @@ def measure(case: Case) -> dict[str, float]:
         shares |= {name: max(each[name] for each in scores) for name in scores[0]}
         if request.control == "question":
             shares["answer_f1"] = max(answer_f1(reference, summary) for reference in case.references)
+        if case.other_references:
+            others = (rouge(reference, summary)["rouge1"] for reference in case.other_references)
+            shares["rouge1_gap"] = shares["rouge1"] - max(others)
+    if request.control == "topic":
+        shares["echoed"] = echoes(request.article, summary, request.value)
     if request.control == "entity":
         shares["entity_success"] = all(name in summary for name in request.entities)
         lead = " ".join(sentences(request.article)[:3])
@@ -71,14 +84,31 @@ def measure(case: Case) -> dict[str, float]:
     return figures
 
 
+class Topics(Protocol):
+    """A topic model."""
+
+    @property
+    def signature(self) -> str: ...
+
+    def infer(self, text: str) -> Mapping[int, float]: ...
+
+
+def topic_figures(shares: Mapping[int, float], topic: int, other: int) -> dict[str, float]:
+    """NEWTS's topic focus, a, and its contrast with the other topic, (a - b) / (a + b), or 0 for neither."""
+    a, b = shares.get(topic, 0.0), shares.get(other, 0.0)
+    return {"topic_focus": a, "topic_contrast": (a - b) / (a + b) if a + b > 1e-3 else 0.0}
+
+
 class Scorer:
     """Gives a set of outputs' figures, by metric."""
 
-    def __init__(self, seed: int = 0, *, bertscore: bool = False) -> None:
-        self.seed, self.bertscore = seed, None
+    def __init__(self, seed: int = 0, *, bertscore: bool = False, topics: Topics | None = None) -> None:
+        self.seed, self.bertscore, self.topics = seed, None, topics
         self.signature = (
             f"rouge:stemmed,best reference|entity:case-sensitive|bootstrap:{RESAMPLES},articles|seed:{seed}"
         )
+        if topics:
+            self.signature += f"|{topics.signature}"
         if bertscore:
             from ctrlsum.metrics.bertscore import BertScore  # Imported late: it loads torch.
 
@@ -93,7 +123,10 @@ class Scorer:
         rows: dict[str, list[tuple[float, ...]]] = defaultdict(list)
         for case in cases:
             article = numbers[case.request.article]
-            for name, value in measure(case).items():
+            found = measure(case)
+            if self.topics and case.topics:
+                found |= topic_figures(self.topics.infer(case.summary), *case.topics)
+            for name, value in found.items():
                 rows[name].append((article, 1, value))
             if self.bertscore and case.references:
                 rows["bertscore"].append((article, 1, self.bertscore(case.summary, case.references)))

@@ -17,7 +17,7 @@ class Embedder:
         self.signature = f"embed:{model}"
         self._tokenizer = AutoTokenizer.from_pretrained(model)
         self._model = AutoModel.from_pretrained(model)
-        self._document = lru_cache(2)(self.embed)
+        self._document = lru_cache(16)(self.embed)
         self.embed([""])  # The first call configures the tokenizer, which threads must not do at once.
 
     def closeness(self, texts: Sequence[str], query: str) -> np.ndarray:

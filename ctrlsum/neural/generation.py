@@ -2,7 +2,7 @@
 
 import hashlib
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ MAX_OPENING = 128
 BATCH, BATCH_TOKENS = 16, 4096
 
 Ids = list[int]
+Bias = Sequence[tuple[str, float]]
 
 
 @dataclass(frozen=True)
@@ -89,18 +90,24 @@ class Generator:
         return len(self._encode(source, self.limit + 1)) <= self.limit
 
     def generate(
-        self, sources: Sequence[str], decoding: Decoding, openings: Sequence[str] = (), *, strip: bool = False
+        self,
+        sources: Sequence[str],
+        decoding: Decoding,
+        openings: Sequence[str] = (),
+        *,
+        strip: bool = False,
+        biases: Sequence[Bias] = (),
     ) -> list[list[str]]:
         """For each source its `keep` best summaries, the likeliest first, each starting with its opening.
 
         With `strip`, an opening is a prompt: its tokens are taken off again, and count towards no limit.
+        In torch, a word's bias is added to its first token's log-probability; a reward counts only once.
         """
         encoded = [self._encode(source, self.limit) for source in sources]
         forced = [
             self.first + self.tokenizer.encode(text, add_special_tokens=False)[:MAX_OPENING]
             for text in openings or [""] * len(sources)
         ]
-        search = self._ctranslate2 if self.backend == "ctranslate2" else self._torch
         found: dict[int, list[str]] = {}
         # A batch has one limit, and in torch one length of opening.
         kinds = [len(each) * (strip or self.backend == "torch") for each in forced]
@@ -109,7 +116,13 @@ class Generator:
             limits = replace(
                 decoding, min_tokens=decoding.min_tokens + skip, max_tokens=decoding.max_tokens + skip
             )
-            results = search([encoded[i] for i in batch], [forced[i] for i in batch], limits)
+            inputs = [encoded[i] for i in batch], [forced[i] for i in batch], limits
+            if self.backend == "ctranslate2":
+                results = self._ctranslate2(*inputs)
+            else:
+                results = self._torch(
+                    *inputs, [self._nudge([biases[i] for i in batch])] if any(biases) else []
+                )
             for index, beams in zip(batch, results, strict=True):
                 found[index] = [
                     self.tokenizer.decode(beam[skip:], skip_special_tokens=True).strip() for beam in beams
@@ -135,12 +148,29 @@ class Generator:
         )
         return [[ids(beam) for beam in result.hypotheses] for result in results]
 
-    def _torch(self, batch: list[Ids], forced: list[Ids], decoding: Decoding) -> list[list[Ids]]:
+    def _nudge(self, biases: Sequence[Bias]) -> Callable[[Any, Any], Any]:
+        table = torch.zeros(len(biases), self.model.config.vocab_size, device=self.model.device)
+        for row, bias in enumerate(biases):
+            for word, value in bias:
+                # A piece of one or two characters begins too many other words.
+                for first in self.tokenizer.encode(" " + word, add_special_tokens=False)[:1]:
+                    table[row, first] = value * (len(self.tokenizer.decode(first).strip()) > 2)
+
+        def nudge(written: Any, scores: Any) -> Any:
+            rows = table.repeat_interleave(len(scores) // len(table), 0)
+            return scores + rows.scatter(1, written, rows.gather(1, written).clamp(max=0))
+
+        return nudge
+
+    def _torch(
+        self, batch: list[Ids], forced: list[Ids], decoding: Decoding, processors: list[Any]
+    ) -> list[list[Ids]]:
         start = self.model.generation_config.decoder_start_token_id
         beams = self.model.generate(
             **self.tokenizer.pad({"input_ids": batch}, return_tensors="pt").to(self.model.device),
             decoder_input_ids=torch.tensor([[start, *each] for each in forced], device=self.model.device),
             do_sample=False,
+            logits_processor=processors,
             forced_bos_token_id=None,
             early_stopping=True,
             num_beams=decoding.beams,

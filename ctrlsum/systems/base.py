@@ -10,6 +10,8 @@ CHOICES = {
     "long": ("focus", "truncate"),
     "search": ("guided", "paper"),
     "backend": ("ctranslate2", "torch"),
+    "beams": tuple(map(str, range(1, 17))),
+    "steer": tuple(map(str, range(9))),
 }
 
 
@@ -27,10 +29,15 @@ class Options:
 
     # How a control reaches a CTRLsum model. Empty is as the paper has it for each control.
     guide: str = ""
-    long: str = "focus"
+    # Empty is "focus", but for a NEWTS model, which reads as it was trained.
+    long: str = ""
     # "guided" ranks the beams by how well they follow an entity or a length; "paper" keeps the likeliest.
     search: str = "guided"
     backend: str | None = None
+    # For a model trained here, in place of its own.
+    beams: str = ""
+    # Added to the log-probabilities of the topic's words, and taken from the other topic's.
+    steer: str = "0"
     # For CTRLsum weights from elsewhere: the folder of a model trained here, whose tagger they borrow.
     tagger: str = ""
 
@@ -48,4 +55,10 @@ class System(Protocol):
 def full_signature(system: System, control: str, *, oracle: bool = False) -> str:
     """The system's, with what scoring needs to know: its own buckets, and whether this is an oracle."""
     fitted = control == "length" and tuple(system.buckets) != BUCKET_STARTS
-    return system.signature(control) + f"|{buckets_mark(system.buckets)}" * fitted + "|oracle" * oracle
+    steer = getattr(system, "steer", 0) * (control == "topic")
+    return (
+        system.signature(control)
+        + f"|steer:{steer}" * bool(steer)
+        + f"|{buckets_mark(system.buckets)}" * fitted
+        + "|oracle" * oracle
+    )

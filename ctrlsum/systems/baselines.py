@@ -43,12 +43,13 @@ class Coded(Reader):
 
     def __init__(self, name: str, generator: Generator, card: Card, *, focus: bool) -> None:
         self.name, self.generator, self.focus = name, generator, focus
+        self.decoding = Decoding(card.recipe.beams)
         self.control, self.buckets = card.recipe.method.removesuffix("_code"), card.lengths.starts
 
     def signature(self, control: str) -> str:
         heeded = control if control == self.control else "ignored"
         long = "focus" if self.focus else "truncate"
-        return f"{self.name}|control:{heeded}|long:{long}|{self.generator.signature}|{PAPER}"
+        return f"{self.name}|control:{heeded}|long:{long}|{self.generator.signature}|{self.decoding}"
 
     def reading(self, request: Request) -> Reading:
         code = ""
@@ -58,7 +59,7 @@ class Coded(Reader):
             code = " | ".join(request.entities)
         frame = partial(guided, code)
         source = self.fitted(request.article, salience, frame) if self.focus else frame(request.article)
-        return Reading(source, PAPER)
+        return Reading(source, self.decoding)
 
 
 class Continuing:

@@ -10,8 +10,8 @@ from functools import cached_property
 
 from ctrlsum.control import Request
 from ctrlsum.control.passages import CUES, best, centrality, covering, cued, earliness, salience
+from ctrlsum.control.topic import topic_passage
 from ctrlsum.neural.answering import Answerer
-from ctrlsum.neural.embedding import Embedder
 from ctrlsum.neural.generation import Decoding, Generator
 from ctrlsum.systems.base import Output
 from ctrlsum.systems.entities import ENTITY, for_entities
@@ -53,10 +53,6 @@ class Default(Reader):
         return Generator(self.model, self.backend)
 
     @cached_property
-    def embedder(self) -> Embedder:
-        return Embedder()
-
-    @cached_property
     def answerer(self) -> Answerer:
         return Answerer()
 
@@ -96,8 +92,7 @@ class Default(Reader):
     def _extract(self, request: Request) -> Output:
         texts = sentences(request.article) or [request.article]
         if request.control == "topic":
-            weights = self.embedder.closeness(texts, request.value) + 0.3 * earliness(len(texts))
-            return Output(best(texts, weights, 110, count=3))
+            return Output(topic_passage(texts, request.value, request.other, self.embedder.closeness))
         passage = request.article
         if len(passage.split()) > QUESTION_WORDS:
             weights = self.embedder.closeness(texts, request.value) + 0.3 * earliness(len(texts))

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from ctrlsum.control import Request, length_bucket
 from ctrlsum.control.keywords import Keyword, Thresholds, joined, select
 from ctrlsum.control.passages import CUES, cued, earliness, overlap, salience
 from ctrlsum.control.prompts import PROMPTED, guided, prompt
-from ctrlsum.neural.embedding import Embedder
+from ctrlsum.control.topic import topic_keywords
 from ctrlsum.neural.generation import Decoding, Generator
 from ctrlsum.neural.tagger import Tagger, article_tokens
 from ctrlsum.systems.base import Options
@@ -41,24 +41,21 @@ class Keyworded(Reader):
     ) -> None:
         self.name, self.generator, self.options = name, generator, options
         self.lengths, self.buckets, self.thresholds = lengths, lengths.starts, thresholds
+        self.decoding = Decoding(int(options.beams or PAPER.beams))
         score = tagger.score if tagger else _untrained_scores
         self.scored = lru_cache(8)(lambda article: score(sentences(article)))
 
-    @cached_property
-    def embedder(self) -> Embedder:
-        return Embedder()
-
     def signature(self, control: str) -> str:
         parts = [self.name, f"control:{control}", f"guide:{self._use(control)}"]
-        parts += [f"long:{self.options.long}", f"search:{self.options.search}"]
-        if control in ("none", "length", "topic"):
+        parts += [f"long:{self.options.long or 'focus'}", f"search:{self.options.search}"]
+        if control in ("none", "length"):
             parts.append("select:" + ",".join(map(str, vars(self.thresholds).values())))
         if control == "topic":
             parts.append(self.embedder.signature)
         searched = (
             control == "entity" and self.options.search == "guided" and self._use(control) == "keywords"
         )
-        decoding = ANSWER if control == "question" else ENTITY if searched else PAPER
+        decoding = ANSWER if control == "question" else ENTITY if searched else self.decoding
         return "|".join([*parts, self.generator.signature, str(decoding), f"v:{VERSION}"])
 
     def reading(self, request: Request) -> Reading:
@@ -67,9 +64,9 @@ class Keyworded(Reader):
         if use != "keywords" or control in PROMPTED:
             keywords = "" if use == "prompt" else prompt(request)
         frame = partial(guided, keywords)
-        focus = self.options.long == "focus"
+        focus = self.options.long != "truncate"
         source = self.fitted(request.article, weigh, frame) if focus else frame(request.article)
-        reading = Reading(source, ANSWER if control == "question" else PAPER)
+        reading = Reading(source, ANSWER if control == "question" else self.decoding)
         if use != "keywords":
             return replace(reading, prompt=prompt(request))
         if self.options.search == "guided" and control == "entity":
@@ -98,12 +95,11 @@ class Keyworded(Reader):
             return "", lambda texts: salience(texts) + 10 * cued(texts, control)
         if control in ("keywords", "question"):
             return " ".join(value.split()), lambda texts: overlap(texts, value) + earliness(len(texts))
-        scored = self.scored(request.article)
         if control == "topic":
-            near = self.embedder.closeness(sentences(request.article), value)
-            scored = [replace(k, score=k.score * np.exp(6 * near[k.sentence])) for k in scored]
-            chosen = select(scored, replace(self.thresholds, sentences=4), self.lengths.keywords[-1])
+            texts, closeness = sentences(request.article), self.embedder.closeness
+            chosen = topic_keywords(texts, value, request.other, closeness, self.lengths.keywords[-1])
         else:
+            scored = self.scored(request.article)
             count = self.lengths.keywords[int(value)] if control == "length" else None
             chosen = select(scored, self.thresholds, count) or select(scored, self.thresholds, 5)
         held = Counter(keyword.sentence for keyword in chosen)

@@ -1,5 +1,6 @@
 """The systems that need torch."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from transformers import AutoConfig
@@ -7,11 +8,15 @@ from transformers import AutoConfig
 from ctrlsum.control.keywords import Thresholds
 from ctrlsum.control.request import BUCKET_STARTS
 from ctrlsum.neural.generation import Generator
+from ctrlsum.neural.pplm import Pplm, Steering
 from ctrlsum.neural.tagger import Tagger
 from ctrlsum.systems.base import Options, System
 from ctrlsum.systems.baselines import Coded, Continuing, Plain
 from ctrlsum.systems.default import Default
 from ctrlsum.systems.keyworded import Keyworded
+from ctrlsum.systems.reader import Reader
+from ctrlsum.systems.topical import Attending, Prompted, Steered
+from ctrlsum.training import TOPIC_METHODS
 from ctrlsum.training import card as cards
 from ctrlsum.training.card import Card, Lengths
 
@@ -20,12 +25,24 @@ NEWS_LENGTHS = Lengths(BUCKET_STARTS, (9, 15, 21, 28, 36))
 
 
 def load_model(kind: str, model: str, options: Options) -> System:
+    if not int(options.steer):
+        return _load(kind, model, options)
+    system = _load(kind, model, replace(options, backend="torch"))  # CTranslate2 takes no bias.
+    if not isinstance(system, Reader) or kind == "default":
+        raise ValueError("'steer' is for a model that generates by beam search, such as BART or T5.")
+    system.steer = int(options.steer)
+    return system
+
+
+def _load(kind: str, model: str, options: Options) -> System:
     if Path(model, cards.NAME).is_file():
-        if kind in ("default", "prompt"):
+        if kind in ("default", "prompt", "pplm"):
             raise ValueError(f"{model} was trained here, so name it without '{kind}:'.")
         return _trained(Path(model), options)
     if kind == "default":
         return Default(model, options.backend)
+    if kind == "pplm":
+        return Steered(f"model:{model}", Pplm(model, 1024, Steering()))
     if kind == "ctrlsum":
         generator = Generator(model, options.backend, bos=False)
         if not options.tagger:
@@ -41,12 +58,22 @@ def load_model(kind: str, model: str, options: Options) -> System:
 
 def _trained(folder: Path, options: Options) -> System:
     card = Card.load(folder)
-    recipe = card.recipe
-    generator = Generator(str(folder / "summarizer"), options.backend, source_tokens=recipe.source_tokens)
+    recipe = replace(card.recipe, beams=int(options.beams or card.recipe.beams))
+    card, weights = replace(card, recipe=recipe), folder / "summarizer"
     backbone = recipe.backbone if recipe.pretrained else f"{recipe.backbone} from scratch"
     name = f"model:{backbone}|trained:{recipe.method},{card.digest[:12]}"
+    if recipe.method == "cats":
+        return Attending(name, weights, card)
+    if recipe.method == "pplm":
+        return Steered(name, Pplm(str(weights), recipe.source_tokens, Steering()), card.topics)
+    generator = Generator(str(weights), options.backend, source_tokens=recipe.source_tokens)
+    if recipe.method in TOPIC_METHODS:
+        return Prompted(
+            name, generator, card, focus=options.long == "focus" if options.long else recipe.focus
+        )
     if recipe.method != "keywords":
-        return Coded(name, generator, card, focus=options.long == "focus")
+        return Coded(name, generator, card, focus=options.long != "truncate")
+    options = replace(options, beams=str(recipe.beams))
     return Keyworded(f"system:CTRLsum|{name}", generator, card.lengths, *_tagger(folder, card), options)
 
 

@@ -7,7 +7,9 @@ from ctrlsum.systems.base import CHOICES, Options, System
 from ctrlsum.systems.extractive import Lead, LexRank
 
 SUMMARIZER = "facebook/bart-large-cnn"
-NAMES = "default, lead-3, lexrank, a model's hub name or folder, or default:, ctrlsum: or prompt: before one"
+NAMES = (
+    "default, lead-3, lexrank, or a hub name or folder, alone or after default:, ctrlsum:, prompt: or pplm:"
+)
 
 
 def parse(name: str) -> tuple[str, str, Options]:
@@ -20,6 +22,8 @@ def parse(name: str) -> tuple[str, str, Options]:
         if value not in CHOICES.get(option, [value]):
             raise ValueError(f"'{option}' is {value!r}. Choose from: {', '.join(CHOICES[option])}.")
     kind, _, model = base.partition(":")
+    if kind.lower() == "pplm":
+        return "pplm", model or "openai-community/gpt2", Options(**options)
     if kind.lower() in ("default", "prompt", "lead-3", "lexrank") or (kind.lower() == "ctrlsum" and model):
         return kind.lower(), model or SUMMARIZER, Options(**options)
     # The released weights, such as hyunwoongko/ctrlsum-cnndm, say what they are by name alone.

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from ctrlsum.control.entity import run_up
 from ctrlsum.control.passages import best
 from ctrlsum.control.prompts import word_budget
 from ctrlsum.control.request import BUCKET_STARTS
+from ctrlsum.control.topic import topic_bias
+from ctrlsum.neural.embedding import Embedder
 from ctrlsum.neural.generation import Decoding, Generator
 from ctrlsum.systems.base import Output
 from ctrlsum.text import sentences
@@ -29,6 +32,8 @@ class Reading:
     # If no beam has these names, search again from the words that lead up to one in `passage`.
     names: Sequence[str] = ()
     passage: str = ""
+    # Words, each with what to add to its log-probability.
+    bias: tuple[tuple[str, float], ...] = ()
 
 
 class Reader(ABC):
@@ -36,6 +41,12 @@ class Reader(ABC):
     buckets: Sequence[int] = BUCKET_STARTS
     # What its training summaries began with.
     space = ""
+    # How strongly decoding favours a topic's words.
+    steer = 0
+
+    @cached_property
+    def embedder(self) -> Embedder:
+        return Embedder()
 
     @abstractmethod
     def reading(self, request: Request) -> Reading: ...
@@ -44,6 +55,12 @@ class Reader(ABC):
         groups: dict[tuple[Decoding, bool], dict[Request, Reading]] = defaultdict(dict)
         for request in dict.fromkeys(requests):
             reading = self.reading(request)
+            if self.steer and request.control == "topic":
+                texts = sentences(request.article)
+                signs = topic_bias(texts, request.value, request.other, self.embedder.closeness)
+                reading = replace(
+                    reading, bias=tuple((word, self.steer * sign) for word, sign in signs.items())
+                )
             groups[reading.decoding, bool(reading.prompt)][request] = reading
         outputs: dict[Request, Output] = {}
         for (decoding, _), readings in groups.items():
@@ -63,12 +80,12 @@ class Reader(ABC):
         return source
 
     def _search(self, readings: list[Reading], decoding: Decoding) -> list[Output]:
-        inputs = list(dict.fromkeys((reading.source, reading.prompt) for reading in readings))
-        sources, prompts = zip(*inputs, strict=True)
+        inputs = list(dict.fromkeys((reading.source, reading.prompt, reading.bias) for reading in readings))
+        sources, prompts, biases = zip(*inputs, strict=True)
         openings = [" " + prompt for prompt in prompts if prompt]
-        found = self.generator.generate(sources, decoding, openings, strip=bool(openings))
+        found = self.generator.generate(sources, decoding, openings, strip=bool(openings), biases=biases)
         by_input = dict(zip(inputs, found, strict=True))
-        beams = [list(map(_finished, by_input[each.source, each.prompt])) for each in readings]
+        beams = [list(map(finished, by_input[each.source, each.prompt, each.bias])) for each in readings]
         retries = {n: opening for n, each in enumerate(readings) if (opening := _opening(each, beams[n]))}
         more = self.generator.generate(
             [readings[n].source for n in retries],
@@ -76,7 +93,7 @@ class Reader(ABC):
             [self.space + opening for opening in retries.values()],
         )
         for n, extra in zip(retries, more, strict=True):
-            beams[n] += map(_finished, extra)
+            beams[n] += map(finished, extra)
         cut = f"Only the first {self.generator.limit:,} tokens were read."
         return [
             Output(max(texts, key=each.merit), each.note or ("" if self.generator.fits(each.source) else cut))
@@ -90,7 +107,7 @@ def _opening(reading: Reading, beams: Sequence[str]) -> str:
     return run_up(reading.passage, missing[0]) if missing else ""
 
 
-def _finished(text: str) -> str:
+def finished(text: str) -> str:
     """Without a last sentence that the token limit cut off."""
     parts = sentences(text)
     return " ".join(parts[:-1]) if len(parts) > 1 and text[-1] not in ".!?\"'”’)" else text

@@ -124,6 +124,11 @@ class TopicModel:
         order = np.argsort(-self._weights[self.ids.index(id)], kind="stable")
         return [self._vocabulary[number] for number in order[:n]]
 
+    def word_shares(self, id: int) -> dict[str, float]:
+        """For each word, the share of its uses that belong to this topic. Negligible ones are left out."""
+        shares = self._weights[self.ids.index(id)] / self._weights.sum(axis=0)
+        return {self._vocabulary[number]: float(shares[number]) for number in np.flatnonzero(shares > 0.02)}
+
     def _bag(self, text: str) -> list[tuple[int, float]]:
         numbers = (self._numbers.get(word.removesuffix("'s")) for word in words(text))
         return sorted(Counter(number for number in numbers if number is not None).items())

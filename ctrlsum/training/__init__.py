@@ -3,11 +3,12 @@
 from ctrlsum.training.card import Card
 from ctrlsum.training.examples import Example
 from ctrlsum.training.launch import Progress, TrainingError, launch, prepare
-from ctrlsum.training.recipe import METHODS, PRESETS, Recipe
+from ctrlsum.training.recipe import METHODS, PRESETS, TOPIC_METHODS, Recipe, preset
 
 __all__ = [
     "METHODS",
     "PRESETS",
+    "TOPIC_METHODS",
     "Card",
     "Example",
     "Progress",
@@ -15,4 +16,5 @@ __all__ = [
     "TrainingError",
     "launch",
     "prepare",
+    "preset",
 ]

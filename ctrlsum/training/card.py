@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from ctrlsum.control.keywords import Thresholds
+from ctrlsum.control.topic import TopicBrief
 from ctrlsum.training.recipe import Recipe
 
 NAME = "ctrlsum.json"
@@ -21,13 +22,25 @@ class Lengths:
 
 
 @dataclass(frozen=True)
+class Trial:
+    """A candidate of cross-validation, with its mean of ROUGE-1, 2 and L."""
+
+    epochs: int
+    beams: int
+    rouge: float
+
+
+@dataclass(frozen=True)
 class Card:
+    # With the epochs and beam size that cross-validation chose.
     recipe: Recipe
     lengths: Lengths
     thresholds: Thresholds | None
     examples: int
     # Of the recipe and the examples. It names the model in signatures.
     digest: str
+    topics: tuple[TopicBrief, ...] = ()
+    trials: tuple[Trial, ...] = ()
 
     def save(self, folder: Path) -> None:
         (folder / NAME).write_text(json.dumps({"format": FORMAT} | asdict(self), indent=2))
@@ -40,6 +53,9 @@ class Card:
                 raise ValueError(f"{folder} was made by a newer sumlab. Upgrade to use it.")
             lengths = Lengths(**{name: tuple(values) for name, values in data["lengths"].items()})
             thresholds = data["thresholds"] and Thresholds(**data["thresholds"])
-            return cls(Recipe(**data["recipe"]), lengths, thresholds, data["examples"], data["digest"])
+            topics = tuple(TopicBrief(**each) for each in data.get("topics", ()))
+            trials = tuple(Trial(**each) for each in data.get("trials", ()))
+            recipe = Recipe(**data["recipe"])
+            return cls(recipe, lengths, thresholds, data["examples"], data["digest"], topics, trials)
         except (KeyError, TypeError, json.JSONDecodeError) as error:
             raise ValueError(f"{folder / NAME} is damaged: {error}") from error

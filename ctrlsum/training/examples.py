@@ -1,18 +1,23 @@
 """Training examples, kept on disk and read one at a time."""
 
+import copy
 import json
+import math
 import random
 import re
+import zlib
 from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from ctrlsum.control import length_bucket, oracle_keywords
 from ctrlsum.control.keywords import Keyword
+from ctrlsum.control.topic import TopicBrief
 from ctrlsum.text import sentences, summary_sentences
 from ctrlsum.training.card import Lengths
 
@@ -26,6 +31,12 @@ class Example:
     article: str
     reference: str
     held_out: bool = False
+    topic: TopicBrief | None = None
+
+    @classmethod
+    def parse(cls, line: bytes) -> Self:
+        data = json.loads(line)
+        return cls(**data | {"topic": data["topic"] and TopicBrief(**data["topic"])})
 
     @cached_property
     def sentences(self) -> list[str]:
@@ -50,19 +61,22 @@ def write_examples(path: Path, examples: Iterable[Example]) -> None:
 
 
 class Examples:
-    """A file's training or held-out examples. Memory holds three numbers for each."""
+    """A file's training or held-out examples. Memory holds four numbers for each."""
 
     def __init__(self, path: Path, *, held_out: bool = False) -> None:
-        self.path, self.offsets = path, array("q")
-        self.article_words, self.reference_words = array("i"), array("i")
-        offset = 0
+        self.path, numbers, offset = path, array("q"), 0
         with path.open("rb") as file:
             for line in file:
-                if (example := Example(**json.loads(line))).held_out == held_out:
-                    self.offsets.append(offset)
-                    self.article_words.append(len(example.article.split()))
-                    self.reference_words.append(len(example.reference.split()))
+                if (each := Example.parse(line)).held_out == held_out:
+                    sizes = len(each.article.split()), len(each.reference.split())
+                    numbers.extend((offset, zlib.crc32(each.article.encode()), *sizes))
                 offset += len(line)
+        self._keep(np.array(numbers).reshape(-1, 4))
+
+    def _keep(self, rows: np.ndarray) -> Self:
+        self._rows = rows
+        self.offsets, self.article_keys, self.article_words, self.reference_words = rows.T.tolist()
+        return self
 
     def __len__(self) -> int:
         return len(self.offsets)
@@ -70,7 +84,28 @@ class Examples:
     def __getitem__(self, index: int) -> Example:
         with self.path.open("rb") as file:
             file.seek(self.offsets[index])
-            return Example(**json.loads(file.readline()))
+            return Example.parse(file.readline())
+
+    def share(self, share: float, seed: int) -> Self:
+        """Those of a share of the articles. A larger share holds every smaller one."""
+        places = self._places(seed)
+        return copy.copy(self)._keep(self._rows[places < math.ceil(share * len(set(self.article_keys)))])
+
+    def fold(self, number: int, folds: int, seed: int) -> tuple[Self, Self]:
+        """Those outside a fold, and those in it. No article is on both sides."""
+        inside = self._places(seed) % folds == number
+        return copy.copy(self)._keep(self._rows[~inside]), copy.copy(self)._keep(self._rows[inside])
+
+    def _places(self, seed: int) -> np.ndarray:
+        """For each example, its article's place in a seeded order."""
+        keys, which = np.unique(self.article_keys, return_inverse=True)
+        return np.random.default_rng(seed).permutation(len(keys))[which]
+
+    def articles(self) -> Iterator[str]:
+        return (self[index].article for index in np.unique(self.article_keys, return_index=True)[1])
+
+    def topics(self) -> tuple[TopicBrief, ...]:
+        return tuple(dict.fromkeys(topic for index in range(len(self)) if (topic := self[index].topic)))
 
     def sample(self, size: int) -> Iterator[Example]:
         return (self[index] for index in random.Random(0).sample(range(len(self)), min(size, len(self))))

@@ -32,7 +32,7 @@ class TrainingError(Exception):
 
 @dataclass(frozen=True)
 class Progress:
-    """`stage` is "tagger" or "summarizer", and `seconds_left` is of that stage."""
+    """`stage` is "tagger", "cross-validation" or "summarizer", and `seconds_left` is of that stage."""
 
     stage: str
     step: int = 0

@@ -94,6 +94,8 @@ def fit(
     steps = recipe.steps_for(len(draws))
     # Other CPUs emulate bf16, many times slower than fp32.
     bf16 = torch.cuda.is_bf16_supported(False) if cuda else torch.cpu._is_avx512_bf16_supported()
+    if bf16 and not cuda and hasattr(model, "set_attn_implementation"):
+        model.set_attn_implementation("eager")  # On a CPU the fused kernel is the slower in bf16.
     if not recipe.train_embeddings and recipe.pretrained:
         model.get_input_embeddings().requires_grad_(False)
     for module in () if recipe.layer_dropout else model.modules():
@@ -137,3 +139,5 @@ def fit(
                 shutil.rmtree(checkpoint)
     trainer.train(resume_from_checkpoint=any(folder.glob("checkpoint-*")))
     model.eval()
+    if hasattr(model, "config"):
+        model.config.use_cache = True

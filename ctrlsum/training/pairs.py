@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ctrlsum.control import length_bucket
 from ctrlsum.control.entity import names
 from ctrlsum.control.keywords import dropout, joined
-from ctrlsum.control.passages import best, earliness, salience
+from ctrlsum.control.passages import best, earliness, overlap, salience
 from ctrlsum.control.prompts import guided, length_code, word_budget
 from ctrlsum.training.examples import Example
 from ctrlsum.training.recipe import Recipe
@@ -29,6 +29,9 @@ def pair(example: Example, recipe: Recipe, buckets: Sequence[int], chance: rando
     elif recipe.method == "entity_code":
         shared = [name for name in names(example.article) if name in example.reference]
         guide = " | ".join(chance.sample(shared, chance.randint(1, len(shared)))) if shared else ""
+    elif recipe.topic_prompt and example.topic:
+        guide = example.topic.prompt(recipe.topic_prompt)
+        weights = overlap(texts, example.topic.words) + 2 * earliness(len(texts)) if recipe.focus else None
     article, budget = example.article, word_budget(recipe.source_tokens, guide)
     if recipe.focus and len(article.split()) > budget:
         article = best(texts, salience(texts) if weights is None else weights, budget)

@@ -12,9 +12,30 @@ METHODS = {
     "length_code": "LengthCode: the length bucket",
     "entity_code": "EntityCode: the reference's names",
 }
-_LEAST: dict[str, float] = {"warmup": 0, "seed": 0, "label_smoothing": 0, "weight_decay": 0, "clip": 0}
+# These learn from topic-focused summaries.
+TOPIC_METHODS = {
+    "topic_words": "Topic words",
+    "topic_phrases": "Topic phrases",
+    "topic_sentence": "Topic sentence",
+    "topic_id": "Topic id",
+    "no_prompt": "No prompt",
+    "highlights": "Generic highlights",
+    "pplm": "PPLM",
+    "cats": "CATS",
+}
+METHODS |= {name: f"NEWTS: {label}" for name, label in TOPIC_METHODS.items()}
+_LEAST: dict[str, float] = {
+    "warmup": 0,
+    "seed": 0,
+    "label_smoothing": 0,
+    "weight_decay": 0,
+    "clip": 0,
+    "share": 0.001,
+    "folds": 2,
+}
 _MOST = {"label_smoothing": 0.9, "rate": 1, "tagger_rate": 1, "seed": 2**31 - 1, "batch": 4096}
 _MOST |= {"tagger_batch": 4096, "source_tokens": 16_384, "target_tokens": 4096, "tagger_window": 4096}
+_MOST |= {"share": 1, "beams": 16, "folds": 10}
 
 
 @dataclass(frozen=True)
@@ -50,6 +71,13 @@ class Recipe:
     tagger_batch: int = 128
     tagger_rate: float = 5e-5
     tagger_window: int = 512
+    # Of the training articles.
+    share: float = 1.0
+    beams: int = 4
+    # Candidates, such as "1,2,3", to choose `epochs` and `beams` from by cross-validation.
+    try_epochs: str = ""
+    try_beams: str = ""
+    folds: int = 3
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -61,6 +89,21 @@ class Recipe:
                 least, most = (1e-9 if name.endswith("rate") else least), _MOST.get(name, 10**7)
                 if not least <= value <= most:
                     raise ValueError(f"'{name}' must be from {least:,} to {most:,}, not {value}.")
+        for name, most in (("epochs", 1000), ("beams", 16)):
+            parts = getattr(self, f"try_{name}").replace(",", " ").split()
+            if len(parts) > 8 or not all(p.isdecimal() and len(p) < 5 and 0 < int(p) <= most for p in parts):
+                raise ValueError(f"'try_{name}' takes up to eight whole numbers from 1 to {most:,}.")
+
+    @property
+    def topic_prompt(self) -> str:
+        """ "words", "phrases", "sentence", "id" or, for any other method, nothing."""
+        return self.method.removeprefix("topic_") if self.method.startswith("topic_") else ""
+
+    def candidates(self, name: str) -> list[int]:
+        """Of "epochs" or "beams"."""
+        return sorted(set(map(int, getattr(self, f"try_{name}").replace(",", " ").split()))) or [
+            getattr(self, name)
+        ]
 
     def changed(self, settings: Iterable[str]) -> Self:
         """With settings written as NAME=VALUE."""
@@ -115,3 +158,30 @@ PRESETS = {
     ),
     "paper": Recipe(),
 }
+# NEWTS gives few of its settings: those of "paper" are ours, with its base model and three epochs.
+_TOPICAL: dict[str, dict[str, Any]] = {
+    "quick": {"backbone": "google-t5/t5-small", "epochs": 2, "rate": 5e-4, "source_tokens": 320},
+    "paper": {"backbone": "facebook/bart-base", "epochs": 3, "batch": 8, "clip": 1.0},
+}
+_OWN: dict[tuple[str, str], dict[str, Any]] = {
+    ("quick", "pplm"): {"backbone": "openai-community/gpt2", "rate": 1e-4, "steps": 30, "source_tokens": 256},
+    ("paper", "pplm"): {"backbone": "openai-community/gpt2", "source_tokens": 768},
+    ("quick", "cats"): {"epochs": 8, "steps": 600, "source_tokens": 400},
+    ("paper", "cats"): {"epochs": 30, "source_tokens": 400},
+}
+
+
+def preset(name: str, method: str = "keywords") -> Recipe:
+    """One of `PRESETS`, as it suits this method."""
+    recipe = replace(PRESETS[name], method=method)
+    if method in TOPIC_METHODS:
+        topical: dict[str, Any] = {
+            "target_tokens": 128,
+            "focus": False,
+            "partial_targets": False,
+            "label_smoothing": 0.0,
+        }
+        recipe = replace(recipe, **topical | _TOPICAL[name] | _OWN.get((name, method), {}))
+    if method == "cats":
+        recipe = replace(recipe, backbone="BiLSTM", pretrained=False, rate=3e-3, layer_dropout=True)
+    return recipe

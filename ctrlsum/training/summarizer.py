@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +17,14 @@ from ctrlsum.training.recipe import Recipe
 
 
 def train_summarizer(
-    recipe: Recipe, examples: Examples, shown: Sequence[Example], buckets: Sequence[int], checkpoints: Path
-) -> tuple[Any, Any]:
-    """The model and its tokenizer. At each checkpoint it summarizes the `shown` examples."""
+    recipe: Recipe,
+    examples: Examples,
+    shown: Sequence[Example],
+    buckets: Sequence[int],
+    checkpoints: Path,
+    stage: str,
+) -> list[Any]:
+    """What saves the model and its tokenizer. At each checkpoint it summarizes the `shown` examples."""
     config, tokenizer = seq2seq_config(recipe.backbone), AutoTokenizer.from_pretrained(recipe.backbone)
     if recipe.pretrained:
         model = AutoModelForSeq2SeqLM.from_pretrained(recipe.backbone, dtype=torch.float32)
@@ -42,8 +48,10 @@ def train_summarizer(
 
     words = zip(examples.article_words, examples.reference_words, strict=True)
     lengths = [min(article, int(0.7 * recipe.source_tokens)) + reference for article, reference in words]
-    reporter = Reporter("summarizer", lambda: list(map(sample, shown)))
+    reporter = Reporter(stage, lambda: list(map(sample, shown)))
     collate = DataCollatorForSeq2Seq(tokenizer, model)
+    if config.model_type == "prophetnet":
+        # Only its own loss trains the streams that predict further ahead.
+        recipe = replace(recipe, label_smoothing=0.0)
     fit(model, Draws(examples, encode, recipe.seed), lengths, collate, recipe, checkpoints, reporter)
-    model.config.use_cache = True
-    return model, tokenizer
+    return [model.save_pretrained, tokenizer.save_pretrained]

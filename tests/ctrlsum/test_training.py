@@ -2,7 +2,6 @@
 
 import random
 import shutil
-from contextlib import suppress
 
 import psutil
 import pytest
@@ -12,35 +11,14 @@ from ctrlsum.control.request import buckets_in
 from ctrlsum.neural.tagger import Tagger, article_tokens
 from ctrlsum.systems import full_signature, load
 from ctrlsum.text import sentences
-from ctrlsum.training import PRESETS, Card, Example, Progress, TrainingError, launch, prepare
-from ctrlsum.training.__main__ import train
+from ctrlsum.training import PRESETS, Card, TrainingError, launch, prepare
 from ctrlsum.training.loop import ByLength, Draws
 from tests import tiny
+from tests.ctrlsum.runs import EXAMPLES, Stop, run
 from tests.samples import ARTICLES
 
-EXAMPLES = [Example(each["text"], each["reference"], held_out=n < 2) for n, each in enumerate(ARTICLES)]
 ARTICLE = ARTICLES[0]["text"]
 LONG = " ".join(article["text"] for article in ARTICLES[:12])
-
-
-class Stop(Exception):
-    pass
-
-
-def run(work, recipe, stop_at=None):
-    """What the child does, here. Returns what it reports."""
-    told = []
-
-    def tell(now):
-        told.append(now)
-        if (now.stage, now.step) == stop_at:
-            raise Stop
-
-    prepare(work, recipe, EXAMPLES)
-    with pytest.MonkeyPatch.context() as patch, suppress(Stop):
-        patch.setattr(Progress, "tell", tell)
-        train(work)
-    return told
 
 
 @pytest.fixture(scope="module")

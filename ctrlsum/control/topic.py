@@ -1,0 +1,72 @@
+"""Topic control: NEWTS's four prompts, and the sentences and words of an article that belong to a topic."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ctrlsum.control.keywords import Keyword, may_be_keyword, tokens
+from ctrlsum.control.passages import best, centrality, earliness
+from ctrlsum.text import content_stems, content_words, words
+from ctrlsum.topics import suggest_sentence
+
+# The cosine of each text with a query.
+Closeness = Callable[[Sequence[str], str], np.ndarray]
+
+
+@dataclass(frozen=True)
+class TopicBrief:
+    """A topic as a writer sees it. `words` and `phrases` are comma-separated."""
+
+    id: int
+    words: str
+    phrases: str
+    sentence: str = ""
+
+    def prompt(self, kind: str) -> str:
+        """Its "words", "phrases", "sentence" or "id"."""
+        if kind == "sentence":
+            return self.sentence or suggest_sentence([part.strip() for part in self.phrases.split(",")])
+        return f"_TID{self.id}" if kind == "id" else getattr(self, kind).strip(", ")
+
+
+def find_topic(phrases: str, known: Sequence[TopicBrief]) -> tuple[TopicBrief, bool]:
+    """The topic with these phrases, and whether it is known. A new one borrows the closest one's id."""
+    for topic in known:
+        if words(topic.phrases) == words(phrases):
+            return topic, True
+    wanted = content_stems(phrases)
+    closest = max(known, key=lambda t: len(wanted & content_stems(f"{t.words} {t.phrases}")), default=None)
+    listed = ", ".join(list(dict.fromkeys(content_words(phrases)))[:10])
+    return TopicBrief(closest.id if closest else 0, listed, phrases), False
+
+
+def topic_weights(texts: Sequence[str], phrases: str, other: str, closeness: Closeness) -> np.ndarray:
+    """What each sentence is worth to a summary on `phrases` that avoids the `other` topic, if any."""
+    near = closeness(texts, phrases) - (0.5 * closeness(texts, other) if other else 0)
+    return near + 0.3 * earliness(len(texts)) + 0.0 * centrality(texts)
+
+
+def topic_passage(texts: Sequence[str], phrases: str, other: str, closeness: Closeness) -> str:
+    return best(texts, topic_weights(texts, phrases, other, closeness), 110, count=3)
+
+
+def topic_keywords(
+    texts: Sequence[str], phrases: str, other: str, closeness: Closeness, count: int
+) -> list[Keyword]:
+    """CTRLsum's control function for a topic: of its best sentences' words, those closest to it."""
+    found: dict[str, Keyword] = {}
+    for sentence in np.argsort(-topic_weights(texts, phrases, other, closeness), kind="stable")[:3].tolist():
+        for place, word in enumerate(tokens(texts[sentence])[:200]):
+            if may_be_keyword(word):
+                found.setdefault(word.lower(), Keyword(sentence, place, word))
+    near = closeness(list(found), phrases).tolist()
+    scored = [replace(keyword, score=score) for keyword, score in zip(found.values(), near, strict=True)]
+    return sorted(sorted(scored, key=lambda keyword: -keyword.score)[:count])
+
+
+def topic_bias(texts: Sequence[str], phrases: str, other: str, closeness: Closeness) -> dict[str, float]:
+    """For a decoder: 1 for the article's words of the topic, and -1 for those of the other topic alone."""
+    theirs = topic_keywords(texts, other, phrases, closeness, 12) if other else []
+    ours = topic_keywords(texts, phrases, other, closeness, 12)
+    return {keyword.word: -1.0 for keyword in theirs} | {keyword.word: 1.0 for keyword in ours}

@@ -1,0 +1,66 @@
+"""Training the two NEWTS systems that are not sequence-to-sequence Transformers."""
+
+import random
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import AutoModelForCausalLM, AutoTokenizer, DataCollatorForSeq2Seq
+
+from ctrlsum.control.topic import TopicBrief
+from ctrlsum.neural import cats
+from ctrlsum.neural.generation import source_limit
+from ctrlsum.neural.pplm import prompt_ids
+from ctrlsum.topics.lda import TopicModel
+from ctrlsum.training.examples import Example, Examples
+from ctrlsum.training.loop import Draws, Reporter, fit
+from ctrlsum.training.recipe import Recipe
+
+VOCABULARY = 50_000
+
+
+def train_pplm(recipe: Recipe, examples: Examples, checkpoints: Path, stage: str) -> list[Any]:
+    """Teaches the language model to summarize. It never sees a topic: steering comes afterwards."""
+    tokenizer = AutoTokenizer.from_pretrained(recipe.backbone)
+    tokenizer.pad_token = tokenizer.eos_token
+    model = AutoModelForCausalLM.from_pretrained(recipe.backbone, dtype=torch.float32)
+    limit = (
+        source_limit(model.config, recipe.source_tokens + recipe.target_tokens + 8) - recipe.target_tokens - 8
+    )
+
+    def encode(example: Example, chance: random.Random) -> dict[str, Any]:
+        source = prompt_ids(tokenizer, example.article, limit)
+        target = tokenizer.encode(" " + " ".join(example.parts))[: recipe.target_tokens]
+        target.append(tokenizer.eos_token_id)
+        return {"input_ids": source + target, "labels": [-100] * len(source) + target}
+
+    draws, collate = Draws(examples, encode, recipe.seed), DataCollatorForSeq2Seq(tokenizer)
+    fit(model, draws, examples.reference_words, collate, recipe, checkpoints, Reporter(stage, list))
+    return [model.save_pretrained, tokenizer.save_pretrained]
+
+
+def train_cats(
+    recipe: Recipe, examples: Examples, topics: Sequence[TopicBrief], checkpoints: Path, stage: str
+) -> list[Any]:
+    """Seeds an LDA model from the topics' words, and trains the network from random weights."""
+    lda = TopicModel.seeded(examples.articles, {t.id: t.words.split(",") for t in topics}, seed=recipe.seed)
+    counts = Counter(word for article in examples.articles() for word in set(cats.split(article)))
+    counts.update(
+        word for example in examples.sample(len(examples)) for word in set(cats.split(example.reference))
+    )
+    common = sorted(
+        (word for word, count in counts.items() if count > 4), key=lambda word: (-counts[word], word)
+    )
+    model, shares = cats.Cats(common[:VOCABULARY]), cache(lda.word_shares)
+
+    def encode(example: Example, chance: random.Random) -> dict[str, Any]:
+        source = cats.split(example.article)[: recipe.source_tokens]
+        target = cats.split(" ".join(example.parts))[: recipe.target_tokens]
+        return model.encode(source, shares(example.topic.id) if example.topic else {}, target)
+
+    draws = Draws(examples, encode, recipe.seed)
+    fit(model, draws, examples.article_words, cats.collate, recipe, checkpoints, Reporter(stage, list))
+    return [model.save_pretrained, lda.save]
