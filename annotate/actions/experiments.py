@@ -11,7 +11,7 @@ from django.db import transaction
 from annotate.actions import studies
 from annotate.actions.imports import batches, locked_corpus
 from annotate.actions.outputs import article_ids
-from annotate.designs import PRESETS
+from annotate.designs import MAX_SYSTEMS, PRESETS
 from annotate.errors import Refused
 from annotate.formats.outputs import read_asks
 from annotate.models import Ask, Corpus, Experiment, Study
@@ -65,17 +65,29 @@ def start_experiment(corpus: Corpus, plan: Plan, requests: Path | None = None) -
             )
             for row, references in rows
         )
-    experiment.job = jobs.enqueue(
-        "experiment", title=f"Run “{experiment.name}”", scope=corpus.scope, experiment_id=experiment.pk
-    )
-    experiment.save(update_fields=["job"])
+    return start_when_trained(experiment.pk)
+
+
+def start_when_trained(pk: int) -> Experiment:
+    """Give the experiment its job, unless it waits for a model. The lock lets only one training do so."""
+    experiment = Experiment.objects.select_for_update(no_key=True).get(pk=pk)
+    if not experiment.job_id and not experiment.trainings.filter(artifact=None).exists():
+        title, scope = f"Run “{experiment.name}”", experiment.corpus.scope
+        experiment.job = jobs.enqueue("experiment", title=title, scope=scope, experiment_id=pk)
+        experiment.save(update_fields=["job"])
     return experiment
 
 
 def study_from(experiment: Experiment, task: str) -> Study:
-    """A draft on the outputs for one task. A lone system is set beside its uncontrolled self, or lead-3."""
+    """A draft on the outputs for one task. A lone system is set beside its uncontrolled self, or lead-3.
+
+    Of more systems than fit on a screen, it takes the best by ROUGE-1.
+    """
     results = experiment.results.select_related("system")
-    names = [result.system.name for result in results.filter(task=task)]
+    ranked = sorted(
+        results.filter(task=task), key=lambda each: -(each.figures.get("rouge1", {}).get("value") or 0)
+    )
+    names = [result.system.name for result in sorted(ranked[:MAX_SYSTEMS], key=lambda each: each.pk)]
     if not names:
         raise Refused("This experiment has no outputs for that control yet.")
     if len(names) == 1:

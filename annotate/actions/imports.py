@@ -20,6 +20,7 @@ from annotate.models import Article, Corpus, Submission, Summary, Task, Verdict
 from annotate.models.writing import Outcome
 
 BATCH = 500
+MOVED = "moved"
 T = TypeVar("T")
 
 
@@ -30,9 +31,14 @@ class Report:
     added: Counter[str]
 
     def __str__(self) -> str:
-        added = ", ".join(f"{name} {count:,}" for name, count in self.added.items() if count)
-        return f"Read {self.rows:,} rows into “{self.corpus.name}”. " + (
-            f"Added: {added}." if added else "All were there already."
+        added = ", ".join(
+            f"{name} {count:,}" for name, count in self.added.items() if count and name != MOVED
+        )
+        moved = f" Rows that stay in the split of an earlier copy of their article: {self.added[MOVED]:,}."
+        return (
+            f"Read {self.rows:,} rows into “{self.corpus.name}”. "
+            + (f"Added: {added}." if added else "All were there already.")
+            + moved * bool(self.added[MOVED])
         )
 
 
@@ -76,9 +82,14 @@ def batches(rows: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
 def store_articles(corpus: Corpus, rows: Sequence[ArticleRow], added: Counter[str]) -> dict[str, Article]:
     """Store one batch, and return its articles by key. Hold `locked_corpus`."""
     known = {a.key: a for a in corpus.articles.filter(key__in=[row.key for row in rows]).defer("features")}
-    for row in rows:
+    digests = [row.digest for row in rows]
+    splits = dict(corpus.articles.filter(digest__in=digests).values_list("digest", "split"))
+    for row, digest in zip(rows, digests, strict=True):
+        split = splits.setdefault(digest, row.split)
+        if split != row.split and row.row.cells.get("split"):
+            added[MOVED] += 1
         article = known.setdefault(
-            row.key, Article(corpus=corpus, key=row.key, text=row.text, split=row.split)
+            row.key, Article(corpus=corpus, key=row.key, text=row.text, digest=digest, split=split)
         )
         if article.text != row.text:
             raise row.row.error(

@@ -7,21 +7,24 @@ from pathlib import Path
 from django.conf import settings
 from django.db import IntegrityError, transaction
 
+from annotate.actions.experiments import start_when_trained
 from annotate.errors import Refused
-from annotate.models import Corpus, Training
+from annotate.models import Corpus, Release, Training
 from annotate.queries.modelling import BUILT_IN, training_articles
-from ctrlsum.training import Recipe
+from ctrlsum.training import TOPIC_METHODS, Recipe
 from modelsvc import jobs
 
 
 @transaction.atomic
-def start_training(corpus: Corpus, name: str, recipe: Recipe) -> Training:
-    if not training_articles(corpus).filter(split="train").exists():
+def start_training(corpus: Corpus, name: str, recipe: Recipe, release: Release | None = None) -> Training:
+    if (recipe.method in TOPIC_METHODS) != bool(release):
+        raise Refused("The NEWTS methods are trained on a release, and the others on articles' references.")
+    if not release and not training_articles(corpus).filter(split="train").exists():
         raise Refused("No article of the training split has a reference summary. Upload some that do.")
     if name.lower() in BUILT_IN or set(name) & set(",/:"):
         raise Refused("That name could be taken for another system's. Choose one without , / or :.")
     try:
-        training = corpus.trainings.create(name=name, recipe=asdict(recipe))
+        training = corpus.trainings.create(name=name, recipe=asdict(recipe), release=release)
     except IntegrityError as error:
         raise Refused(f"There is already a model named “{name}”.") from error
     training.job = jobs.enqueue("train", title=f"Train “{name}”", scope=corpus.scope, training_id=training.pk)
@@ -35,7 +38,12 @@ def discard(training: Training) -> None:
     job, folder = training.job, work_folder(training)
     if training.artifact_id or not job or job.active:
         raise Refused("Only a training that has failed or was cancelled can be discarded.")
+    waiting = list(training.experiments.all())
     training.delete()
+    for experiment in waiting:
+        experiment.systems.remove(training.name)
+        experiment.save(update_fields=["systems"])
+        start_when_trained(experiment.pk)
     job.delete()
     transaction.on_commit(lambda: shutil.rmtree(folder, ignore_errors=True))
 

@@ -99,6 +99,7 @@ JOB_KINDS = {
     "seed_topics": ("models", "annotate.handlers.topics.seed_topics"),
     "load_topics": ("models", "annotate.handlers.topics.load_topics"),
     "experiment": ("models", "annotate.handlers.experiments.run_experiment"),
+    "release": ("models", "annotate.handlers.releases.write_release"),
     "play": ("playground", "annotate.handlers.experiments.play"),
     "train": ("training", "annotate.handlers.training.train"),
     "score_study": ("models", "annotate.handlers.metrics.score_study"),

@@ -56,7 +56,9 @@ def install_demo() -> None:
 
 def _add_articles(corpus: Corpus, data: dict[str, Any]) -> None:
     rows = [
-        parse_article(Row("demo.toml", n, each | {"article": each["text"]}))
+        parse_article(
+            Row("demo.toml", n, each | {"article": each["text"], "split": "test" if n % 4 == 1 else "train"})
+        )
         for n, each in enumerate(data["articles"], 1)
     ]
     articles = store_articles(corpus, rows, Counter())

@@ -1,6 +1,7 @@
 """Tables of articles."""
 
 import hashlib
+import string
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ COLUMNS = {
 }
 SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 SPLITS |= dict.fromkeys(("validation", "valid", "val", "dev", "development"), "validation")
+_NOT_WORDS = (string.whitespace + string.punctuation).encode()
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,11 @@ class ArticleRow:
     text: str
     reference: str
     split: str
+
+    @property
+    def digest(self) -> str:
+        """The same for texts that differ only in case, spacing and punctuation."""
+        return hashlib.sha1(self.text.lower().encode().translate(None, _NOT_WORDS)).hexdigest()
 
 
 def parse_article(row: Row) -> ArticleRow:

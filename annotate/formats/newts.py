@@ -35,7 +35,7 @@ class Brief:
 
     @property
     def topic(self) -> TopicBrief:
-        return TopicBrief(self.number, self.words, self.phrases)
+        return TopicBrief(self.number, self.words, self.phrases, self.sentence)
 
 
 @dataclass(frozen=True)

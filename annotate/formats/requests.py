@@ -16,7 +16,7 @@ MAX_VALUE = 2000
 COLUMNS = {
     "article": articles.COLUMNS["article"],
     "reference": ["reference", "references", "highlights"],
-    **{name: [name] for name in ("control", "value", "summary", "system", "signature", "oracle")},
+    **{name: [name] for name in ("control", "value", "other", "summary", "system", "signature", "oracle")},
 }
 
 
@@ -32,10 +32,14 @@ class RequestRow:
 def parse_request(row: Row, article: str) -> Request:
     control = row.name("control", required=False).lower()
     if isinstance(parts := row.cells.get("value"), list):
-        row = replace(row, cells={"value": ("; " if control == "entity" else ", ").join(map(str, parts))})
+        row = replace(
+            row, cells={**row.cells, "value": ("; " if control == "entity" else ", ").join(map(str, parts))}
+        )
     value = "" if control == "none" else row.text("value", MAX_VALUE, required=False).strip()
     try:
-        return Request(article, control or "none", value.removesuffix(".0") if control == "length" else value)
+        value = value.removesuffix(".0") if control == "length" else value
+        other = row.text("other", MAX_VALUE, required=False).strip() if control == "topic" else ""
+        return Request(article, control or "none", value, other)
     except ValueError as error:
         raise row.error(str(error)) from error
 

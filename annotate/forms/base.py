@@ -1,3 +1,4 @@
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -75,6 +76,25 @@ def count_field(
         required=initial is not None,
         help_text=help_text,
     )
+
+
+class NumbersField(forms.CharField):
+    """Up to eight whole numbers in a box, given back sorted."""
+
+    def __init__(self, low: int, high: int, **options: Any) -> None:
+        super().__init__(max_length=40, **options)
+        self.low, self.high = low, high
+
+    def clean(self, value: Any) -> list[int]:
+        parts = re.findall(r"[^,;%\s]+", super().clean(value))
+        right = all(part.isdecimal() and self.low <= int(part) <= self.high for part in parts)
+        if not right or not self.required <= len(parts) <= 8:
+            raise forms.ValidationError(f"Give up to eight whole numbers from {self.low} to {self.high}.")
+        return sorted(set(map(int, parts)))
+
+
+def lines(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines() if line.strip()]
 
 
 def seed_field() -> forms.IntegerField:

@@ -1,11 +1,9 @@
 """Forms for articles, topics and systems."""
 
-import re
-
 from django import forms
 
 from annotate.formats.newts import MAX_WORDING
-from annotate.forms.base import Form, count_field, file_field, seed_field, text_area
+from annotate.forms.base import Form, NumbersField, count_field, file_field, seed_field, text_area
 
 
 class UploadForm(Form):
@@ -21,19 +19,14 @@ class NewCorpusForm(UploadForm):
 
 
 class FitForm(Form):
-    counts = forms.CharField(
+    counts = NumbersField(
+        2,
+        1000,
         label="Number of topics",
-        max_length=40,
         help_text="Give several, such as 20, 50, 100, to compare them.",
     )
     seed = seed_field()
     more = ("seed",)
-
-    def clean_counts(self) -> list[int]:
-        parts = re.findall(r"[^,;\s]+", self.cleaned_data["counts"])
-        if not 0 < len(parts) <= 8 or not all(part.isdecimal() and 2 <= int(part) <= 1000 for part in parts):
-            raise forms.ValidationError("Give up to eight whole numbers from 2 to 1000.")
-        return sorted(set(map(int, parts)))
 
 
 class LoadForm(Form):

@@ -5,19 +5,19 @@ from typing import Any
 from django import forms
 
 from annotate.actions.experiments import Plan
+from annotate.designs import MAX_SYSTEMS
 from annotate.formats.articles import MAX_ARTICLE
 from annotate.formats.requests import MAX_VALUE
-from annotate.forms.base import Form, count_field, file_field, seed_field, text_area
-from annotate.forms.studies import MAX_SYSTEMS
+from annotate.forms.base import Form, count_field, file_field, lines, seed_field, text_area
 from annotate.queries.modelling import MAX_PLAYERS, TASKS, UPLOADED_ONLY, system_choices
 from ctrlsum.control import Request
 from ctrlsum.systems.names import parse
-from ctrlsum.training import METHODS, PRESETS, Recipe
+from ctrlsum.training import METHODS, PRESETS, TOPIC_METHODS, Recipe
 
 
 class TrainForm(Form):
     name = forms.CharField(label="Model name", max_length=100)
-    method = forms.ChoiceField(choices=list(METHODS.items()))
+    method = forms.ChoiceField(choices=[each for each in METHODS.items() if each[0] not in TOPIC_METHODS])
     preset = forms.ChoiceField(
         choices=[("quick", "Quick: half an hour on two cores"), ("paper", "The paper's: needs a GPU")]
     )
@@ -38,9 +38,7 @@ class TrainForm(Form):
             chosen = [f"method={data['method']}", f"pretrained={not data['scratch']}"]
             chosen += [f"backbone={data['backbone']}"] * bool(data["backbone"])
             try:
-                self.recipe: Recipe = PRESETS[data["preset"]].changed(
-                    chosen + [line for line in data["settings"].splitlines() if line.strip()]
-                )
+                self.recipe: Recipe = PRESETS[data["preset"]].changed(chosen + lines(data["settings"]))
             except ValueError as error:
                 self.add_error("settings", str(error))
         return data
@@ -49,7 +47,7 @@ class TrainForm(Form):
 class SystemsForm(Form):
     """Gives `systems`: those ticked, then those typed."""
 
-    most = MAX_SYSTEMS
+    least, most = 1, MAX_SYSTEMS
     systems = forms.MultipleChoiceField(
         widget=forms.CheckboxSelectMultiple, choices=system_choices, initial=["default"], required=False
     )
@@ -63,11 +61,11 @@ class SystemsForm(Form):
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
-        typed = [line.strip() for line in data.pop("others", "").splitlines() if line.strip()]
+        typed = lines(data.pop("others", ""))
         data["systems"] = list(dict.fromkeys([*data.get("systems", ()), *typed]))
-        if not 0 < len(data["systems"]) <= self.most or any(len(name) > 300 for name in typed):
+        if not self.least <= len(data["systems"]) <= self.most or any(len(name) > 300 for name in typed):
             raise forms.ValidationError(
-                f"Choose 1 to {self.most} systems, with names of at most 300 characters."
+                f"Choose {self.least} to {self.most} systems, with names of at most 300 characters."
             )
         for name in typed:
             try:

@@ -7,12 +7,11 @@ from typing import Any
 from django import forms
 
 from annotate.actions.studies import Plan
-from annotate.designs import PRESETS, Criterion, Design, Page
+from annotate.designs import MAX_SYSTEMS, PRESETS, Criterion, Design, Page
 from annotate.forms.base import Form, count_field, file_field, seed_field, text_area
 
 CUSTOM = Design("custom", "Your own criteria", "Write your own questions, scales and anchors.", "", ())
 DESIGNS = PRESETS | {CUSTOM.key: CUSTOM}
-MAX_SYSTEMS = 9  # One for each number key.
 
 
 class CriterionForm(forms.Form):

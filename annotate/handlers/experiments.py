@@ -5,17 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from annotate.actions.imports import batches
 from annotate.actions.outputs import generated_system
-from annotate.models import Article, Ask, Experiment, Output
+from annotate.handlers.asks import plan_asks
+from annotate.handlers.topics import CorpusTopics
+from annotate.models import Ask, Experiment, Output
 from annotate.queries.modelling import MAX_PLAYERS, TASKS, loadable
-from annotate.queries.summaries import accepted
 from ctrlsum import systems
-from ctrlsum.control import Request, choose_entities, oracle_value
+from ctrlsum.control import Request, oracle_value
 from ctrlsum.metrics import report
-from ctrlsum.neural.ner import Recognizer
 from modelsvc.runner import JobError, Run
 
 BATCH = 16
@@ -43,7 +43,7 @@ def run_experiment(run: Run, experiment_id: int) -> None:
     """Outputs are stored batch by batch, so a second attempt does only what is left."""
     experiment = Experiment.objects.get(pk=experiment_id)
     if not experiment.planned:
-        asks = list(_asks(run, experiment))
+        asks = list(plan_asks(run, experiment))
         with run.step():
             Ask.objects.bulk_create(asks, 500)
             Experiment.objects.filter(pk=experiment_id).update(planned=True)
@@ -52,31 +52,6 @@ def run_experiment(run: Run, experiment_id: int) -> None:
     for turn, name in enumerate(experiment.systems):
         if not experiment.results.filter(name=name).exists():
             _run_system(run, experiment, name, turn)
-
-
-def _asks(run: Run, experiment: Experiment) -> Iterator[Ask]:
-    recognizer = cache(Recognizer)
-    for done, pk in enumerate(experiment.articles):
-        run.progress(done, len(experiment.articles))
-        article = Article.objects.defer("features").get(pk=pk)
-        for task in experiment.tasks:
-            references = [article.reference] if article.reference else []
-            wanted: list[tuple[str, str, list[str]]] = [("", "", references)]
-            if task == "entity":
-                names = [each.text for each in recognizer().entities(article.text) if each.kind != "MISC"]
-                chosen = choose_entities(article.text, names, experiment.seed)
-                wanted = [(name, group, []) for group, name in chosen.items()]
-            elif task == "length":
-                wanted = [(bucket, "", []) for bucket in "01234"]
-            elif task == "topic":
-                written = defaultdict(list)
-                for summary in accepted(experiment.corpus).filter(submission__task__article=pk):
-                    written[summary.brief.phrases].append(summary.text)
-                wanted = [(phrases, "", texts) for phrases, texts in written.items()]
-            for value, group, texts in wanted:
-                control = task.removeprefix("oracle ")
-                fields = {"control": control, "value": value, "group": group, "oracle": control != task}
-                yield Ask(experiment=experiment, article_id=pk, references=texts, **fields)
 
 
 def _run_system(run: Run, experiment: Experiment, name: str, turn: int) -> None:
@@ -105,7 +80,7 @@ def _run_system(run: Run, experiment: Experiment, name: str, turn: int) -> None:
             )
             if value or not ask.oracle:
                 key = {"system": rows[task], "article": ask.article, "control": ask.control, "value": value}
-                todo.append((task, ask, Request(text, ask.control, value), key))
+                todo.append((task, ask, Request(text, ask.control, value, ask.other), key))
         missing = [each for each in todo if not Output.objects.filter(**each[3]).exists()]
         outputs = system.summarize([request for _, _, request, _ in missing])
         with run.step():
@@ -113,12 +88,23 @@ def _run_system(run: Run, experiment: Experiment, name: str, turn: int) -> None:
                 Output.objects.get_or_create(**key, defaults={"group": ask.group} | asdict(output))
         for task, ask, request, key in todo:
             cases[task].append(
-                report.Case(request, Output.objects.get(**key).text, ask.references, system.buckets)
+                report.Case(
+                    request,
+                    Output.objects.get(**key).text,
+                    ask.references,
+                    system.buckets,
+                    ask.other_references,
+                    ask.topics,
+                )
             )
     del system
     run.log(f"Scoring {name}.")
     with loading("BERTScore"):
-        scorer = report.Scorer(experiment.seed, bertscore=experiment.bertscore)
+        scorer = report.Scorer(
+            experiment.seed,
+            bertscore=experiment.bertscore,
+            topics=CorpusTopics.of(experiment.corpus) if "topic" in cases else None,
+        )
     figures = {
         task: {metric: asdict(f) for metric, f in scorer(each).items()} for task, each in cases.items()
     }

@@ -3,6 +3,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Self
 
 from django.db.models import QuerySet
 
@@ -15,6 +16,24 @@ from modelsvc.runner import JobError, Run
 
 MIN_SHARE = 0.01
 EXAMPLES = 20
+
+
+class CorpusTopics:
+    """The topic models that a corpus's summaries were written to, as one, by the ids in exports."""
+
+    def __init__(self, models: dict[int, TopicModel]) -> None:
+        self.models, self.signature = models, "+".join(model.signature for model in models.values())
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> Self | None:
+        used = corpus.topic_sets.exclude(id_offset=None).order_by("pk")
+        models = {s.id_offset or 0: TopicModel.load(artifacts.folder(s.artifact)) for s in used if s.artifact}
+        return cls(models) if models else None
+
+    def infer(self, text: str) -> dict[int, float]:
+        return {
+            base + n: share for base, model in self.models.items() for n, share in model.infer(text).items()
+        }
 
 
 def fit_topics(run: Run, corpus_id: int, k: int, seed: int) -> None:

@@ -1,9 +1,13 @@
 import shutil
+from collections.abc import Iterator
 from dataclasses import asdict
 from statistics import fmean
 
+from annotate.actions.experiments import start_when_trained
 from annotate.actions.training import work_folder
+from annotate.formats.datasets import brief_of
 from annotate.models import Training
+from annotate.queries.datasets import frozen
 from annotate.queries.modelling import training_articles
 from ctrlsum.training import Card, Example, Progress, Recipe, TrainingError, launch, prepare
 from ctrlsum.training.launch import RECIPE
@@ -18,9 +22,7 @@ def train(run: Run, training_id: int) -> None:
     training = Training.objects.get(pk=training_id)
     work = work_folder(training)
     if not (work / RECIPE).exists():
-        rows = training_articles(training.corpus).values_list("text", "reference", "split").iterator(500)
-        examples = (Example(text, reference, split == "validation") for text, reference, split in rows)
-        prepare(work, Recipe(**training.recipe), examples)
+        prepare(work, Recipe(**training.recipe), _examples(training))
     run.log("Loading the models. The first run downloads them.")
     try:
         model = launch(work, Recorder(run, training))
@@ -34,7 +36,28 @@ def train(run: Run, training_id: int) -> None:
     with run.finish():
         training.artifact.save()
         training.save(update_fields=["artifact"])
+        for pk in training.experiments.order_by("pk").values_list("pk", flat=True):
+            start_when_trained(pk)
     shutil.rmtree(work)
+
+
+def _examples(training: Training) -> Iterator[Example]:
+    if not training.release:
+        rows = training_articles(training.corpus).values_list("text", "reference", "split").iterator(500)
+        yield from (Example(text, reference, split == "validation") for text, reference, split in rows)
+        return
+    if not training.release.artifact:
+        raise JobError("Its release has been withdrawn.")
+    generic, seen = training.recipe["method"] == "highlights", set()
+    for row in (row for row in frozen(training.release, "summaries") if row["split"] != "test"):
+        held_out = row["split"] == "validation"
+        if not generic:
+            yield Example(row["article"], row["summary"], held_out, brief_of(row).topic)
+        elif row["reference"] and row["article_id"] not in seen:
+            seen.add(row["article_id"])
+            yield Example(row["article"], row["reference"], held_out)
+    if generic and not seen:
+        raise JobError("No training article of this release has a reference summary to learn from.")
 
 
 class Recorder:

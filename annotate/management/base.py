@@ -1,5 +1,6 @@
 """What our commands share: an up-to-date database, one-line errors, and a progress bar."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -14,6 +15,8 @@ from rich.progress import Progress
 
 from annotate.config.supervisor import end_with_supervisor
 from annotate.errors import Refused
+from modelsvc import jobs, runner
+from modelsvc.models import Job
 
 
 class Command(BaseCommand):
@@ -39,6 +42,24 @@ def _migrate() -> None:
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0)
+
+
+def see_through(job: Job | None) -> None:
+    """Run a job here or, if a worker has it, wait for its end. Refuses with its error if it fails."""
+    assert job
+    row = Job.objects.filter(pk=job.pk)
+    with progress_bar(job.title) as progress:
+        stop = runner.heartbeat(lambda: progress(*row.values_list("done", "total").get()))
+        try:
+            while (job := row.get()).active:
+                if job.state == Job.State.RUNNING:
+                    time.sleep(1)
+                    jobs.sweep()
+                runner.execute(job.pk)
+        finally:
+            stop.set()
+    if job.state != Job.State.DONE:
+        raise Refused(f"{job.title}: {job.error or 'it was cancelled.'}")
 
 
 @contextmanager

@@ -2,6 +2,7 @@ from annotate.models.corpus import Article, ArticleTopics, Corpus, Topic, TopicS
 from annotate.models.events import Event
 from annotate.models.modelling import Ask, Experiment, Result, Training
 from annotate.models.rating import Candidate, Item, Output, Rating, Screen, Study, System
+from annotate.models.releases import Release
 from annotate.models.work import Answer, Enrolment, Lease, Participant, Pool, Slot, Unit
 from annotate.models.writing import (
     Campaign,
@@ -18,6 +19,6 @@ from annotate.models.writing import (
 __all__ = [
     "Answer", "Article", "ArticleTopics", "Ask", "Campaign", "Candidate", "Check", "Corpus", "Enrolment",
     "Event", "Experiment", "Fingerprint", "Item", "Lease", "Output", "Participant", "Pool", "Rating",
-    "Result", "Review", "Screen", "Slot", "SpotCheck", "Study", "Submission", "Summary", "System", "Task",
-    "Topic", "TopicSet", "Training", "Unit", "Verdict",
+    "Release", "Result", "Review", "Screen", "Slot", "SpotCheck", "Study", "Submission", "Summary", "System",
+    "Task", "Topic", "TopicSet", "Training", "Unit", "Verdict",
 ]  # fmt: skip

@@ -34,6 +34,8 @@ class Article(models.Model):
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="articles")
     key = models.CharField(max_length=200)
     text = models.TextField()
+    # Of the text's words. Articles that share it share a split.
+    digest = models.CharField(max_length=40)
     reference = models.TextField(blank=True)
     # "train", "validation" or "test". It never changes, so no model is tested on what it was trained on.
     split = models.CharField(max_length=10, default="train")
@@ -42,6 +44,7 @@ class Article(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["corpus", "key"], name="one_article_a_key")]
+        indexes = [models.Index(fields=["corpus", "digest"])]
 
     def get_absolute_url(self) -> str:
         return reverse("article", args=[self.pk])

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from annotate.models.corpus import Corpus
 from annotate.models.rating import Controlled, System
+from annotate.models.releases import Release
 from modelsvc.models import Artifact, Job
 
 
@@ -13,6 +14,8 @@ class Training(models.Model):
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="trainings")
     name = models.CharField(max_length=100, unique=True)
     recipe = models.JSONField()
+    # Where its topic-focused summaries come from. Without one it learns from the articles' references.
+    release = models.ForeignKey(Release, models.CASCADE, null=True, related_name="trainings")
     job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
     # Empty until it has finished.
     artifact = models.ForeignKey(Artifact, models.PROTECT, null=True, related_name="+")
@@ -36,6 +39,11 @@ class Experiment(models.Model):
     # The kinds of request to make for each article of the sample.
     tasks = models.JSONField()
     articles = models.JSONField()
+    # In place of `articles`: at most `size` of this release's test split.
+    release = models.ForeignKey(Release, models.CASCADE, null=True, related_name="+")
+    size = models.PositiveIntegerField(default=0)
+    # It has no job until these have finished.
+    trainings = models.ManyToManyField(Training, related_name="experiments")
     seed = models.PositiveIntegerField(default=0)
     bertscore = models.BooleanField(default=False)
     job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
@@ -53,6 +61,10 @@ class Ask(Controlled):
     experiment = models.ForeignKey(Experiment, models.CASCADE, related_name="asks")
     references = models.JSONField(default=list)
     oracle = models.BooleanField(default=False)
+    # For a topic: the other topic's phrases, what was written for that, and the ids of the two.
+    other = models.TextField(blank=True)
+    other_references = models.JSONField(default=list)
+    topics = models.JSONField(default=list)
 
 
 class Result(models.Model):

@@ -44,6 +44,7 @@ def stages(corpus: Corpus) -> list[Stage]:
     written, waiting = verdicts.total(), verdicts["review"] + verdicts["pending"]
     outputs = Output.objects.filter(system__corpus=corpus).count()
     rated = Lease.objects.filter(slot__pool__study__in=studies(corpus), state=Lease.State.DONE).count()
+    releases = corpus.releases.exclude(artifact=None).count()
     unchecked = unaudited(corpus).exists()
     review = "Audit the imported summaries." if unchecked else "Review the summaries."
     rows = [
@@ -65,6 +66,7 @@ def stages(corpus: Corpus) -> list[Stage]:
             written and not waiting and not unchecked,
             review,
         ),
+        ("Release", "releases", releases, "made", releases, "Release the dataset."),
         (
             "Generate",
             "systems",

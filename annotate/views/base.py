@@ -18,6 +18,7 @@ CONTENT_TYPES = {
     "json": "application/json",
     "jsonl": "application/jsonl",
     "md": "text/markdown; charset=utf-8",
+    "parquet": "application/vnd.apache.parquet",
     "pdf": "application/pdf",
     "svg": "image/svg+xml",
     "tex": "text/x-tex; charset=utf-8",

@@ -1,16 +1,15 @@
 """An experiment's results and a training's curve. Imported at first use, as it loads scipy and matplotlib."""
 
-from collections.abc import Sequence
-
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from annotate.actions.experiments import study_from
-from annotate.models import Experiment, Result, Training
+from annotate.models import Experiment, Training
+from annotate.queries.curves import AXES, curves, figures_of
 from annotate.queries.modelling import TASKS, results_by_task
 from annotate.views.base import corpus_page, download, one_of, plot
-from ctrlsum.metrics.display import figures_plot, figures_table, loss_plot
-from ctrlsum.metrics.report import Figure
+from ctrlsum.metrics.display import curve_plot, figures_plot, figures_table, loss_plot
+from ctrlsum.metrics.report import LABELS
 
 FORMATS = {"tex": "LaTeX", "md": "Markdown", "csv": "CSV", "svg": "SVG", "pdf": "PDF"}
 
@@ -24,7 +23,8 @@ def experiment(request: HttpRequest, pk: int) -> HttpResponse:
             "task": task,
             "title": TASKS[task],
             "results": results,
-            "table": figures_table(_figures(results), TASKS[task]),
+            "metrics": {name: label for name, label in LABELS.items() if name in results[0].figures},
+            "table": figures_table(figures_of(results), TASKS[task]),
         }
         for task, results in results_by_task(found).items()
     ]
@@ -36,6 +36,9 @@ def experiment(request: HttpRequest, pk: int) -> HttpResponse:
         experiment=found,
         parts=parts,
         formats=FORMATS,
+        metric=request.GET.get("metric", ""),
+        trainings=found.trainings.select_related("job").defer("curve").order_by("pk"),
+        axes={axis: title for axis, (title, _) in AXES.items() if curves(found, axis, "rouge1")},
     )
 
 
@@ -43,9 +46,16 @@ def figures(request: HttpRequest, pk: int, extension: str) -> HttpResponse:
     found = get_object_or_404(Experiment, pk=pk)
     results = results_by_task(found)
     task = one_of(request.GET.get("task"), results)
-    name, rows = f"{found.name} {task}", _figures(results[task])
+    name, rows = f"{found.name} {task}", figures_of(results[task])
     if extension in ("svg", "pdf"):
-        return plot(figures_plot(rows, one_of(extension, ("svg", "pdf"))), name, extension)
+        format, metric = one_of(extension, ("svg", "pdf")), request.GET.get("metric", "")
+        metric = metric if metric in results[task][0].figures else ""
+        if axis := request.GET.get("axis"):
+            points = curves(found, one_of(axis, AXES), metric or "rouge1")
+            return plot(
+                curve_plot(points, AXES[axis][0], metric or "rouge1", format), f"{name} {axis}", extension
+            )
+        return plot(figures_plot(rows, format, metric), name, extension)
     table = figures_table(rows, TASKS[task])
     formats = {"tex": table.latex, "md": table.markdown, "csv": table.csv}
     return download(formats[one_of(extension, formats)](), name, extension)
@@ -57,7 +67,3 @@ def loss(request: HttpRequest, pk: int, extension: str) -> HttpResponse:
     return plot(
         loss_plot(found.curve[stage], one_of(extension, ("svg", "pdf"))), f"{found.name} {stage}", extension
     )
-
-
-def _figures(results: Sequence[Result]) -> dict[str, dict[str, Figure]]:
-    return {each.name: {metric: Figure(**f) for metric, f in each.figures.items()} for each in results}

@@ -1,5 +1,6 @@
 """A study's results. The URL table imports this module at first use, as it loads scipy and matplotlib."""
 
+import io
 import json
 from collections.abc import Iterable
 from typing import Any
@@ -9,8 +10,10 @@ from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 
 from annotate.designs import PILOT
+from annotate.formats.datasets import WRITERS
 from annotate.models import Study
 from annotate.queries import ratings
+from annotate.queries.datasets import rating_records
 from annotate.queries.methods import facts
 from annotate.queries.pilots import pilot_report
 from annotate.queries.results import Slice, disputed, paper_table, slices
@@ -80,8 +83,9 @@ def disagreements(request: HttpRequest, pk: int) -> HttpResponse:
 def raw(request: HttpRequest, pk: int, extension: str) -> HttpResponse:
     study = get_object_or_404(Study, pk=pk)
     rows = ratings.raw_rows(study, everything="all" in request.GET)
-    if one_of(extension, ("csv", "jsonl")) == "jsonl":
-        return download(_json_lines(rows), f"{study.name} ratings", "jsonl")
+    if one_of(extension, ("csv", "jsonl", "parquet", "xlsx")) != "csv":
+        WRITERS[extension](file := io.BytesIO(), "ratings", rating_records(study, "all" in request.GET))
+        return download(file.getvalue(), f"{study.name} ratings", extension)
     cells = tuple(tuple("" if cell is None else str(cell) for cell in row.values()) for row in rows)
     return download(
         Table("", (*ratings.COLUMNS, *ratings.DERIVED), cells).csv(), f"{study.name} ratings", "csv"

@@ -1,10 +1,7 @@
 """The collected summaries: the list, the review queue, spot checks and the export."""
 
-import json
-import tempfile
-
 from django.contrib import messages
-from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
@@ -13,9 +10,9 @@ from annotate.errors import Refused
 from annotate.forms.writing import NoteForm
 from annotate.models import Corpus, SpotCheck, Summary
 from annotate.models.writing import Outcome
-from annotate.queries import exports, summaries
+from annotate.queries import summaries
 from annotate.queries.corpora import stuck_checks
-from annotate.views.base import corpus_page, download, filename, number, one_of, paginate, researcher
+from annotate.views.base import corpus_page, number, one_of, paginate, researcher
 from ctrlsum.checks import CHECKS
 
 
@@ -85,18 +82,6 @@ def summary(request: HttpRequest, pk: int) -> HttpResponse:
         "skip": number(request.GET.get("skip")) + 1,
     }
     return render(request, "review/summary.html", context)
-
-
-def export(request: HttpRequest, pk: int, extension: str) -> HttpResponseBase:
-    corpus = get_object_or_404(Corpus, pk=pk)
-    file = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
-    manifest = exports.write_corpus(corpus, file, everything="all" in request.GET)
-    if one_of(extension, ("csv", "json")) == "csv" and manifest["rows"]:
-        return FileResponse(file, as_attachment=True, filename=filename(corpus.name, "csv"))
-    file.close()
-    if not manifest["rows"]:
-        raise Refused(exports.why_empty(corpus))
-    return download(json.dumps(manifest, indent=2), f"{corpus.name} manifest", "json")
 
 
 def _sample(request: HttpRequest, corpus_id: int) -> SpotCheck | None:

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests import tiny
-from tests.browser.steps import JOB, click, serious, stage
+from tests.browser.steps import JOB, click, open_study, press, serious, stage
 
 
 def test_a_model_is_trained_and_tried_in_the_playground(researcher, tmp_path):
@@ -35,3 +35,28 @@ def test_a_model_is_trained_and_tried_in_the_playground(researcher, tmp_path):
     expect(trained).to_contain_text("Who sang?")
     expect(trained).to_contain_text("words in")
     assert serious(page) == []
+
+
+def test_from_collected_summaries_to_a_release_a_model_and_an_open_study(researcher, tmp_path):
+    page = researcher
+    page.goto("/corpora/1/summaries/?verdict=review")
+    for link in page.locator("table a[href^='/summaries/']").evaluate_all("all => all.map(a => a.href)"):
+        page.goto(link)
+        press(page, "a")
+    page.goto("/corpora/1/")
+    stage(page, "Release")
+    click(page, "Make a release")
+    expect(page.get_by_role("link", name="Download the folder")).to_be_visible(timeout=JOB)
+    page.get_by_label("Models", exact=True).fill(tiny.bart(tmp_path / "small-bart"))
+    click(page, "Train")
+    expect(page.get_by_role("button", name="Have these rated")).to_be_visible(timeout=JOB)
+    names = page.locator("[data-table=topic] tbody td:first-child")
+    expect(names).to_have_text(["lead-3", "default", "small-bart + Topic phrases"])
+    for _ in range(2):
+        page.get_by_role("button", name="ROUGE-1", exact=True).click()
+    expect(names.first).to_have_text("small-bart + Topic phrases")
+    assert serious(page) == []
+    click(page, "Have these rated")
+    (link,) = open_study(page, ["Expert"])
+    page.goto(link)
+    expect(page.get_by_role("heading", name="Thank you for rating")).to_be_visible()

@@ -10,7 +10,7 @@ from annotate.actions.imports import ingest
 from annotate.actions.outputs import import_outputs
 from annotate.errors import Refused
 from annotate.models import Article, Corpus, Output, Summary, Topic
-from annotate.queries.exports import write_corpus
+from annotate.queries import datasets
 from tests import samples
 from tests.samples import newts_rows, read_csv, write_csv
 from tests.shared import shared_file
@@ -18,7 +18,7 @@ from tests.shared import shared_file
 
 def exported(corpus, **options):
     file = io.BytesIO()
-    write_corpus(corpus, file, **options)
+    datasets.export(corpus, datasets.source_of(corpus, **options), "summaries", "newts", file)
     return file.getvalue()
 
 

@@ -1,33 +1,67 @@
 import json
+import tempfile
 from argparse import ArgumentParser
+from functools import partial
 from pathlib import Path
+from shutil import copytree
 from typing import Any
 
+from annotate.errors import Refused
+from annotate.formats.datasets import TABLES, WRITERS
 from annotate.formats.files import replacing
+from annotate.formats.huggingface import write_folder
 from annotate.management import base
-from annotate.queries import exports
+from annotate.queries import datasets
 from annotate.queries.corpora import corpus_named
+from modelsvc import artifacts
 
 
 class Command(base.Command):
-    help = "Write a corpus's accepted summaries in the NEWTS layout."
+    help = "Write a corpus's accepted summaries, its ratings or its articles."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("name", metavar="NAME", help="the corpus")
-        parser.add_argument("--format", choices=["newts"], default="newts")
-        parser.add_argument("--out", type=Path, required=True, metavar="FILE")
-        parser.add_argument("--all", action="store_true", dest="everything", help="whatever their verdict")
-        parser.add_argument("--manifest", type=Path, metavar="FILE", help="also write counts and a checksum")
+        add = parser.add_argument
+        add("name", metavar="NAME", help="the corpus")
+        add("--format", choices=[*WRITERS, "huggingface"], help="by default, as FILE's name says, or newts")
+        add("--out", type=Path, required=True, metavar="FILE", help="for huggingface, a new folder")
+        add("--table", choices=list(TABLES), default="summaries")
+        add("--all", action="store_true", dest="everything", help="whatever their verdict")
+        add("--no-text", action="store_false", dest="with_text", help="leave the articles out")
+        add("--release", type=int, metavar="N", help="from this release, and not the live data")
+        add("--manifest", type=Path, metavar="FILE", help="also write counts and a checksum")
 
     def handle(
-        self, *, name: str, out: Path, everything: bool, manifest: Path | None, **options: Any
+        self, *, name: str, out: Path, table: str, everything: bool, with_text: bool, **options: Any
     ) -> None:
         corpus = corpus_named(name)
+        format = options["format"] or (out.suffix[1:] if out.suffix[1:] in WRITERS else "newts")
+        source, release = datasets.source_of(corpus, everything=everything, with_text=with_text), None
+        if options["release"] is not None:
+            if everything or not with_text:
+                raise Refused("A release is frozen: --all and --no-text cannot change it.")
+            release = datasets.release_of(corpus, options["release"])
+            source = partial(datasets.frozen, release)
+        if format == "huggingface":
+            if out.exists() or not out.parent.is_dir():
+                raise Refused(f"Cannot write {out}: name a new folder in one that exists.")
+            if not release and not datasets.has_data(corpus):
+                raise Refused(datasets.why_empty(corpus))
+            with tempfile.TemporaryDirectory(dir=out.parent) as scratch, base.progress_bar("Exporting"):
+                (draft := Path(scratch, "files")).mkdir()
+                if release and release.artifact:
+                    copytree(artifacts.folder(release.artifact), draft, dirs_exist_ok=True)
+                else:
+                    write_folder(draft, source, datasets.about(corpus, with_text=with_text))
+                draft.rename(out)
+            self.stdout.write(f"Wrote {out}.")
+            return
         with replacing(out) as file, base.progress_bar("Exporting"):
-            written = exports.write_corpus(corpus, file, everything=everything)
-            if manifest:
-                with replacing(manifest) as beside:
+            written = datasets.export(corpus, source, table, format, file)
+            if options["manifest"]:
+                with replacing(options["manifest"]) as beside:
                     beside.write(json.dumps(written, indent=2).encode())
-        self.stdout.write(f"Wrote {out}. Rows: {written['rows']:,}. Summaries: {written['summaries']:,}.")
+        self.stdout.write(
+            f"Wrote {out}. Rows: {written['rows']:,}. {table.capitalize()}: {written[table]:,}."
+        )
         if not written["rows"]:
-            self.stdout.write(exports.why_empty(corpus))
+            self.stdout.write(datasets.why_empty(corpus, table))

@@ -6,7 +6,7 @@ from typing import Any
 from annotate.errors import Refused
 from annotate.formats.articles import read_articles
 from annotate.management import base
-from ctrlsum.training import PRESETS, Example, Progress, TrainingError, launch, prepare
+from ctrlsum.training import PRESETS, TOPIC_METHODS, Example, Progress, TrainingError, launch, prepare
 
 
 class Command(base.Command):
@@ -26,6 +26,8 @@ class Command(base.Command):
         rows = (row for row in read_articles(file) if row.reference.strip() and row.split != "test")
         try:
             recipe = PRESETS[preset].changed(options["set"])
+            if recipe.method in TOPIC_METHODS:
+                raise Refused("The NEWTS methods learn from a release: use `sumlab grid`.")
             # Counting reads to the end, so any bad row is named before anything is written.
             if not sum(row.split == "train" for row in read_articles(file) if row.reference.strip()):
                 raise Refused(f"{file.name}: no article of the training split has a 'reference'.")

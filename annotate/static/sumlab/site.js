@@ -1,4 +1,4 @@
-// The researcher's pages: copy buttons, single-key shortcuts, and reloading when a job ends.
+// The researcher's pages: copy buttons, sorting, single-key shortcuts, and reloading when a job ends.
 
 document.addEventListener("click", async ({ target }) => {
   if (!target.matches("[data-copy]")) return;
@@ -7,6 +7,17 @@ document.addEventListener("click", async ({ target }) => {
   await navigator.clipboard.writeText(input.value);
   target.textContent = "Copied";
   setTimeout(() => (target.textContent = "Copy"), 1500);
+});
+
+document.addEventListener("click", ({ target }) => {
+  if (!target.matches("[data-sort]")) return;
+  const [heading, body] = [target.closest("th"), target.closest("table").tBodies[0]];
+  const sign = heading.ariaSort === "descending" ? 1 : -1;
+  for (const each of heading.parentElement.cells) each.ariaSort = null;
+  heading.ariaSort = sign > 0 ? "ascending" : "descending";
+  const text = (row) => row.cells[heading.cellIndex].textContent;
+  const order = (a, b) => (heading.matches(".num") ? (parseFloat(a) || 0) - (parseFloat(b) || 0) : a.localeCompare(b));
+  body.append(...[...body.rows].sort((a, b) => sign * order(text(a), text(b))));
 });
 
 document.addEventListener("keydown", (event) => {

@@ -1,0 +1,91 @@
+"""The NEWTS paper's experiments: a training for each cell of a grid, then one experiment on them all."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from itertools import count, product
+from pathlib import PurePath
+from typing import Any
+
+from django.db import transaction
+
+from annotate.actions.experiments import start_when_trained
+from annotate.actions.imports import locked_corpus
+from annotate.actions.training import start_training
+from annotate.errors import Refused
+from annotate.models import Experiment, Release, Training
+from ctrlsum.training import TOPIC_METHODS, Recipe, preset
+from modelsvc import jobs
+
+MAX_CELLS = 60
+
+
+@dataclass(frozen=True)
+class Grid:
+    methods: Sequence[str]
+    # For the methods that take any seq2seq model. Empty is the preset's.
+    models: Sequence[str] = ()
+    # Several sizes, in percent of the training articles, or several epochs give learning curves.
+    sizes: Sequence[int] = ()
+    epochs: Sequence[int] = ()
+    preset: str = "quick"
+    settings: Sequence[str] = ()
+    # Further rows, by name. Lead-3 is always one.
+    systems: Sequence[str] = ()
+    articles: int = 300
+
+    def cells(self) -> dict[Recipe, str]:
+        """Each recipe, with a name for its model."""
+        found = {}
+        axes: list[Any] = [each or [None] for each in (self.models, self.sizes, self.epochs)]
+        for method, model, size, epochs in product(self.methods, *axes):
+            chosen = [f"backbone={model}"] * bool(model and method not in ("pplm", "cats"))
+            chosen += [f"share={size / 100}"] if size else []
+            recipe = preset(self.preset, method).changed(
+                [*self.settings, *chosen, *[f"epochs={epochs}"] * bool(epochs)]
+            )
+            parts = [re.sub("[,:]", "", PurePath(recipe.backbone).name)[:40], "+", TOPIC_METHODS[method]]
+            parts += [f"· {size}%"] * (len(self.sizes) > 1) + [f"· {epochs} ep"] * (len(self.epochs) > 1)
+            found[recipe] = " ".join(parts)
+        return found
+
+
+@transaction.atomic
+def start_grid(release: Release, grid: Grid) -> Experiment:
+    """A cell that has been trained on this release before is not trained again."""
+    corpus = locked_corpus(release.corpus.name)
+    try:
+        cells = grid.cells()
+    except ValueError as error:
+        raise Refused(str(error)) from error
+    if len(cells) > MAX_CELLS:
+        raise Refused(f"That makes {len(cells)} models; the limit is {MAX_CELLS}.")
+    if not release.artifact or not release.with_text:
+        raise Refused("Training needs a finished release that has the articles' text.")
+    for split in ("train", "test"):
+        if split not in release.artifact.manifest["splits"]:
+            raise Refused(
+                f"This release has no summary in its {split} split. Collect more, and release again."
+            )
+    trainings = [_training(release, recipe, name) for recipe, name in cells.items()]
+    experiment = corpus.experiments.create(
+        name=f"Experiment {corpus.experiments.count() + 1}",
+        systems=list(dict.fromkeys(["lead-3", *grid.systems, *(each.name for each in trainings)])),
+        tasks=["topic"],
+        articles=[],
+        release=release,
+        size=grid.articles,
+    )
+    experiment.trainings.set(trainings)
+    start_when_trained(experiment.pk)
+    return Experiment.objects.get(pk=experiment.pk)
+
+
+def _training(release: Release, recipe: Recipe, name: str) -> Training:
+    for known in release.trainings.select_related("job"):
+        if known.recipe == asdict(recipe) and known.job:
+            jobs.retry(known.job)
+            return known
+    names = (name + f" ({turn})" * (turn > 1) for turn in count(1))
+    free = next(each for each in names if not Training.objects.filter(name=each).exists())
+    return start_training(release.corpus, free, recipe, release)

@@ -1,0 +1,28 @@
+from django.db import transaction
+from django.db.models import Max
+
+from annotate.errors import Refused
+from annotate.models import Corpus, Release
+from annotate.queries.datasets import has_data, why_empty
+from modelsvc import artifacts, jobs
+
+
+@transaction.atomic
+def start_release(corpus: Corpus, licence: str = "", with_text: bool = True) -> Release:
+    corpus = Corpus.objects.select_for_update(no_key=True).get(pk=corpus.pk)
+    if not has_data(corpus):
+        raise Refused(why_empty(corpus))
+    version = corpus.releases.aggregate(last=Max("version", default=0))["last"] + 1
+    release = corpus.releases.create(version=version, licence=licence, with_text=with_text)
+    title = f"Write release {version}"
+    release.job = jobs.enqueue("release", title=title, scope=corpus.scope, release_id=release.pk)
+    release.save(update_fields=["job"])
+    return release
+
+
+@transaction.atomic
+def withdraw(release: Release) -> None:
+    """Delete its files, as after erasing a participant. Its version is never used again."""
+    if artifact := release.artifact:
+        Release.objects.filter(pk=release.pk).update(artifact=None)
+        artifacts.delete(artifact)

@@ -1,0 +1,110 @@
+"""A dataset's tables, and the formats that they leave in. The same rows give the same bytes."""
+
+import json
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
+from itertools import groupby, islice
+from pathlib import Path
+from typing import IO, Any
+
+from annotate.errors import Refused
+from annotate.formats.newts import Brief, write_newts
+from annotate.formats.workbook import MAX_CELL
+
+Record = dict[str, Any]
+TOPIC = {"id": int, "words": str, "phrases": str, "sentence": str}
+# Each table's columns, with their types.
+TABLES: dict[str, dict[str, type]] = {
+    "summaries": {"row": str, "assignment_id": str, "which": int, "article_id": str, "split": str}
+    | {"article": str, "reference": str}
+    | {f"{side}_{name}": kind for side in ("topic", "other_topic") for name, kind in TOPIC.items()}
+    | {"summary": str, "writer": str, "verdict": str},
+    "ratings": {"study": str, "item": int}
+    | dict.fromkeys(("article_id", "control", "value", "group", "rater", "panel", "system"), str)
+    | {"position": int, "criterion": str, "score": float}
+    | dict.fromkeys(("summary", "scale", "status", "provenance"), str),
+    "articles": dict.fromkeys(("id", "split", "article", "reference"), str),
+}
+MAX_SHEET_ROWS = 2**20 - 1
+
+
+def brief_of(record: Record, side: str = "topic") -> Brief:
+    tid, *wording = (record[f"{side}_{name}"] for name in TOPIC)
+    return Brief(tid, tid, *wording)
+
+
+def read_records(path: Path) -> Iterator[Record]:
+    """Of a JSON Lines file that we wrote."""
+    with path.open("rb") as file:
+        yield from map(json.loads, file)
+
+
+def _json_lines(file: IO[bytes], table: str, records: Iterable[Record]) -> None:
+    file.writelines(
+        json.dumps({name: each[name] for name in TABLES[table]}).encode() + b"\n" for each in records
+    )
+
+
+def _parquet(file: IO[bytes], table: str, records: Iterable[Record]) -> None:
+    import pyarrow  # Here and for xlsx: a web process loads neither until someone asks for such a file.
+    from pyarrow.parquet import ParquetWriter
+
+    kinds = {str: pyarrow.string(), int: pyarrow.int64(), float: pyarrow.float64()}
+    schema, records = (
+        pyarrow.schema({name: kinds[kind] for name, kind in TABLES[table].items()}),
+        iter(records),
+    )
+    with ParquetWriter(file, schema, write_statistics=False) as writer:
+        while batch := list(islice(records, 1000)):
+            writer.write_table(pyarrow.Table.from_pylist(batch, schema))
+
+
+def _xlsx(file: IO[bytes], table: str, records: Iterable[Record]) -> None:
+    """Text is typed as text, so none of it runs as a formula. Rows that fill a sheet go on in the next."""
+    from xlsxwriter import Workbook
+
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        Workbook(file, {"constant_memory": True, "use_zip64": True, "tmpdir": scratch}) as book,
+    ):
+        book.set_properties({"created": datetime(2000, 1, 1)})
+        for number, record in enumerate(records):
+            if not (row := number % MAX_SHEET_ROWS):
+                sheet = book.add_worksheet(f"{table} {number // MAX_SHEET_ROWS + 1}" if number else table)
+                sheet.write_row(0, 0, list(TABLES[table]), book.add_format({"bold": True}))
+                sheet.freeze_panes(1, 0)
+            for column, cell in enumerate(record[name] for name in TABLES[table]):
+                if not isinstance(cell, str):
+                    sheet.write(row + 1, column, cell)
+                elif len(cell) > MAX_CELL:
+                    sheet.write_string(
+                        row + 1, column, cell[:MAX_CELL] + " [Cut here: see the JSON Lines file.]"
+                    )
+                elif cell:  # The library would take text that ends like this for its own markup.
+                    sheet.write_string(row + 1, column, cell + " " * cell.endswith("</r>"))
+
+
+def _newts(file: IO[bytes], table: str, records: Iterable[Record]) -> None:
+    """A row with one such summary has the other's cell empty."""
+    if table != "summaries":
+        raise Refused(f"The NEWTS layout holds summaries. For {table}, choose jsonl, parquet or xlsx.")
+
+    def rows() -> Iterator[tuple[str, str, str, str, tuple[Brief, Brief], list[str]]]:
+        for label, group in groupby(records, lambda record: record["row"]):
+            pair = list(group)
+            first, texts = pair[0], {record["which"]: record["summary"] for record in pair}
+            own, other = brief_of(first), brief_of(first, "other_topic")
+            briefs = (own, other) if first["which"] == 1 else (other, own)
+            start = label, first["assignment_id"], first["article_id"], first["article"]
+            yield *start, briefs, [texts.get(1, ""), texts.get(2, "")]
+
+    write_newts(file, rows())
+
+
+WRITERS: dict[str, Callable[[IO[bytes], str, Iterable[Record]], None]] = {
+    "newts": _newts,
+    "jsonl": _json_lines,
+    "parquet": _parquet,
+    "xlsx": _xlsx,
+}

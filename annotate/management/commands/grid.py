@@ -1,0 +1,61 @@
+import json
+from argparse import ArgumentParser
+from dataclasses import fields
+from typing import Any
+
+from annotate.actions.grids import Grid, start_grid
+from annotate.management import base
+from annotate.queries.corpora import corpus_named
+from annotate.queries.datasets import release_of
+from annotate.queries.modelling import TASKS, loadable
+from ctrlsum.training import PRESETS, TOPIC_METHODS
+from modelsvc.models import Job
+
+
+class Command(base.Command):
+    help = "Train models by prompts on a release, and compare them. Run it again to resume."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("name", metavar="NAME", help="the corpus")
+        add("--release", type=int, metavar="N", help="by default, the latest")
+        add("--methods", nargs="*", choices=list(TOPIC_METHODS), default=["topic_phrases"])
+        add("--models", nargs="+", default=[], help="hub names or folders")
+        add("--sizes", nargs="+", type=int, default=[], metavar="PERCENT", help="for a learning curve")
+        add("--epochs", nargs="+", type=int, default=[], metavar="N", help="for a learning curve")
+        add("--preset", choices=list(PRESETS), default="quick")
+        add("--set", action="extend", nargs="+", default=[], dest="changes", metavar="NAME=VALUE")
+        add("--systems", nargs="+", default=[], metavar="NAME", help="further rows, besides lead-3")
+        add("--articles", type=int, default=300, metavar="N", help="at most this many of the test split")
+        add("--format", choices=["markdown", "latex", "csv", "json"], default="markdown")
+
+    def handle(self, *, name: str, release: int | None, format: str, **options: Any) -> None:
+        # Imported late, so that `sumlab --help` does not wait for matplotlib.
+        from annotate.queries.curves import figures_of
+        from ctrlsum.metrics.display import figures_table
+
+        corpus = corpus_named(name)
+        chosen = {field.name: options[field.name] for field in fields(Grid)} | {
+            "settings": options["changes"]
+        }
+        experiment = start_grid(release_of(corpus, release), Grid(**chosen))
+        for job in Job.objects.filter(scope=corpus.scope, kind="seed_topics", state__in=Job.ACTIVE):
+            base.see_through(job)
+        for training in experiment.trainings.order_by("pk"):
+            base.see_through(training.job)
+        experiment.refresh_from_db()
+        base.see_through(experiment.job)
+        results = list(experiment.results.select_related("system"))
+        if format == "json":
+            rows = [
+                {
+                    "name": r.name,
+                    "system": loadable(r.name),
+                    "signature": r.system.signature,
+                    "metrics": r.figures,
+                }
+                for r in results
+            ]
+            self.stdout.write(json.dumps({"signature": results[0].signature, "results": rows}, indent=2))
+        else:
+            self.stdout.write(getattr(figures_table(figures_of(results), TASKS["topic"]), format)())
