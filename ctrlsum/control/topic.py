@@ -1,15 +1,18 @@
 """Topic control: NEWTS's four prompts, and the sentences and words of an article that belong to a topic."""
 
+import math
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ctrlsum.control.keywords import Keyword, may_be_keyword, tokens
-from ctrlsum.control.passages import best, centrality, earliness
-from ctrlsum.text import content_stems, content_words, words
+from ctrlsum.control.passages import earliness
+from ctrlsum.text import content_stems, content_words, stem, words
 from ctrlsum.topics import suggest_sentence
 
+WRITTEN, SHARED = 70, 45
 # The cosine of each text with a query.
 Closeness = Callable[[Sequence[str], str], np.ndarray]
 
@@ -42,13 +45,41 @@ def find_topic(phrases: str, known: Sequence[TopicBrief]) -> tuple[TopicBrief, b
 
 
 def topic_weights(texts: Sequence[str], phrases: str, other: str, closeness: Closeness) -> np.ndarray:
-    """What each sentence is worth to a summary on `phrases` that avoids the `other` topic, if any."""
+    """How likely a writer on `phrases` is to draw on each sentence, keeping away from any `other` topic."""
     near = closeness(texts, phrases) - (0.5 * closeness(texts, other) if other else 0)
-    return near + 0.3 * earliness(len(texts)) + 0.0 * centrality(texts)
+    return np.exp(5.5 * near) * earliness(len(texts))
 
 
 def topic_passage(texts: Sequence[str], phrases: str, other: str, closeness: Closeness) -> str:
-    return best(texts, topic_weights(texts, phrases, other, closeness), 110, count=3)
+    """Up to four sentences that have most in common with the summary that a writer would be likely to give.
+
+    That summary is taken to have `WRITTEN` words, `SHARED` of them drawn from the sentences by their weights.
+    Each step adds the sentence that most raises the expected F1 of words, so none repeats another.
+    """
+    weights, bags = (
+        topic_weights(texts, phrases, other, closeness),
+        [Counter(map(stem, words(t))) for t in texts],
+    )
+    rates: dict[str, float] = defaultdict(float)
+    scale = SHARED / (weights @ [bag.total() for bag in bags] or 1)
+    for weight, bag in zip(weights, bags, strict=True):
+        for word, count in bag.items():
+            rates[word] += scale * weight * count
+
+    def expected_f1(chosen: list[int]) -> float:
+        said = sum((bags[n] for n in chosen), Counter[str]())
+        return sum(_matches(rates[word], count) for word, count in said.items()) / (said.total() + WRITTEN)
+
+    candidates, chosen = np.argsort(-weights, kind="stable")[:40].tolist(), list[int]()
+    for _ in range(4):
+        chosen = max([*([*chosen, n] for n in candidates if n not in chosen), chosen], key=expected_f1)
+    return " ".join(texts[n] for n in sorted(chosen))
+
+
+def _matches(rate: float, count: int) -> float:
+    """The mean of min(count, X), where X is Poisson with this rate."""
+    count = min(count, 20)
+    return count - sum((count - k) * math.exp(-rate) * rate**k / math.factorial(k) for k in range(count))
 
 
 def topic_keywords(

@@ -35,7 +35,7 @@ METHODS = {
     "entity": "focus+rerank+forced opening",
     "length": "token limits+rerank",
     "keywords": "focus+rerank",
-    "topic": "extract 3 sentences",
+    "topic": "extract sentences by expected overlap",
     "question": "extract a span",
     "contribution": "focus on cue phrases",
     "purpose": "focus on cue phrases",
