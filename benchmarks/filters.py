@@ -11,8 +11,8 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
-from faults import FAULTS
 from scipy.optimize import minimize
+from spoiling import FAULTS
 
 from ctrlsum.checks import CHECKS, POLICIES, Attempt, Finding, TopicBrief, grounding, live_marks
 from ctrlsum.checks.case import Case

@@ -26,6 +26,9 @@ ROWS = {"lead-3": ("lead-3", 1), "default": ("default", 1), "default, told the o
 ROWS |= {method: (method, {"pplm": 12, "cats": 2}.get(method, 1)) for method in TOPIC_METHODS}
 ROWS |= {"topic_phrases, focused": ("topic_phrases,long=focus", 1)}
 ROWS |= {"topic_phrases, steered": ("topic_phrases,steer=3", 6)}
+# The quick preset, cut down further so that the whole table takes an hour or so.
+SMALL = ["epochs=1", "source_tokens=288", "beams=2"]
+SETTINGS = {"pplm": ["steps=20"], "cats": ["beams=2"]}
 
 
 def table(name: str) -> list[dict[str, str]]:
@@ -68,7 +71,11 @@ def answered(folder: Path, name: str) -> dict[tuple[str, str], Case]:
     method, asked = system.partition(",")[0], cases(step, "told" in name or "steered" in name)
     if not (kept := folder / f"{name}.json").exists():
         if method in TOPIC_METHODS:
-            prepare(folder / method, preset("quick", method), examples(method))
+            prepare(
+                folder / method,
+                preset("quick", method).changed(SETTINGS.get(method, SMALL)),
+                examples(method),
+            )
             system = str(launch(folder / method, lambda _: None)) + system.removeprefix(method)
         outputs = load(system).summarize([case.request for case in asked.values()])
         kept.write_text(json.dumps([output.text for output in outputs], indent=0))

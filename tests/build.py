@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from annotate.actions import campaigns, raters, rating, studies, work, writing
+from annotate.actions import campaigns, crowd, raters, rating, studies, work, writing
 from annotate.actions.imports import ingest
 from annotate.actions.outputs import import_outputs
 from annotate.designs import PRESETS
@@ -40,7 +40,7 @@ def campaign(folder, articles=1, **options):
 
 
 def writer(campaign):
-    return campaigns.join(campaign.pool, None)
+    return crowd.enter(campaign.pool)
 
 
 def written(campaign, outcomes=("pass", "pass"), texts=samples.GOOD, lease=None, score=None):

@@ -11,6 +11,8 @@ os.environ["SUMLAB_HOME"] = tempfile.mkdtemp(prefix="sumlab-test-")
 atexit.register(shutil.rmtree, os.environ["SUMLAB_HOME"], ignore_errors=True)
 if url := os.environ.get("TEST_DATABASE_URL"):
     os.environ["DATABASE_URL"] = url
+# Nothing listens there, so no test can reach the live service.
+os.environ["SUMLAB_PROLIFIC_URL"] = "http://127.0.0.1:9/"
 
 from annotate.config.settings import *  # noqa: E402, F403
 

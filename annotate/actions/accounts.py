@@ -6,9 +6,12 @@ from django.conf import settings
 from django.contrib.auth.forms import BaseUserCreationForm
 from django.contrib.auth.models import User
 from django.core import signing
+from django.db import transaction
 from filelock import FileLock
 
+from annotate.actions.projects import project_named
 from annotate.errors import Refused
+from annotate.models import Project, Role
 
 SIGNER = "setup"
 LINK_SECONDS = 7 * 24 * 3600
@@ -28,7 +31,14 @@ def may_set_up(token: str) -> bool:
 
 
 def create_first_account(token: str, form: BaseUserCreationForm) -> User:
+    """The site's administrator, who owns what the command line has made so far."""
     with FileLock(settings.HOME / "setup.lock"):
         if not may_set_up(token):
             raise Refused("This link has been used. Sign in instead.")
-        return form.save()
+        with transaction.atomic():
+            form.instance.is_superuser = True
+            user = form.save()
+            project_named()
+            for project in Project.objects.all():
+                project.members.get_or_create(user=user, role=Role.OWNER)
+        return user

@@ -1,4 +1,4 @@
-"""Opening a campaign, and letting writers in."""
+"""Opening a campaign."""
 
 import random
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ from django.db.models import F, Max
 from annotate.actions import work
 from annotate.errors import Refused
 from annotate.formats.newts import Brief
-from annotate.models import Campaign, Corpus, Enrolment, Participant, Pool, Task, TopicSet
+from annotate.models import Campaign, Corpus, Pool, Task, TopicSet
 from annotate.queries.topics import selection
 from ctrlsum.checks import Policy
 from modelsvc import jobs
@@ -66,6 +66,7 @@ def open_campaign(corpus: Corpus, plan: Plan) -> Campaign:
     if plan.articles and plan.articles < len(requests):
         requests = random.Random(plan.seed).sample(requests, plan.articles)
     pool = Pool.objects.create(
+        project=corpus.project,
         kind=Pool.Kind.WRITING,
         answers_per_unit=plan.writers_per_article,
         units_per_person=plan.tasks_per_writer,
@@ -86,12 +87,6 @@ def open_campaign(corpus: Corpus, plan: Plan) -> Campaign:
     title = f"Prepare the articles of “{plan.name}”"
     jobs.enqueue("prepare_campaign", title=title, scope=corpus.scope, campaign_id=campaign.pk)
     return campaign
-
-
-@transaction.atomic
-def join(pool: Pool, participant: Participant | None) -> Enrolment:
-    """The writer's place in this campaign, new or not."""
-    return pool.enrolments.get_or_create(participant=participant or Participant.objects.create())[0]
 
 
 def _briefs(topic_set: TopicSet) -> dict[int, dict]:

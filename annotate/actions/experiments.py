@@ -9,12 +9,12 @@ from pathlib import Path
 from django.db import transaction
 
 from annotate.actions import studies
-from annotate.actions.imports import batches, locked_corpus
+from annotate.actions.imports import Target, batches
 from annotate.actions.outputs import article_ids
 from annotate.designs import MAX_SYSTEMS, PRESETS
 from annotate.errors import Refused
 from annotate.formats.outputs import read_asks
-from annotate.models import Ask, Corpus, Experiment, Study
+from annotate.models import Ask, Corpus, Experiment, Member, Study
 from annotate.queries import offers
 from annotate.queries.modelling import TASKS, eligible, play_scope
 from ctrlsum.control import Request
@@ -36,7 +36,7 @@ class Plan:
 @transaction.atomic
 def start_experiment(corpus: Corpus, plan: Plan, requests: Path | None = None) -> Experiment:
     """`requests` is a table of further requests, such as questions, with their references."""
-    corpus = locked_corpus(corpus.name)
+    corpus = Target.of(corpus).locked()
     seen = corpus.trainings.filter(name__in=[name.partition(",")[0] for name in plan.systems]).first()
     if seen and plan.tasks and not plan.split:
         raise Refused(f"“{seen.name}” was trained on this corpus, so choose its test or validation articles.")
@@ -101,8 +101,15 @@ def study_from(experiment: Experiment, task: str) -> Study:
 
 
 @transaction.atomic
-def play(user_id: int, systems: Sequence[str], request: Request) -> None:
+def play(member: Member, systems: Sequence[str], request: Request) -> None:
     """A job for each system, in place of this user's last ones, so that no pasted text piles up."""
-    Job.objects.filter(scope=play_scope(user_id)).delete()
+    Job.objects.filter(scope=play_scope(member)).delete()
     for name in systems:
-        jobs.enqueue("play", title=name, scope=play_scope(user_id), name=name, **vars(request))
+        jobs.enqueue(
+            "play",
+            title=name,
+            scope=play_scope(member),
+            project_id=member.project_id,
+            name=name,
+            **vars(request),
+        )

@@ -10,7 +10,7 @@ from typing import Any
 from django.db import transaction
 
 from annotate.actions.experiments import start_when_trained
-from annotate.actions.imports import locked_corpus
+from annotate.actions.imports import Target
 from annotate.actions.training import start_training
 from annotate.errors import Refused
 from annotate.models import Experiment, Release, Training
@@ -41,9 +41,13 @@ class Grid:
         for method, model, size, epochs in product(self.methods, *axes):
             chosen = [f"backbone={model}"] * bool(model and method not in ("pplm", "cats"))
             chosen += [f"share={size / 100}"] if size else []
-            recipe = preset(self.preset, method).changed(
-                [*self.settings, *chosen, *[f"epochs={epochs}"] * bool(epochs)]
-            )
+            chosen += [f"epochs={epochs}"] * bool(epochs)
+            try:
+                recipe = preset(self.preset, method).changed([*self.settings, *chosen])
+            except ValueError as error:
+                raise Refused(str(error)) from error
+            if recipe.method != method:
+                raise Refused("Choose the methods as such, and not among the other settings.")
             parts = [re.sub("[,:]", "", PurePath(recipe.backbone).name)[:40], "+", TOPIC_METHODS[method]]
             parts += [f"· {size}%"] * (len(self.sizes) > 1) + [f"· {epochs} ep"] * (len(self.epochs) > 1)
             found[recipe] = " ".join(parts)
@@ -53,11 +57,8 @@ class Grid:
 @transaction.atomic
 def start_grid(release: Release, grid: Grid) -> Experiment:
     """A cell that has been trained on this release before is not trained again."""
-    corpus = locked_corpus(release.corpus.name)
-    try:
-        cells = grid.cells()
-    except ValueError as error:
-        raise Refused(str(error)) from error
+    corpus = Target.of(release.corpus).locked()
+    cells = grid.cells()
     if len(cells) > MAX_CELLS:
         raise Refused(f"That makes {len(cells)} models; the limit is {MAX_CELLS}.")
     if not release.artifact or not release.with_text:
@@ -87,5 +88,9 @@ def _training(release: Release, recipe: Recipe, name: str) -> Training:
             jobs.retry(known.job)
             return known
     names = (name + f" ({turn})" * (turn > 1) for turn in count(1))
-    free = next(each for each in names if not Training.objects.filter(name=each).exists())
+    free = next(
+        each
+        for each in names
+        if not Training.objects.filter(project=release.corpus.project, name=each).exists()
+    )
     return start_training(release.corpus, free, recipe, release)

@@ -4,20 +4,24 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
 from itertools import islice
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from django.db import transaction
 
 from annotate.actions import topics
+from annotate.actions.projects import project_named
 from annotate.actions.writing import index_for_reuse
 from annotate.errors import Refused
 from annotate.formats.articles import ArticleRow, read_articles
+from annotate.formats.files import check_rows
 from annotate.formats.newts import NewtsRow, is_newts, read_newts
-from annotate.models import Article, Corpus, Submission, Summary, Task, Verdict
+from annotate.formats.tables import Source
+from annotate.models import Article, Corpus, Project, Submission, Summary, Task, Verdict
 from annotate.models.writing import Outcome
+from annotate.queries.corpora import find_corpus
 
 BATCH = 500
 MOVED = "moved"
@@ -42,16 +46,46 @@ class Report:
         )
 
 
-def ingest(path: Path, corpus_name: str, progress: Callable[[int, int], None] = lambda *_: None) -> Report:
+@dataclass(frozen=True)
+class Target:
+    """Where an import goes, who hears of its progress, and the transaction in which it is stored."""
+
+    name: str
+    project: Project
+    progress: Callable[[int, int], None] = lambda done, total: None
+    atomic: Callable[[], AbstractContextManager] = transaction.atomic
+
+    @classmethod
+    def named(
+        cls, name: str, project: str = "", progress: Callable[[int, int], None] = lambda *_: None
+    ) -> Self:
+        """For the command line. With no project, the one that has such a corpus, or else the first."""
+        known = None if project else find_corpus(name)
+        return cls(name, known.project if known else project_named(project), progress)
+
+    @classmethod
+    def of(cls, corpus: "Target | Corpus | str") -> "Target":
+        if isinstance(corpus, Corpus):
+            return cls(corpus.name, corpus.project)
+        return cls.named(corpus) if isinstance(corpus, str) else corpus
+
+    def locked(self) -> Corpus:
+        """The corpus, created if it is new. The lock makes changes to it run in turn."""
+        if not 0 < len(name := self.name.strip()) <= 100 or not name.isprintable():
+            raise Refused("A corpus needs a name of 1 to 100 printable characters.")
+        return Corpus.objects.select_for_update(no_key=True).get_or_create(name=name, project=self.project)[0]
+
+
+def ingest(path: Source, into: Target | str, *, newts: bool | None = None) -> Report:
     """Import a table of articles, or a NEWTS file with its topics and summaries."""
-    newts = is_newts(path)
-    read: Callable[[Path], Iterator[Any]] = read_newts if newts else read_articles
+    target, newts = Target.of(into), is_newts(path) if newts is None else newts
+    read: Callable[[Source], Iterator[Any]] = read_newts if newts else read_articles
     # A first pass finds bad rows without holding the database's write lock.
-    total = sum(1 for _ in read(path))
+    total = check_rows(read(path), target.progress)
     added: Counter[str] = Counter()
     repeats: Counter[str] = Counter()
-    with transaction.atomic():
-        corpus = locked_corpus(corpus_name)
+    with target.atomic():
+        corpus = target.locked()
         for index, rows in enumerate(batches(read(path))):
             articles = store_articles(corpus, [row.article for row in rows] if newts else rows, added)
             if newts:
@@ -59,18 +93,10 @@ def ingest(path: Path, corpus_name: str, progress: Callable[[int, int], None] = 
                     corpus, [brief for row in rows for brief in row.briefs]
                 )
                 _store_summaries(corpus, rows, articles, repeats, added)
-            progress(index * BATCH + len(rows), total)
+            target.progress(index * BATCH + len(rows), total)
         if added["articles"] or added["topics"]:
             topics.seed_imported(corpus)
     return Report(corpus, total, added)
-
-
-def locked_corpus(name: str) -> Corpus:
-    """The corpus of that name, created if it is new. The lock makes imports into it run in turn."""
-    name = name.strip()
-    if not 0 < len(name) <= 100 or not name.isprintable():
-        raise Refused("A corpus needs a name of 1 to 100 printable characters.")
-    return Corpus.objects.select_for_update(no_key=True).get_or_create(name=name)[0]
 
 
 def batches(rows: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
@@ -80,7 +106,7 @@ def batches(rows: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
 
 
 def store_articles(corpus: Corpus, rows: Sequence[ArticleRow], added: Counter[str]) -> dict[str, Article]:
-    """Store one batch, and return its articles by key. Hold `locked_corpus`."""
+    """Store one batch, and return its articles by key. Hold `Target.locked`."""
     known = {a.key: a for a in corpus.articles.filter(key__in=[row.key for row in rows]).defer("features")}
     digests = [row.digest for row in rows]
     splits = dict(corpus.articles.filter(digest__in=digests).values_list("digest", "split"))

@@ -1,14 +1,13 @@
 """Systems' outputs: generated here, or uploaded."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
-from pathlib import Path
 
-from django.db import transaction
-
-from annotate.actions.imports import Report, batches, locked_corpus, store_articles
+from annotate.actions.imports import Report, Target, batches, store_articles
+from annotate.formats.files import check_rows
 from annotate.formats.outputs import OutputRow, read_outputs
+from annotate.formats.tables import Source
 from annotate.models import Corpus, Output, System
 
 
@@ -22,13 +21,16 @@ def generated_system(corpus: Corpus, name: str, signature: str) -> System:
     return system
 
 
-def import_outputs(path: Path, corpus_name: str) -> Report:
+def import_outputs(
+    path: Source, into: Target | str, read: Callable[[Source], Iterator[OutputRow]] = read_outputs
+) -> Report:
     """Import any model's outputs, under the rules of `imports`."""
-    total = sum(1 for _ in read_outputs(path))
+    target = Target.of(into)
+    total = check_rows(read(path), target.progress)
     added: Counter[str] = Counter()
-    with transaction.atomic():
-        corpus = locked_corpus(corpus_name)
-        for rows in batches(read_outputs(path)):
+    with target.atomic():
+        corpus = target.locked()
+        for rows in batches(read(path)):
             articles = article_ids(corpus, rows, added)
             systems = {
                 name: corpus.systems.get_or_create(name=name)[0]

@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotate.actions import work
+from annotate.actions.projects import log
 from annotate.models import Enrolment, Lease, Participant, Pool, Study
 
 State = Lease.State
@@ -15,14 +16,12 @@ State = Lease.State
 def invite(study: Study, names: Sequence[str], panel: str = "") -> list[Enrolment]:
     """A personal link for each name. A writer invited by pseudonym is kept from their own work."""
     pool = Pool.objects.select_for_update(no_key=True).get(pk=study.pool_id)
-    invited = []
+    people, invited = pool.project.participants, []
     for name in names:
         if known := pool.enrolments.filter(label=name, panel=panel).first():
             invited.append(known)
             continue
-        participant = (
-            Participant.objects.filter(pseudonym=name.upper()).first() or Participant.objects.create()
-        )
+        participant = people.filter(pseudonym=name.upper()).first() or people.create()
         details = {"label": name, "panel": panel, "sequence": pool.enrolments.count()}
         invited.append(pool.enrolments.get_or_create(participant=participant, defaults=details)[0])
     return invited
@@ -42,7 +41,12 @@ def set_revoked(enrolment: Enrolment, user: User, revoked: bool) -> None:
     Enrolment.objects.filter(pk=enrolment.pk).update(revoked=revoked)
     if revoked:
         _end_open_leases(enrolment)
-    enrolment.events.create(user=user, action="link revoked" if revoked else "link restored")
+    log(
+        enrolment.pool.project_id,
+        user,
+        f"{'revoked' if revoked else 'restored'} the link of",
+        about=enrolment,
+    )
 
 
 @transaction.atomic
@@ -55,7 +59,7 @@ def set_excluded(enrolment: Enrolment, user: User, excluded: bool, note: str) ->
         work.release(enrolment.leases.filter(answer_count__gt=0))
     else:
         work.restore(enrolment.leases.all())
-    enrolment.events.create(user=user, action="excluded" if excluded else "reinstated", note=note)
+    log(enrolment.pool.project_id, user, "excluded" if excluded else "reinstated", note, enrolment)
 
 
 def _end_open_leases(enrolment: Enrolment) -> None:

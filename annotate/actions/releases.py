@@ -1,6 +1,8 @@
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Max
 
+from annotate.actions.projects import log
 from annotate.errors import Refused
 from annotate.models import Corpus, Release
 from annotate.queries.datasets import has_data, why_empty
@@ -8,7 +10,9 @@ from modelsvc import artifacts, jobs
 
 
 @transaction.atomic
-def start_release(corpus: Corpus, licence: str = "", with_text: bool = True) -> Release:
+def start_release(
+    corpus: Corpus, licence: str = "", with_text: bool = True, user: User | None = None
+) -> Release:
     corpus = Corpus.objects.select_for_update(no_key=True).get(pk=corpus.pk)
     if not has_data(corpus):
         raise Refused(why_empty(corpus))
@@ -17,12 +21,19 @@ def start_release(corpus: Corpus, licence: str = "", with_text: bool = True) -> 
     title = f"Write release {version}"
     release.job = jobs.enqueue("release", title=title, scope=corpus.scope, release_id=release.pk)
     release.save(update_fields=["job"])
+    log(corpus.project_id, user, "made a release", f"{corpus.name} version {version}")
     return release
 
 
 @transaction.atomic
-def withdraw(release: Release) -> None:
+def withdraw(release: Release, user: User) -> None:
     """Delete its files, as after erasing a participant. Its version is never used again."""
     if artifact := release.artifact:
         Release.objects.filter(pk=release.pk).update(artifact=None)
         artifacts.delete(artifact)
+        log(
+            release.corpus.project_id,
+            user,
+            "withdrew a release",
+            f"{release.corpus.name} version {release.version}",
+        )

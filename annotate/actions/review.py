@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotate.actions import work, writing
+from annotate.actions.projects import log
 from annotate.errors import Refused
 from annotate.models import Corpus, Enrolment, Lease, Participant, SpotCheck, Summary
 from annotate.models.writing import Outcome
@@ -52,13 +53,13 @@ def hold_writer(enrolment: Enrolment) -> int:
 
 @transaction.atomic
 def set_banned(enrolment: Enrolment, user: User, banned: bool, note: str) -> None:
-    """A ban holds in every campaign, and ends the writer's open leases."""
+    """A ban holds in the whole project, and ends the writer's open leases."""
     for each in enrolment.participant.enrolments.order_by("pk"):
         work.lock(each)
         if banned:
             work.release(each.leases.filter(state__in=[Lease.State.OPEN, Lease.State.EXPIRED]))
     Participant.objects.filter(pk=enrolment.participant_id).update(banned=banned)
-    enrolment.events.create(user=user, action="banned" if banned else "ban lifted", note=note)
+    log(enrolment.pool.project_id, user, "banned" if banned else "lifted the ban on", note, enrolment)
 
 
 @transaction.atomic

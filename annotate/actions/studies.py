@@ -118,6 +118,7 @@ def _store(corpus: Corpus, plan: Plan, chosen: Sequence[Lineup], population: int
     if not plan.practice:
         design = replace(design, pages=tuple(replace(page, practice=None) for page in design.pages))
     pool = Pool.objects.create(
+        project=corpus.project,
         kind=Pool.Kind.RATING,
         answers_per_unit=plan.raters_per_item,
         units_per_person=plan.screens_per_rater,

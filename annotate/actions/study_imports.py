@@ -1,14 +1,13 @@
 """Importing a study that was rated elsewhere."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from django.db import transaction
 from django.utils import timezone
 
-from annotate.actions.imports import BATCH, batches, locked_corpus, store_articles
+from annotate.actions.imports import BATCH, Target, batches, store_articles
 from annotate.actions.outputs import article_ids
 from annotate.actions.studies import start_scoring
 from annotate.designs import Criterion, Design, Page
@@ -16,6 +15,7 @@ from annotate.errors import Refused
 from annotate.formats.articles import read_articles
 from annotate.formats.files import BadFile
 from annotate.formats.ratings import RatingRow, read_study
+from annotate.formats.tables import Source
 from annotate.models import (
     Candidate,
     Enrolment,
@@ -39,11 +39,17 @@ BY_PLACE = (
 )
 
 
-def import_study(path: Path, corpus_name: str, name: str, articles: Path | None = None) -> Study:
+def import_study(
+    path: Source,
+    into: Target | str,
+    name: str,
+    articles: Path | None = None,
+    read: Callable[[Source], Iterator[RatingRow]] = read_study,
+) -> Study:
     """All or nothing. Importing the same ratings again returns the study that they made."""
     if not 0 < len(name) <= 100 or not name.isprintable():
         raise Refused("A study needs a name of 1 to 100 printable characters.")
-    rows = list(islice(read_study(path), MAX_RATINGS + 1))
+    rows = list(islice(read(path), MAX_RATINGS + 1))
     systems = list(dict.fromkeys(row.output.system for row in rows))
     if not 0 < len(rows) <= MAX_RATINGS or len(systems) > MAX_SYSTEMS:
         raise BadFile(
@@ -55,8 +61,9 @@ def import_study(path: Path, corpus_name: str, name: str, articles: Path | None 
         if criteria.setdefault(row.criterion, Criterion(row.criterion, "", row.scale)).scale != row.scale:
             raise row.output.row.error(f"{row.criterion} has another 'scale' in an earlier row.")
     pages = tuple(Page((criterion,)) for criterion in criteria.values())
-    with transaction.atomic():
-        corpus = locked_corpus(corpus_name)
+    target = Target.of(into)
+    with target.atomic():
+        corpus = target.locked()
         for batch in batches(read_articles(articles) if articles else ()):
             store_articles(corpus, batch, Counter())
         if study := corpus.studies.filter(import_digest=digest).first():
@@ -67,7 +74,10 @@ def import_study(path: Path, corpus_name: str, name: str, articles: Path | None 
         raters = Counter(item for item, _ in {(_item(row), (row.panel, row.rater)) for row in rows})
         study = corpus.studies.create(
             pool=Pool.objects.create(
-                kind=Pool.Kind.RATING, state=Pool.State.CLOSED, answers_per_unit=max(raters.values())
+                project=corpus.project,
+                kind=Pool.Kind.RATING,
+                state=Pool.State.CLOSED,
+                answers_per_unit=max(raters.values()),
             ),
             name=name,
             design_json=Design("imported", "Imported ratings", "", "", pages).to_json(),
@@ -117,7 +127,11 @@ def _store(study: Study, rows: Sequence[RatingRow], article_ids: dict[str, int])
             screens[key] = Screen(unit=Unit(pool=pool), item=item, page=0)
         if who not in raters:
             raters[who] = Enrolment(
-                pool=pool, participant=Participant(), label=row.rater, panel=row.panel, revoked=True
+                pool=pool,
+                participant=Participant(project=pool.project),
+                label=row.rater,
+                panel=row.panel,
+                revoked=True,
             )
         if (key, out.system) not in candidates:
             candidates[key, out.system] = Candidate(item=screens[key].item, system=out.system, text=out.text)

@@ -24,7 +24,9 @@ def start_training(corpus: Corpus, name: str, recipe: Recipe, release: Release |
     if name.lower() in BUILT_IN or set(name) & set(",/:"):
         raise Refused("That name could be taken for another system's. Choose one without , / or :.")
     try:
-        training = corpus.trainings.create(name=name, recipe=asdict(recipe), release=release)
+        training = corpus.trainings.create(
+            project=corpus.project, name=name, recipe=asdict(recipe), release=release
+        )
     except IntegrityError as error:
         raise Refused(f"There is already a model named “{name}”.") from error
     training.job = jobs.enqueue("train", title=f"Train “{name}”", scope=corpus.scope, training_id=training.pk)

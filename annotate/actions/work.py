@@ -41,7 +41,7 @@ def lock(enrolment: Enrolment) -> bool:
     row = Enrolment.objects.filter(pk=enrolment.pk)
     row.select_for_update(no_key=True).values("pk").get()
     # A statement of its own: one that waited for the lock would see a joined row as it was before.
-    return not any(row.values_list("excluded", "revoked", "participant__banned").get())
+    return not any(row.values_list("excluded", "revoked", "ended", "participant__banned").get())
 
 
 @transaction.atomic

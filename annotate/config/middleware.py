@@ -6,17 +6,21 @@ from django.utils.deprecation import MiddlewareMixin
 
 from annotate.errors import Refused
 from annotate.formats.files import MAX_BYTES
+from annotate.queries.access import member_by_token
 
 View = Callable[[HttpRequest], HttpResponse]
 
 PARTICIPANT_BYTES = 20 * 2**20
 POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+SWAGGER = "; img-src 'self' data:"
 
 
 def content_security_policy(view: View) -> View:
     def respond(request: HttpRequest) -> HttpResponse:
         response = view(request)
-        response.headers.setdefault("Content-Security-Policy", POLICY)
+        response.headers.setdefault(
+            "Content-Security-Policy", POLICY + SWAGGER * (request.path == "/api/docs")
+        )
         return response
 
     return respond
@@ -28,7 +32,10 @@ def limit_uploads(view: View) -> View:
     def respond(request: HttpRequest) -> HttpResponse:
         declared = request.headers.get("Content-Length", "")
         if declared.isdecimal() and int(declared) > PARTICIPANT_BYTES:
-            limit = MAX_BYTES if request.user.is_authenticated else PARTICIPANT_BYTES
+            token = request.headers.get("Authorization", "").partition(" ")[2]
+            limit = (
+                MAX_BYTES if request.user.is_authenticated or member_by_token(token) else PARTICIPANT_BYTES
+            )
             if int(declared) > limit:
                 return render(
                     request, "refused.html", {"reason": f"The limit is {limit // 2**20:,} MB."}, status=413

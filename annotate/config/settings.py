@@ -88,6 +88,7 @@ CELERY_WORKER_REDIRECT_STDOUTS = False
 JOB_QUEUES = {
     "checks": (0, "annotate.handlers.checks.checker"),
     "playground": (0, ""),
+    "crowd": (0, ""),
     "models": (10, ""),
     "training": (19, ""),
 }
@@ -100,11 +101,18 @@ JOB_KINDS = {
     "load_topics": ("models", "annotate.handlers.topics.load_topics"),
     "experiment": ("models", "annotate.handlers.experiments.run_experiment"),
     "release": ("models", "annotate.handlers.releases.write_release"),
+    "import": ("models", "annotate.handlers.imports.run_import"),
+    "sync": ("crowd", "annotate.handlers.crowd.sync"),
+    "decide": ("crowd", "annotate.handlers.crowd.decide"),
+    "bonuses": ("crowd", "annotate.handlers.crowd.pay_bonuses"),
     "play": ("playground", "annotate.handlers.experiments.play"),
     "train": ("training", "annotate.handlers.training.train"),
     "score_study": ("models", "annotate.handlers.metrics.score_study"),
 }
 JOB_STALE_SECONDS = _number("SUMLAB_STALE_SECONDS", 20)
+
+PROLIFIC_URL = os.environ.get("SUMLAB_PROLIFIC_URL", "https://api.prolific.com/api/v1/")
+PROLIFIC_SECONDS = 20
 
 INSTALLED_APPS = [
     "annotate",
@@ -117,6 +125,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django.forms",
     "django_htmx",
+    "ninja",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

@@ -9,8 +9,9 @@ from typing import Any
 
 from django.db import transaction
 
-from annotate.actions import campaigns, raters, rating, studies, topics, work, writing
+from annotate.actions import campaigns, crowd, raters, rating, studies, topics, work, writing
 from annotate.actions.imports import store_articles
+from annotate.actions.projects import project_named
 from annotate.designs import PRESETS
 from annotate.errors import Refused
 from annotate.formats.articles import parse_article
@@ -36,10 +37,10 @@ def install_demo() -> None:
     """Does nothing if the demo is there already."""
     if Corpus.objects.filter(is_demo=True).exists():
         return
-    if Corpus.objects.filter(name=NAME).exists():
+    if (project := project_named()).corpora.filter(name=NAME).exists():
         raise Refused(f"The demo needs the corpus name “{NAME}”, which is taken.")
     data = tomllib.loads(files(__package__).joinpath("demo.toml").read_text("utf-8"))
-    corpus = Corpus.objects.create(name=NAME, is_demo=True)
+    corpus = project.corpora.create(name=NAME, is_demo=True)
     _add_articles(corpus, data)
 
     plan = campaigns.Plan("Demo campaign", campaigns.INSTRUCTIONS, POLICIES["default"], imported_pairs=True)
@@ -47,7 +48,7 @@ def install_demo() -> None:
     work.set_open(pool, True)
     pool.refresh_from_db()
     for submission in data["submissions"]:
-        if lease := work.claim(campaigns.join(pool, None)):
+        if lease := work.claim(crowd.enter(pool)):
             writing.submit(lease, 1, submission["summaries"])
 
     _simulate(_study(corpus, "Finished study (simulated ratings)", items=24))

@@ -5,10 +5,9 @@ import string
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 from annotate.formats.rows import Row
-from annotate.formats.tables import read_table
+from annotate.formats.tables import Source, read_table
 
 MAX_ARTICLE = 500_000
 MAX_SUMMARY = 10_000
@@ -57,5 +56,5 @@ def _split(row: Row, text: str) -> str:
     return SPLITS[given]
 
 
-def read_articles(path: Path) -> Iterator[ArticleRow]:
+def read_articles(path: Source) -> Iterator[ArticleRow]:
     return map(parse_article, read_table(path, COLUMNS, ["article"]))

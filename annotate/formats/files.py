@@ -5,7 +5,7 @@ import io
 import uuid
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
@@ -17,6 +17,7 @@ from annotate.errors import Refused
 MAX_BYTES = 2 * 2**30
 MAX_LINE = 5_000_000
 SAMPLE_BYTES = 2**20
+MAX_PROBLEMS = 20
 
 
 class BadFile(Refused):
@@ -24,17 +25,38 @@ class BadFile(Refused):
         super().__init__(f"{name}, row {row}: {cause}" if row else f"{name}: {cause}")
 
 
+def check_rows(rows: Iterator[object], progress: Callable[[int, int], None] = lambda *_: None) -> int:
+    """Read to the end and count. Refuses with the first `MAX_PROBLEMS` bad rows, so one pass mends them."""
+    count, problems = 0, list[str]()
+    while len(problems) < MAX_PROBLEMS:
+        try:
+            next(rows)
+        except StopIteration:
+            break
+        except BadFile as error:
+            problems.append(str(error))
+        progress(count := count + 1, 0)
+    if problems:
+        raise Refused("\n".join(problems) + "\nThere may be more." * (len(problems) == MAX_PROBLEMS))
+    return count
+
+
 def open_bytes(path: Path) -> IO[bytes]:
     return cast(IO[bytes], gzip.open(path)) if path.suffix.lower() == ".gz" else path.open("rb")
 
 
-def read_lines(path: Path) -> Iterator[str]:
-    """Lines with their endings untouched."""
+@contextmanager
+def open_text(path: Path, newline: str = "") -> Iterator[IO[str]]:
     with open_bytes(path) as raw:
         encodings = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
         found = chardet.detect(raw.read(SAMPLE_BYTES), max_bytes=SAMPLE_BYTES, include_encodings=encodings)
         raw.seek(0)
-        text = io.TextIOWrapper(raw, found["encoding"] or "utf-8", newline="")
+        yield io.TextIOWrapper(raw, found["encoding"] or "utf-8", newline=newline)
+
+
+def read_lines(path: Path, newline: str = "") -> Iterator[str]:
+    """Lines with their endings untouched."""
+    with open_text(path, newline) as text:
         size = 0
         while line := text.readline(MAX_LINE):
             size += len(line)

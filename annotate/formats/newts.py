@@ -4,22 +4,24 @@ import csv
 import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import IO
 
 from annotate.formats import articles
 from annotate.formats.articles import MAX_SUMMARY, ArticleRow, parse_article
 from annotate.formats.rows import Row
-from annotate.formats.tables import read_table
+from annotate.formats.tables import Source, read_table
 from ctrlsum.checks import Attempt, TopicBrief
 
 PAIRED = [name + which for name in ("tid", "words", "phrases", "sentences", "summary") for which in "12"]
 HEADER = ["", "AssignmentId", "docId", "article", *PAIRED]
 COLUMNS = (
     articles.COLUMNS
-    | {"index": ["", "Unnamed: 0"], "AssignmentId": ["AssignmentId"]}
+    | {"index": ["", "Unnamed: 0"], "AssignmentId": ["AssignmentId"], "status": ["AssignmentStatus"]}
     | {n: [n] for n in PAIRED}
 )
+# As Mechanical Turk names them in its batch results.
+for _name in ("id", "article", *PAIRED):
+    COLUMNS[_name] = [side + alias for side in ("", "Input.", "Answer.") for alias in COLUMNS[_name]]
 MAX_WORDING = 2000
 
 
@@ -55,23 +57,23 @@ class NewtsRow:
         return Attempt(self.article.text, (self.briefs[0].topic, self.briefs[1].topic), self.summaries)
 
 
-def is_newts(path: Path) -> bool:
+def is_newts(path: Source) -> bool:
     first = next(read_table(path, COLUMNS, ["article"]))
     return any(name in first.cells for name in PAIRED)
 
 
-def read_newts(path: Path) -> Iterator[NewtsRow]:
-    for row in read_table(path, COLUMNS, ["article", *PAIRED]):
-        yield NewtsRow(
-            parse_article(row),
-            row.name("index", required=False),
-            row.name("AssignmentId", required=False),
-            (_brief(row, "1"), _brief(row, "2")),
-            (
-                row.text("summary1", MAX_SUMMARY, required=False),
-                row.text("summary2", MAX_SUMMARY, required=False),
-            ),
-        )
+def read_newts(path: Source) -> Iterator[NewtsRow]:
+    """Leaves out the rejected assignments of a Mechanical Turk batch."""
+    rows = read_table(path, COLUMNS, ["article", *PAIRED])
+    return map(_parse, (row for row in rows if str(row.cells.get("status")).lower() != "rejected"))
+
+
+def _parse(row: Row) -> NewtsRow:
+    labels = (row.name(name, required=False) for name in ("index", "AssignmentId"))
+    first, second = (row.text("summary" + which, MAX_SUMMARY, required=False) for which in "12")
+    return NewtsRow(
+        parse_article(row), next(labels), next(labels), (_brief(row, "1"), _brief(row, "2")), (first, second)
+    )
 
 
 def write_newts(

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from annotate.formats.articles import COLUMNS as ARTICLE_COLUMNS
 from annotate.formats.articles import MAX_SUMMARY, ArticleRow, parse_article
 from annotate.formats.requests import parse_references, parse_request
 from annotate.formats.rows import Row
-from annotate.formats.tables import read_table
+from annotate.formats.tables import Source, read_table
 
 COLUMNS = {
     "id": ARTICLE_COLUMNS["id"],
@@ -51,11 +50,11 @@ def parse_output(row: Row, *, answered: bool = True) -> OutputRow:
     )
 
 
-def read_outputs(path: Path) -> Iterator[OutputRow]:
+def read_outputs(path: Source) -> Iterator[OutputRow]:
     return map(parse_output, read_table(path, COLUMNS, ["system", "summary"]))
 
 
-def read_asks(path: Path) -> Iterator[tuple[OutputRow, tuple[str, ...]]]:
+def read_asks(path: Source) -> Iterator[tuple[OutputRow, tuple[str, ...]]]:
     """Each request with its references, which belong to it and not to its article."""
     wanted = {name: COLUMNS[name] for name in ("id", "article", "control", "value", "group")}
     for row in read_table(path, wanted | {"reference": ["reference", "references", "answer"]}, ["control"]):

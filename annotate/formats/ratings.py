@@ -11,7 +11,7 @@ from annotate.formats import outputs
 from annotate.formats.files import BadFile
 from annotate.formats.outputs import OutputRow, parse_output
 from annotate.formats.rows import Row
-from annotate.formats.tables import read_table
+from annotate.formats.tables import Source, read_table
 
 # Item, rater, system, score and position.
 Score = tuple[str, str, str, float, int | None]
@@ -73,7 +73,7 @@ def read_ratings(path: Path, columns: Mapping[str, str], where: Sequence[str], s
     return ratings
 
 
-def read_study(path: Path) -> Iterator[RatingRow]:
+def read_study(path: Source) -> Iterator[RatingRow]:
     """A row for each score, or SummEval's layout, which has a row for each summary."""
     for row in read_table(path, STUDY_COLUMNS, ["system", "summary"]):
         if not _counts(row):

@@ -1,15 +1,16 @@
-"""The one reader for tables: CSV, TSV, JSON Lines, xlsx and Parquet, gzipped or not."""
+"""The one reader for tables, whatever their format, gzipped or not."""
 
 import csv
-import json
 import re
 import zipfile
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from annotate.formats import sources
 from annotate.formats.files import MAX_BYTES, MAX_LINE, BadFile, open_bytes, read_lines, readable
 from annotate.formats.rows import Row
 
@@ -18,23 +19,60 @@ Columns = Mapping[str, Sequence[str]]
 # A row's number, the file's column names, the row's values, and where the wanted ones are.
 Record = tuple[int, Sequence[Any], Sequence[Any], Mapping[str, int]]
 
+Reader = Callable[[Path, "Header"], Iterator[Record]]
+
 HEADER_ROWS = 30
 
 csv.field_size_limit(MAX_LINE)
 
 
-def read_table(path: Path, columns: Columns, required: Collection[str]) -> Iterator[Row]:
+@dataclass(frozen=True)
+class Mapped:
+    """A table with the user's word on it: its names for some of our columns, or a value for every row."""
+
+    path: Path
+    # An empty name leaves a column out.
+    columns: Mapping[str, str] = field(default_factory=dict)
+    constants: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+
+Source = Path | Mapped
+
+
+def read_table(source: Source, columns: Columns, required: Collection[str]) -> Iterator[Row]:
     """Stream the rows that are not blank. They are numbered as a spreadsheet or an editor shows them."""
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    if suffix not in READERS:
-        raise BadFile(path.name, f"its name must end in one of {', '.join(READERS)}, with or without .gz.")
+    source = source if isinstance(source, Mapped) else Mapped(source)
+    path, taken = source.path, set(map(_key, filter(None, source.columns.values())))
+    columns = {ours: [each for each in names if _key(each) not in taken] for ours, names in columns.items()}
+    chosen = {ours: [theirs] if theirs else [] for ours, theirs in source.columns.items() if ours in columns}
+    required = [name for name in [*required, *filter(chosen.get, chosen)] if name not in source.constants]
     number = 0
     with readable(path):
-        for number, names, values, places in READERS[suffix](path, Header(path.name, columns, required)):
+        for number, names, values, places in _reader(path)(
+            path, Header(path.name, columns | chosen, required)
+        ):
             named = {str(name): value for name, value in zip(names, values, strict=False) if not _blank(name)}
-            yield Row(path.name, number, {column: values[place] for column, place in places.items()}, named)
+            cells = {column: values[place] for column, place in places.items()}
+            yield Row(path.name, number, {**cells, **source.constants}, named)
     if not number:
         raise BadFile(path.name, "it has no rows of data.")
+
+
+def first_rows(source: Source, columns: Columns, count: int) -> list[Row]:
+    with closing(read_table(source, columns, ())) as rows:  # type: ignore[type-var]
+        return list(islice(rows, count))
+
+
+def _reader(path: Path) -> Reader:
+    if str(path).startswith(sources.HUB) or path.is_dir():
+        return _records(sources.folder if path.is_dir() else sources.hub)
+    if (suffix := Path(path.name.lower().removesuffix(".gz")).suffix) not in READERS:
+        raise BadFile(path.name, f"its name must end in one of {', '.join(READERS)}, with or without .gz.")
+    return READERS[suffix]
 
 
 @dataclass(frozen=True)
@@ -62,7 +100,7 @@ class Header:
         found = self.match(names)
         for column in self.required:
             if column not in found:
-                wanted = " or ".join(f"'{alias}'" for alias in self.columns[column])
+                wanted = " or ".join(f"'{alias}'" for alias in self.columns[column] or [column])
                 present = ", ".join(repr(str(name)[:40]) for name in names[:20] if name) or "nothing"
                 raise BadFile(self.file, f"there is no column named {wanted}. Found {present}.", row)
         keys = [_key(name) for name in names]
@@ -76,8 +114,11 @@ class Header:
         scores = [self.score(row) for row in rows]
         return scores.index(max(scores)) if scores else 0
 
-    def score(self, row: Sequence[Any]) -> tuple[int, bool]:
-        return sum(not _blank(row[place]) for place in self.match(row).values()), not all(map(_blank, row))
+    def score(self, row: Sequence[Any]) -> tuple[int, int]:
+        """The wanted names in it and, to settle a tie, whether it looks like a list of names."""
+        filled = [str(cell) for cell in row if not _blank(cell)]
+        listlike = len(filled) > 1 and max(map(len, filled)) <= 60
+        return sum(not _blank(row[place]) for place in self.match(row).values()), bool(filled) + listlike
 
 
 def _key(name: Any) -> str:
@@ -98,7 +139,7 @@ def _grid(rows: Iterator[tuple[int, Sequence[Any]]], header: Header) -> Iterator
     for number, row in chain(top[start + 1 :], rows):
         if all(map(_blank, row)) or row == names or row == ["```"]:
             continue
-        if len(row) <= max(places.values()) or not all(map(_blank, row[len(names) :])):
+        if len(row) <= max(places.values(), default=0) or not all(map(_blank, row[len(names) :])):
             cause = (
                 f"it has {len(row)} cells and the header {len(names)}. Quote text that holds the separator."
             )
@@ -113,8 +154,8 @@ def _delimited(path: Path, header: Header) -> Iterator[Record]:
     marks = "\t,;|" if ".tsv" in path.name.lower() else ",;\t|"
     splits = [
         (mark, line, next(csv.reader([line], delimiter=mark, skipinitialspace=True), []))
-        for mark in marks
         for line in top
+        for mark in marks
     ]
     if not splits:
         return
@@ -133,20 +174,17 @@ def _delimited(path: Path, header: Header) -> Iterator[Record]:
     yield from _grid(rows(), header)
 
 
-def _json_lines(path: Path, header: Header) -> Iterator[Record]:
-    for number, line in enumerate(read_lines(path), 1):
-        if not line.strip() or line.startswith("```"):
-            continue
-        try:
-            record = json.loads(line)
-        except (ValueError, RecursionError) as error:
-            cause = (
-                f"it is not one JSON object on one line ({getattr(error, 'msg', 'too deep or too long')})."
-            )
-            raise BadFile(header.file, cause, number) from error
-        if not isinstance(record, dict):
-            raise BadFile(header.file, "each line must hold one JSON object.", number)
-        yield number, list(record), list(record.values()), header.check(list(record), number)
+def _records(read: Callable[[Path], Iterator[sources.Numbered]]) -> Reader:
+    """For a source whose every row names its cells."""
+
+    def reader(path: Path, header: Header) -> Iterator[Record]:
+        names, places = None, {}
+        for number, record in filter(lambda each: each[1], read(path)):
+            if names != (names := list(record)):
+                places = header.check(names, number)
+            yield number, names, list(record.values()), places
+
+    return reader
 
 
 def workbook(path: Path) -> Any:
@@ -171,10 +209,8 @@ def sheet_rows(sheet: Any, width: int = 256) -> Iterator[tuple[int, list[Any]]]:
 
 
 def _xlsx(path: Path, header: Header) -> Iterator[Record]:
-    def fit(sheet: Any) -> tuple[int, bool]:
-        return max(
-            (header.score(row) for _, row in islice(sheet_rows(sheet), HEADER_ROWS)), default=(0, False)
-        )
+    def fit(sheet: Any) -> tuple[int, int]:
+        return max((header.score(row) for _, row in islice(sheet_rows(sheet), HEADER_ROWS)), default=(0, 0))
 
     sheets = sorted(workbook(path).worksheets, key=fit, reverse=True)
     if len(sheets) > 1 and fit(sheets[0]) == fit(sheets[1]) and fit(sheets[0])[0]:
@@ -197,12 +233,17 @@ def _parquet(path: Path, header: Header) -> Iterator[Record]:
             yield number, names, [record[name] for name in names], places
 
 
-READERS = {
+READERS: dict[str, Reader] = {
     ".csv": _delimited,
     ".tsv": _delimited,
     ".txt": _delimited,
-    ".jsonl": _json_lines,
-    ".ndjson": _json_lines,
+    ".jsonl": _records(sources.json_lines),
+    ".ndjson": _records(sources.json_lines),
+    ".json": _records(sources.json_document),
     ".xlsx": _xlsx,
     ".parquet": _parquet,
+    ".source": _records(sources.aligned),
+    ".target": _records(sources.aligned),
+    ".story": _records(sources.story),
+    ".zip": _records(sources.archive),
 }

@@ -11,7 +11,7 @@ from django.http import HttpRequest
 
 from annotate.errors import Refused
 
-TABLE_TYPES = ".csv,.tsv,.txt,.jsonl,.ndjson,.xlsx,.parquet,.gz"
+TABLE_TYPES = ".csv,.tsv,.txt,.json,.jsonl,.ndjson,.xlsx,.parquet,.gz"
 
 
 class Renderer(TemplatesSetting):

@@ -49,15 +49,19 @@ class SystemsForm(Form):
 
     least, most = 1, MAX_SYSTEMS
     systems = forms.MultipleChoiceField(
-        widget=forms.CheckboxSelectMultiple, choices=system_choices, initial=["default"], required=False
+        widget=forms.CheckboxSelectMultiple, initial=["default"], required=False
     )
     others = text_area(
         "Other systems",
         2,
         2000,
         required=False,
-        help_text="One a line: a hub name or a folder on the server, such as prompt:openai-community/gpt2.",
+        help_text="One a line: a hub name, such as prompt:openai-community/gpt2.",
     )
+
+    def __init__(self, *args: Any, project_id: int, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["systems"].choices = system_choices(project_id)  # type: ignore[attr-defined]
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data

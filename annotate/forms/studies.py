@@ -119,14 +119,6 @@ class InviteForm(Form):
         return [line.strip()[:200] for line in self.cleaned_data["names"].splitlines() if line.strip()]
 
 
-class ImportStudyForm(Form):
-    name = forms.CharField(label="Study name", max_length=100)
-    file = file_field(
-        "Ratings",
-        "SummEval's file, or columns id, system, summary, rater, score. Optional: criterion, scale, panel.",
-    )
-
-
 class SpreadsheetForm(Form):
     file = file_field("Your filled-in spreadsheet", accept=".xlsx")
 

@@ -30,9 +30,9 @@ def loading(name: str) -> Iterator[None]:
         raise JobError(f"Cannot use “{name}”: {str(error).partition(chr(10))[0]}") from error
 
 
-def play(run: Run, name: str, **request: str) -> None:
+def play(run: Run, project_id: int, name: str, **request: str) -> None:
     with loading(name):
-        system = warm(loadable(name))
+        system = warm(loadable(project_id, name))
         signature = systems.full_signature(system, request["control"])
     start = time.perf_counter()
     (output,) = system.summarize([Request(**request)])
@@ -59,7 +59,7 @@ def _run_system(run: Run, experiment: Experiment, name: str, turn: int) -> None:
     ids = list(experiment.asks.order_by("article", "pk").values_list("pk", flat=True))
     rows = {}
     with loading(name):
-        system = systems.load(loadable(name))
+        system = systems.load(loadable(experiment.corpus.project_id, name))
         for control, oracle in experiment.asks.values_list("control", "oracle").distinct():
             task, signature = (
                 "oracle " * oracle + control,

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.conf import settings
-from django.core.management import BaseCommand, CommandError, call_command
+from django.core.management import BaseCommand, CommandError, CommandParser, call_command
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
@@ -26,6 +26,13 @@ class Command(BaseCommand):
         *("--no-color", "--force-color"),
     }
     uses_database = True
+    in_project = False
+
+    def create_parser(self, *args: Any, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(*args, **kwargs)
+        if self.in_project:
+            parser.add_argument("--project", default="", metavar="NAME", help="where there are several")
+        return parser
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         end_with_supervisor()

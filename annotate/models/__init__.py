@@ -1,6 +1,8 @@
 from annotate.models.corpus import Article, ArticleTopics, Corpus, Topic, TopicSet
-from annotate.models.events import Event
+from annotate.models.crowd import Bonus, Recruitment, Visit
+from annotate.models.imports import Import
 from annotate.models.modelling import Ask, Experiment, Result, Training
+from annotate.models.projects import Event, Invitation, Member, Project, Role, Token
 from annotate.models.rating import Candidate, Item, Output, Rating, Screen, Study, System
 from annotate.models.releases import Release
 from annotate.models.work import Answer, Enrolment, Lease, Participant, Pool, Slot, Unit
@@ -17,8 +19,9 @@ from annotate.models.writing import (
 )
 
 __all__ = [
-    "Answer", "Article", "ArticleTopics", "Ask", "Campaign", "Candidate", "Check", "Corpus", "Enrolment",
-    "Event", "Experiment", "Fingerprint", "Item", "Lease", "Output", "Participant", "Pool", "Rating",
-    "Release", "Result", "Review", "Screen", "Slot", "SpotCheck", "Study", "Submission", "Summary", "System",
-    "Task", "Topic", "TopicSet", "Training", "Unit", "Verdict",
+    "Answer", "Article", "ArticleTopics", "Ask", "Bonus", "Campaign", "Candidate", "Check", "Corpus",
+    "Enrolment", "Event", "Experiment", "Fingerprint", "Import", "Invitation", "Item", "Lease", "Member",
+    "Output", "Participant", "Pool", "Project", "Rating", "Recruitment", "Release", "Result", "Review",
+    "Role", "Screen", "Slot", "SpotCheck", "Study", "Submission", "Summary", "System", "Task", "Token",
+    "Topic", "TopicSet", "Training", "Unit", "Verdict", "Visit",
 ]  # fmt: skip

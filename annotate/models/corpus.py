@@ -4,17 +4,22 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from annotate.models.projects import Project
 from modelsvc.models import Artifact
 
 
 class Corpus(models.Model):
-    name = models.CharField(max_length=100, unique=True)
+    project = models.ForeignKey(Project, models.CASCADE, related_name="corpora")
+    name = models.CharField(max_length=100)
     is_demo = models.BooleanField(default=False)
     # The topics whose selection of articles the next campaign takes.
     topic_set = models.ForeignKey("TopicSet", models.SET_NULL, null=True, related_name="+")
     # The researcher's own check policy, offered to new campaigns beside the presets.
     policy = models.JSONField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_corpus_a_name")]
 
     def get_absolute_url(self) -> str:
         return reverse("corpus", args=[self.pk])

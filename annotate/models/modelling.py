@@ -5,6 +5,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotate.models.corpus import Corpus
+from annotate.models.projects import Project
 from annotate.models.rating import Controlled, System
 from annotate.models.releases import Release
 from modelsvc.models import Artifact, Job
@@ -12,7 +13,9 @@ from modelsvc.models import Artifact, Job
 
 class Training(models.Model):
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="trainings")
-    name = models.CharField(max_length=100, unique=True)
+    # Any corpus of the project can use it by name.
+    project = models.ForeignKey(Project, models.CASCADE, related_name="trainings")
+    name = models.CharField(max_length=100)
     recipe = models.JSONField()
     # Where its topic-focused summaries come from. Without one it learns from the articles' references.
     release = models.ForeignKey(Release, models.CASCADE, null=True, related_name="trainings")
@@ -24,6 +27,9 @@ class Training(models.Model):
     # The latest `Progress`, with the latest samples.
     progress = models.JSONField(default=dict)
     created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_model_a_name")]
 
     def get_absolute_url(self) -> str:
         return reverse("training", args=[self.pk])

@@ -1,12 +1,17 @@
 """Pool -> Unit -> Slot -> Lease: who may answer what. Writing and rating both run on it."""
 
 import secrets
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
+
+from annotate.models.projects import Project
+
+if TYPE_CHECKING:
+    from annotate.models import Campaign, Study
 
 
 def new_key() -> str:
@@ -20,6 +25,7 @@ def new_pseudonym() -> str:
 class Participant(models.Model):
     """A writer or a rater. Exports know them by pseudonym only."""
 
+    project = models.ForeignKey(Project, models.CASCADE, related_name="participants")
     pseudonym = models.CharField(max_length=12, unique=True, default=new_pseudonym)
     banned = models.BooleanField(default=False)
 
@@ -34,6 +40,7 @@ class Pool(models.Model):
         OPEN = "open"
         CLOSED = "closed"
 
+    project = models.ForeignKey(Project, models.CASCADE, related_name="pools")
     kind = models.CharField(max_length=10, choices=Kind)
     key = models.CharField(max_length=16, unique=True, default=new_key)
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
@@ -41,9 +48,18 @@ class Pool(models.Model):
     lease_minutes = models.PositiveIntegerField(default=60)
     units_per_person = models.PositiveIntegerField(null=True)
 
+    @property
+    def owner(self) -> "Campaign | Study":
+        return self.campaign if self.kind == Pool.Kind.WRITING else self.study
+
 
 class Enrolment(models.Model):
     """A participant's place in a pool. Its key, signed, is their personal link."""
+
+    class Ended(models.TextChoices):
+        FINISHED = "finished"
+        UNQUALIFIED = "unqualified", "Did not qualify"
+        LEFT = "left"
 
     pool = models.ForeignKey(Pool, models.CASCADE, related_name="enrolments")
     participant = models.ForeignKey(Participant, models.CASCADE, related_name="enrolments")
@@ -60,6 +76,8 @@ class Enrolment(models.Model):
     practice = models.JSONField(default=list)
     revoked = models.BooleanField(default=False)
     excluded = models.BooleanField(default=False)
+    # Why a recruited person gets no more work.
+    ended = models.CharField(max_length=12, choices=Ended, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

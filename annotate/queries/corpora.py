@@ -22,8 +22,18 @@ class Stage:
     advice: str
 
 
-def corpus_named(name: str) -> Corpus:
-    if corpus := Corpus.objects.filter(name=name.strip()).first():
+def find_corpus(name: str, project: str = "") -> Corpus | None:
+    """For the command line, which sees every project."""
+    found = Corpus.objects.filter(name=name.strip() if name.isprintable() else "").select_related("project")
+    matches = [each for each in found if project in ("", each.project.name)]
+    if len(matches) > 1:
+        names = ", ".join(each.project.name for each in matches)
+        raise Refused(f"Several projects have a corpus '{name}'. Choose one with --project: {names}.")
+    return matches[0] if matches else None
+
+
+def corpus_named(name: str, project: str = "") -> Corpus:
+    if corpus := find_corpus(name, project):
         return corpus
     names = ", ".join(Corpus.objects.order_by("name").values_list("name", flat=True))
     raise Refused(

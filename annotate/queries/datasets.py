@@ -6,15 +6,16 @@ from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import IO, Any
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from annotate.errors import Refused
 from annotate.formats.datasets import WRITERS, Record, read_records
 from annotate.formats.huggingface import About
-from annotate.models import Check, Corpus, Release, Study, Summary
+from annotate.models import Check, Corpus, Recruitment, Release, Study, Summary
 from annotate.models.writing import Outcome
 from annotate.queries import offers, ratings
 from annotate.queries.corpora import studies
+from annotate.queries.crowd import pay_statement
 from annotate.queries.summaries import accepted, counted, current, tally
 from modelsvc import artifacts
 
@@ -104,12 +105,16 @@ def about(corpus: Corpus, **chosen: Any) -> About:
     reasons = {f"Failed the {name} check": n for name, n in failed.values_list("name").annotate(Count("pk"))}
     reasons["A reviewer's decision"] = rejected.filter(reviews__accepted=False).distinct().count()
     campaigns = ((each.instructions, each.policy["name"]) for each in corpus.campaigns.order_by("pk"))
+    paid = Recruitment.objects.filter(
+        Q(pool__campaign__corpus=corpus) | Q(pool__study__corpus=corpus)
+    ).order_by("pk")
     return About(
         corpus.name,
         is_demo=corpus.is_demo,
         campaigns=tuple(dict.fromkeys(campaigns)),
         verdicts={str(Outcome(name).label): count for name, count in sorted(tally(counted(corpus)).items())},
         rejections={reason: count for reason, count in reasons.items() if count},
+        wages=tuple(f"{each.pool.owner.name}: {pay_statement(each)}" for each in paid),
         **chosen,
     )
 

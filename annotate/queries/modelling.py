@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from django.db.models import QuerySet
 
-from annotate.models import Article, Corpus, Experiment, Result, Training
+from annotate.models import Article, Corpus, Experiment, Member, Result, Training
 from annotate.queries.summaries import accepted
 from ctrlsum.systems.names import SUMMARIZER
 from modelsvc import artifacts
@@ -36,15 +36,22 @@ UPLOADED_ONLY = ("question", "keywords")
 MAX_PLAYERS = 4
 
 
-def system_choices() -> list[tuple[str, str]]:
-    trained = Training.objects.exclude(artifact=None).order_by("pk").values_list("name", flat=True)
+def system_choices(project_id: int) -> list[tuple[str, str]]:
+    trained = (
+        Training.objects.filter(project=project_id)
+        .exclude(artifact=None)
+        .order_by("pk")
+        .values_list("name", flat=True)
+    )
     return [*BUILT_IN.items(), *((name, f"{name} (trained here)") for name in trained)]
 
 
-def loadable(name: str) -> str:
+def loadable(project_id: int, name: str) -> str:
     """The name for `ctrlsum.systems.load`: a training's becomes its folder, and keeps its options."""
     base, comma, options = name.partition(",")
-    training = Training.objects.filter(name=base.strip()).select_related("artifact").first()
+    training = (
+        Training.objects.filter(project=project_id, name=base.strip()).select_related("artifact").first()
+    )
     return (
         f"{artifacts.folder(training.artifact)}{comma}{options}" if training and training.artifact else name
     )
@@ -71,5 +78,5 @@ def results_by_task(experiment: Experiment) -> dict[str, list[Result]]:
     return {task: found[task] for task in TASKS if task in found}
 
 
-def play_scope(user_id: int) -> str:
-    return f"playground:{user_id}"
+def play_scope(member: Member) -> str:
+    return f"playground:{member.pk}"

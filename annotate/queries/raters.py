@@ -70,7 +70,7 @@ def comments(study: Study) -> QuerySet[Answer]:
 def events(study: Study) -> QuerySet[Event]:
     return (
         Event.objects.filter(enrolment__pool=study.pool_id)
-        .select_related("user", "enrolment")
+        .select_related("user", "enrolment__participant")
         .order_by("-pk")
     )
 

@@ -1,13 +1,13 @@
 """What work is left, for a participant and for a pool."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, cast
 
 from django.db.models import Count, Exists, Expression, OuterRef, Q, QuerySet
 
 from annotate.models import Enrolment, Lease, Pool, Slot, Unit
 
-Idle = Literal["excluded", "draft", "closed", "busy", "done", "full"]
+Idle = Literal["excluded", "draft", "closed", "busy", "done", "full", "unqualified", "left"]
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,8 @@ def free_slots(enrolment: Enrolment) -> QuerySet[Slot]:
 def why_idle(enrolment: Enrolment) -> Idle:
     """Why there is no lease for this participant now."""
     pool = enrolment.pool
+    if enrolment.ended:
+        return "done" if enrolment.ended == Enrolment.Ended.FINISHED else cast(Idle, enrolment.ended)
     if enrolment.excluded or enrolment.participant.banned:
         return "excluded"
     if pool.state == Pool.State.DRAFT:

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
-from annotate.models import Check
+from annotate.models import Check, Recruitment
 from ctrlsum.control import mentions
 from ctrlsum.text import content_words, fold, sentence_spans, stem, word_spans
 
@@ -71,7 +71,7 @@ def controlled(text: str, control: str, value: str) -> SafeString:
 @register.simple_tag(takes_context=True)
 def public(context: Any, path: str) -> str:
     """A path as a link to hand out."""
-    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else context["request"].build_absolute_uri(path)
+    return (settings.PUBLIC_URL or context["request"].build_absolute_uri("/")[:-1]) + path
 
 
 @register.filter
@@ -82,6 +82,22 @@ def percent(share: float | None, digits: int = 0) -> str:
 @register.filter
 def figure(value: float | None) -> str:
     return "undefined" if value is None else f"{value:.2f}"
+
+
+@register.filter
+def money(cents: float, recruitment: Recruitment | None = None) -> str:
+    sign = {"USD": "$", "GBP": "£", "EUR": "€"}[recruitment.currency] if recruitment else ""
+    return f"{sign}{cents / 100:,.2f}"
+
+
+@register.filter
+def for_prolific(path: str) -> str:
+    """With the placeholders that Prolific fills in."""
+    return (
+        path
+        + "?"
+        + "&".join(f"{name}={{{{%{name}%}}}}" for name in ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID"))
+    )
 
 
 @register.filter

@@ -3,15 +3,16 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.contrib.auth.models import User
 from django.core.paginator import Page, Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
+from annotate.actions import projects
 from annotate.models import Corpus
 from annotate.queries.corpora import recent_jobs, stages
+from annotate.views.access import member
 
 CONTENT_TYPES = {
     "csv": "text/csv; charset=utf-8",
@@ -66,7 +67,5 @@ def number(text: str | None, default: int = 0) -> int:
     return int(text) if text and text.isdecimal() and len(text) < 10 else default
 
 
-def researcher(request: HttpRequest) -> User:
-    """The signed-in user, which every view has unless it is marked `login_not_required`."""
-    assert isinstance(request.user, User)
-    return request.user
+def log(request: HttpRequest, action: str, note: str = "") -> None:
+    projects.log(member(request).project_id, member(request).user, action, note)

@@ -11,7 +11,8 @@ from annotate.models import Campaign, Corpus, Enrolment, Event, Pool
 from annotate.queries import summaries
 from annotate.queries.corpora import with_progress
 from annotate.queries.work import progress
-from annotate.views.base import corpus_page, paginate, researcher
+from annotate.views.access import researcher
+from annotate.views.base import corpus_page, log, paginate
 
 
 def campaigns(request: HttpRequest, pk: int) -> HttpResponse:
@@ -22,7 +23,9 @@ def campaigns(request: HttpRequest, pk: int) -> HttpResponse:
     )
     if form.is_valid():
         with form.refusals():
-            return redirect(open_campaign(corpus, form.plan()))
+            opened = open_campaign(corpus, form.plan())
+            log(request, "opened", opened.name)
+            return redirect(opened)
     rows = with_progress(corpus.campaigns.order_by("-pk"))
     return corpus_page(request, corpus, "Write", "campaigns/list.html", form=form, campaigns=rows)
 
@@ -44,10 +47,11 @@ def campaign(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def set_open(request: HttpRequest, pk: int) -> HttpResponse:
     pool = get_object_or_404(Pool, pk=pk)
-    owner = pool.campaign if pool.kind == Pool.Kind.WRITING else pool.study
+    owner = pool.owner
     if getattr(owner, "provenance", ""):
         raise Refused("These ratings were not collected here, so the study cannot be opened to raters.")
     work.set_open(pool, "open" in request.POST)
+    log(request, "opened" if "open" in request.POST else "closed", owner.name)
     return redirect(owner)
 
 
@@ -68,11 +72,12 @@ def writer(request: HttpRequest, pk: int) -> HttpResponse:
         enrolment.pool.campaign.corpus,
         "Write",
         "campaigns/writer.html",
+        enrolment=enrolment,
         writer=enrolment.participant,
         verdicts=summaries.tally(theirs),
         checks=summaries.check_tallies(theirs),
         page=paginate(request, summaries.listed(theirs)),
         events=Event.objects.filter(enrolment__participant=enrolment.participant_id)
-        .select_related("user")
+        .select_related("user", "enrolment__participant")
         .order_by("-pk"),
     )

@@ -1,33 +1,43 @@
-from django.contrib import messages
 from django.db.models import Q
 from django.db.models.functions import Left
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from annotate.actions.imports import ingest
-from annotate.forms.corpus import NewCorpusForm, UploadForm
-from annotate.models import Article, Corpus, Enrolment, Pool
+from annotate.actions.projects import create_project
+from annotate.forms.imports import NewCorpusForm, UploadForm
+from annotate.forms.projects import ProjectForm
+from annotate.models import Article, Corpus, Enrolment, Pool, Role
 from annotate.queries import corpora, summaries
+from annotate.queries.access import projects_of
+from annotate.views.access import researcher
 from annotate.views.base import corpus_page, paginate
+from annotate.views.imports import receive
 
 
 def home(request: HttpRequest) -> HttpResponse:
-    form = NewCorpusForm.of(request)
+    user = researcher(request)
+    mine, owned = projects_of(user), projects_of(user, Role.OWNER)
+    form, project = NewCorpusForm.of(request, projects=owned), ProjectForm.of(request)
     if form.is_valid():
-        with form.refusals(), form.saved() as path:
-            report = ingest(path, form.cleaned_data["name"])
-            messages.success(request, str(report))
-            return redirect(report.corpus)
-    loops = [(corpus, corpora.stages(corpus)) for corpus in Corpus.objects.order_by("-pk")]
-    demo = Pool.objects.exclude(state=Pool.State.CLOSED)
+        with form.refusals():
+            return receive(request, form, form.cleaned_data["project"], form.cleaned_data["name"])
+    if project.is_valid():
+        return redirect(create_project(project.cleaned_data["name"], user))
+    visible = Corpus.objects.filter(project__in=mine).select_related("project", "topic_set").order_by("-pk")
+    page = paginate(request, visible, 6)
+    loops = [(corpus, corpora.stages(corpus)) for corpus in page]
+    demo = Pool.objects.filter(project__in=owned).exclude(state=Pool.State.CLOSED)
     context = {
-        "form": form,
+        "form": form if owned else None,
+        "project_form": project,
+        "projects": mine,
+        "page": page,
         "corpora": [(corpus, loop, corpora.next_stage(loop)) for corpus, loop in loops],
         "demo_campaign": demo.filter(campaign__corpus__is_demo=True).order_by("pk").first(),
         "demo_rater": Enrolment.objects.filter(pool__in=demo, pool__study__corpus__is_demo=True)
         .order_by("pk")
         .first(),
-        "demo_results": Pool.objects.filter(study__corpus__is_demo=True)
+        "demo_results": Pool.objects.filter(project__in=mine, study__corpus__is_demo=True)
         .exclude(study__provenance="")
         .first(),
     }
@@ -53,9 +63,8 @@ def articles(request: HttpRequest, pk: int) -> HttpResponse:
     corpus = get_object_or_404(Corpus, pk=pk)
     form = UploadForm.of(request)
     if form.is_valid():
-        with form.refusals(), form.saved() as path:
-            messages.success(request, str(ingest(path, corpus.name)))
-            return redirect("articles", pk)
+        with form.refusals():
+            return receive(request, form, corpus.project, corpus.name)
     rows = corpus.articles.only("key", "corpus").annotate(opening=Left("text", 240)).order_by("pk")
     if search := request.GET.get("q", "").replace("\0", ""):
         rows = rows.filter(Q(text__icontains=search[:200]) | Q(key=search))

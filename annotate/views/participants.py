@@ -10,14 +10,13 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 
-from annotate.actions import work
-from annotate.models import Enrolment, Lease, Participant
+from annotate.actions import crowd, work
+from annotate.formats.prolific import COMPLETE
+from annotate.models import Enrolment, Lease, Participant, Pool, Visit
 from annotate.queries.work import answered, why_idle
 from annotate.views.base import number
 
 View = Callable[..., HttpResponse]
-
-WRITER_COOKIE = "sumlab_writer"
 
 
 def personal(kind: str) -> Callable[[View], View]:
@@ -42,14 +41,30 @@ def personal(kind: str) -> Callable[[View], View]:
     return decorate
 
 
-def known_writer(request: HttpRequest) -> Participant | None:
-    pseudonym = request.get_signed_cookie(WRITER_COOKIE, None)
-    return Participant.objects.filter(pseudonym=pseudonym).first() if pseudonym else None
+def cookie_name(pool: Pool) -> str:
+    """A person is a different participant in each project."""
+    return f"sumlab_person_{pool.project_id}"
+
+
+def known_person(request: HttpRequest, pool: Pool) -> Participant | None:
+    pseudonym = request.get_signed_cookie(cookie_name(pool), None)
+    return (
+        Participant.objects.filter(project=pool.project_id, pseudonym=pseudonym).first()
+        if pseudonym
+        else None
+    )
 
 
 def idle(request: HttpRequest, enrolment: Enrolment, **context: Any) -> HttpResponse:
-    shared = {"why": why_idle(enrolment), "enrolment": enrolment, "done": answered(enrolment)}
-    return render(request, "work/idle.html", shared | context)
+    """With no work left for them, a recruited person gets their code. While others hold it, they choose."""
+    why = why_idle(enrolment)
+    if why in ("done", "excluded") or (why == "busy" and "finish" in request.POST):
+        crowd.finish(enrolment)
+    visit = Visit.objects.filter(enrolment=enrolment).first()
+    shared = {"why": "done" if visit and visit.code else why, "enrolment": enrolment, "visit": visit}
+    return render(
+        request, "work/idle.html", shared | {"done": answered(enrolment), "complete": COMPLETE} | context
+    )
 
 
 def save_draft(request: HttpRequest, lease: Lease, names: list[str], **extra: Any) -> HttpResponse:

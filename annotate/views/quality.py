@@ -11,7 +11,7 @@ from annotate.models import Corpus, SpotCheck
 from annotate.queries import summaries
 from annotate.queries.corpora import studies, with_progress
 from annotate.queries.pilots import pilot_report
-from annotate.views.base import corpus_page, number
+from annotate.views.base import corpus_page, log, number
 
 
 def report(request: HttpRequest, pk: int) -> HttpResponse:
@@ -86,6 +86,7 @@ def policy(request: HttpRequest, pk: int) -> HttpResponse:
         trial = form.policy()
         if "apply" in request.POST:
             review.set_policy(corpus, trial)
+            log(request, "changed the check policy", corpus.name)
             messages.success(
                 request, "New campaigns and audits now offer this policy. Open campaigns keep theirs."
             )

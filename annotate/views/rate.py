@@ -17,7 +17,7 @@ from annotate.forms.studies import SpreadsheetForm
 from annotate.models import Enrolment, Lease, Pool
 from annotate.queries import screens
 from annotate.views.base import download, one_of
-from annotate.views.participants import idle, known_writer, personal, save_draft
+from annotate.views.participants import idle, known_person, personal, save_draft
 
 rater = personal(Pool.Kind.RATING)
 MAX_COMMENT = 2000
@@ -49,9 +49,13 @@ def sheet_context(
 @rater
 def next_screen(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
     study = enrolment.pool.study
-    if writer := known_writer(request):
+    if writer := known_person(request, enrolment.pool):
         note_writer(enrolment, writer)
-    if enrolment.pool.state == Pool.State.OPEN and not enrolment.excluded and not enrolment.leases.exists():
+    if (
+        enrolment.pool.state == Pool.State.OPEN
+        and not (enrolment.excluded or enrolment.ended)
+        and not enrolment.leases.exists()
+    ):
         # Opening the link takes no slot, so a mail program's preview of it takes none either.
         if "start" not in request.GET:
             return render(

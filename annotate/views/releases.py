@@ -4,9 +4,11 @@ import json
 import tempfile
 import zipfile
 
+from django.contrib.auth.models import User
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
+from annotate.actions import projects
 from annotate.actions.grids import start_grid
 from annotate.actions.releases import start_release, withdraw
 from annotate.errors import Refused
@@ -14,7 +16,8 @@ from annotate.formats.datasets import TABLES
 from annotate.forms.releases import GridForm, ReleaseForm
 from annotate.models import Corpus, Release
 from annotate.queries import datasets
-from annotate.views.base import corpus_page, download, filename, one_of
+from annotate.views.access import member, require_hub_names, require_hub_systems, researcher
+from annotate.views.base import corpus_page, download, filename, log, one_of
 from modelsvc import artifacts
 
 FORMATS = {"csv": "newts", "json": "newts", "jsonl": "jsonl", "parquet": "parquet", "xlsx": "xlsx"}
@@ -28,6 +31,7 @@ def export(request: HttpRequest, pk: int, extension: str) -> HttpResponseBase:
     source = datasets.source_of(corpus, everything="all" in request.GET)
     manifest = datasets.export(corpus, source, table, format, file)
     if extension != "json" and manifest["rows"]:
+        log(request, "exported", f"{corpus.name}: {table}")
         name = corpus.name if format == "newts" else f"{corpus.name} {table}"
         return FileResponse(file, as_attachment=True, filename=filename(name, extension))
     file.close()
@@ -41,7 +45,7 @@ def releases(request: HttpRequest, pk: int) -> HttpResponse:
     form = ReleaseForm.of(request)
     if form.is_valid():
         with form.refusals():
-            return redirect(start_release(corpus, **form.cleaned_data))
+            return redirect(start_release(corpus, **form.cleaned_data, user=researcher(request)))
     rows = corpus.releases.select_related("artifact", "job").order_by("-version")
     return corpus_page(
         request, corpus, "Release", "releases/list.html", form=form, releases=rows, tables=TABLES
@@ -51,26 +55,31 @@ def releases(request: HttpRequest, pk: int) -> HttpResponse:
 def release(request: HttpRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(Release, pk=pk)
     if "withdraw" in request.POST:
-        withdraw(found)
+        withdraw(found, researcher(request))
         return redirect(found)
-    form = GridForm.of(request)
+    form = GridForm.of(request, project_id=found.corpus.project_id)
     if form.is_valid():
         with form.refusals():
-            return redirect(start_grid(found, form.grid()))
+            grid = form.grid()
+            require_hub_systems(member(request), grid.systems)
+            require_hub_names(researcher(request), [recipe.backbone for recipe in grid.cells()])
+            return redirect(start_grid(found, grid))
     return corpus_page(request, found.corpus, "Release", "releases/release.html", release=found, form=form)
 
 
 def release_file(request: HttpRequest, pk: int, name: str) -> HttpResponseBase:
-    return send_release(get_object_or_404(Release, pk=pk), name)
+    return send_release(get_object_or_404(Release, pk=pk), name, researcher(request))
 
 
-def send_release(release: Release, name: str) -> FileResponse:
+def send_release(release: Release, name: str, user: User) -> FileResponse:
     """One of its files or, as "all.zip", the whole folder."""
     if not release.artifact:
         raise Http404
     folder, names = artifacts.folder(release.artifact), [*release.artifact.manifest["files"], "manifest.json"]
+    note = f"{release.corpus.name} version {release.version}: {one_of(name, [*names, 'all.zip'])}"
+    projects.log(release.corpus.project_id, user, "downloaded a release", note)
     if name != "all.zip":
-        return FileResponse((folder / one_of(name, names)).open("rb"), as_attachment=True)
+        return FileResponse((folder / name).open("rb"), as_attachment=True)
     file = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
     with zipfile.ZipFile(file, "w") as archive:
         for each in names:

@@ -11,13 +11,14 @@ from django.template.loader import render_to_string
 
 from annotate.designs import PILOT
 from annotate.formats.datasets import WRITERS
-from annotate.models import Study
+from annotate.models import Recruitment, Study
 from annotate.queries import ratings
+from annotate.queries.crowd import pay_statement
 from annotate.queries.datasets import rating_records
 from annotate.queries.methods import facts
 from annotate.queries.pilots import pilot_report
 from annotate.queries.results import Slice, disputed, paper_table, slices
-from annotate.views.base import download, number, one_of, plot
+from annotate.views.base import download, log, number, one_of, plot
 from annotate.views.studies import study_page
 from ctrlsum.stats import plots
 from ctrlsum.stats.tables import Table
@@ -82,6 +83,7 @@ def disagreements(request: HttpRequest, pk: int) -> HttpResponse:
 
 def raw(request: HttpRequest, pk: int, extension: str) -> HttpResponse:
     study = get_object_or_404(Study, pk=pk)
+    log(request, "exported", f"{study.name}: ratings")
     rows = ratings.raw_rows(study, everything="all" in request.GET)
     if one_of(extension, ("csv", "jsonl", "parquet", "xlsx")) != "csv":
         WRITERS[extension](file := io.BytesIO(), "ratings", rating_records(study, "all" in request.GET))
@@ -99,7 +101,10 @@ def test_set(request: HttpRequest, pk: int) -> HttpResponse:
 
 def datasheet(request: HttpRequest, pk: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=pk)
-    text = render_to_string("results/datasheet.md", {"study": study, "facts": facts(study, slices(study))})
+    context: dict[str, Any] = {"study": study, "facts": facts(study, slices(study))}
+    if recruitment := Recruitment.objects.filter(pool=study.pool_id).first():
+        context |= {"recruitment": recruitment, "pay": pay_statement(recruitment)}
+    text = render_to_string("results/datasheet.md", context)
     return download(text, f"{study.name} datasheet", "md")
 
 

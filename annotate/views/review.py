@@ -12,7 +12,8 @@ from annotate.models import Corpus, SpotCheck, Summary
 from annotate.models.writing import Outcome
 from annotate.queries import summaries
 from annotate.queries.corpora import stuck_checks
-from annotate.views.base import corpus_page, number, one_of, paginate, researcher
+from annotate.views.access import researcher
+from annotate.views.base import corpus_page, number, one_of, paginate
 from ctrlsum.checks import CHECKS
 
 

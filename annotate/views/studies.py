@@ -5,16 +5,18 @@ from django.views.decorators.http import require_POST
 
 from annotate.actions import raters
 from annotate.actions.studies import create_study, delete_draft
-from annotate.actions.study_imports import import_study
 from annotate.designs import PILOT
-from annotate.forms.studies import DESIGNS, ImportStudyForm, InviteForm, StudyForm
+from annotate.forms.imports import RatingsForm
+from annotate.forms.studies import DESIGNS, InviteForm, StudyForm
 from annotate.forms.writing import NoteForm
 from annotate.models import Corpus, Enrolment, Pool, Study
 from annotate.queries import corpora, screens
 from annotate.queries.offers import system_names
 from annotate.queries.raters import comments, events, records
 from annotate.queries.work import progress
-from annotate.views.base import corpus_page, number, one_of, researcher
+from annotate.views.access import researcher
+from annotate.views.base import corpus_page, number, one_of
+from annotate.views.imports import receive
 from annotate.views.rate import sheet_context
 
 
@@ -25,10 +27,10 @@ def study_page(request: HttpRequest, study: Study, template: str, **context: obj
 
 def studies(request: HttpRequest, pk: int) -> HttpResponse:
     corpus = get_object_or_404(Corpus, pk=pk)
-    form = ImportStudyForm.of(request)
+    form = RatingsForm.of(request)
     if form.is_valid():
-        with form.refusals(), form.saved() as path:
-            return redirect("results", import_study(path, corpus.name, form.cleaned_data["name"]).pk)
+        with form.refusals():
+            return receive(request, form, corpus.project, corpus.name)
     rows = corpora.with_progress(corpora.studies(corpus))
     return corpus_page(
         request, corpus, "Rate", "studies/list.html", studies=rows, designs=DESIGNS.values(), form=form

@@ -1,32 +1,34 @@
 from contextlib import nullcontext
 
-from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from annotate.actions.experiments import start_experiment
-from annotate.actions.outputs import import_outputs
-from annotate.forms.corpus import OutputsForm
+from annotate.forms.imports import OutputsForm
 from annotate.forms.modelling import ExperimentForm
 from annotate.models import Corpus, System
+from annotate.views.access import member, require_hub_systems
 from annotate.views.base import corpus_page, paginate
+from annotate.views.imports import receive
 
 
 def systems(request: HttpRequest, pk: int) -> HttpResponse:
     corpus = get_object_or_404(Corpus, pk=pk)
-    generate = ExperimentForm.of(request, initial={"split": "test" if corpus.trainings.exists() else ""})
+    generate = ExperimentForm.of(
+        request, project_id=corpus.project_id, initial={"split": "test" if corpus.trainings.exists() else ""}
+    )
     upload = OutputsForm.of(request)
     if generate.is_valid():
         with (
             generate.refusals(),
             generate.saved() if generate.cleaned_data["file"] else nullcontext() as path,
         ):
+            require_hub_systems(member(request), generate.cleaned_data["systems"])
             return redirect(start_experiment(corpus, generate.plan(), path))
     if upload.is_valid():
-        with upload.refusals(), upload.saved() as path:
-            messages.success(request, str(import_outputs(path, corpus.name)))
-            return redirect("systems", pk)
+        with upload.refusals():
+            return receive(request, upload, corpus.project, corpus.name)
     experiments = corpus.experiments.select_related("job").defer("articles").order_by("-pk")
     rows = corpus.systems.annotate(count=Count("outputs")).order_by("pk")
     return corpus_page(

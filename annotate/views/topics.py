@@ -7,9 +7,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotate.actions import topics
-from annotate.forms.corpus import FitForm, KeepForm, LoadForm, SelectionForm, TopicForm
+from annotate.errors import Refused
+from annotate.forms.topics import FitForm, KeepForm, LoadForm, SelectionForm, TopicForm
 from annotate.models import Article, Corpus, Topic, TopicSet
 from annotate.queries.topics import selection, topic_sets
+from annotate.views.access import researcher
 from annotate.views.base import corpus_page, one_of, paginate, plot
 from ctrlsum.topics import default_topic_count
 
@@ -21,6 +23,10 @@ def models(request: HttpRequest, pk: int) -> HttpResponse:
     if fit.is_valid():
         topics.start_fitting(corpus, **fit.cleaned_data)
     elif load.is_valid():
+        if not researcher(request).is_superuser:
+            raise Refused(
+                "A gensim model's files can run code, so only the site's administrator may load one."
+            )
         topics.start_loading(corpus, **load.cleaned_data)
     else:
         sets = list(topic_sets(corpus))

@@ -5,6 +5,7 @@ from annotate.actions.training import discard, start_training
 from annotate.forms.modelling import TrainForm
 from annotate.models import Corpus, Training
 from annotate.queries.modelling import training_articles
+from annotate.views.access import require_hub_names, researcher
 from annotate.views.base import corpus_page
 from modelsvc import artifacts
 
@@ -14,6 +15,7 @@ def trainings(request: HttpRequest, pk: int) -> HttpResponse:
     form = TrainForm.of(request)
     if form.is_valid():
         with form.refusals():
+            require_hub_names(researcher(request), [form.recipe.backbone, form.recipe.tagger])
             return redirect(start_training(corpus, form.cleaned_data["name"], form.recipe))
     return corpus_page(
         request,

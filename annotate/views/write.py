@@ -1,44 +1,20 @@
 """The writer's pages. They get reasons and marked passages, and never a score."""
 
-from typing import Any
-
-from django.conf import settings
-from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.cache import never_cache
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from annotate.actions import campaigns, work, writing
+from annotate.actions import work, writing
 from annotate.formats.articles import MAX_SUMMARY
 from annotate.forms.writing import SummariesForm
-from annotate.models import Enrolment, Lease, Pool
+from annotate.models import Enrolment, Lease, Pool, Recruitment
 from annotate.models.writing import Outcome
 from annotate.queries import summaries
 from annotate.views.base import number
-from annotate.views.participants import WRITER_COOKIE, idle, known_writer, personal, save_draft
+from annotate.views.participants import idle, personal, save_draft
 from ctrlsum.checks import MIN_SENTENCES, live_marks
 
 writer = personal(Pool.Kind.WRITING)
-YEAR = 365 * 24 * 3600
-
-
-@login_not_required
-@never_cache
-def join(request: HttpRequest, key: str) -> HttpResponse:
-    pool = get_object_or_404(Pool, key=key, kind=Pool.Kind.WRITING)
-    participant = known_writer(request)
-    if participant and (enrolment := pool.enrolments.filter(participant=participant).first()):
-        return redirect(enrolment)
-    if pool.state != Pool.State.OPEN:
-        return render(request, "work/idle.html", {"why": pool.state})
-    if request.method != "POST":
-        return render(request, "write/join.html", {"campaign": pool.campaign})
-    enrolment = campaigns.join(pool, participant)
-    response = redirect(enrolment)
-    options: dict[str, Any] = {"httponly": True, "samesite": "Lax", "secure": settings.SESSION_COOKIE_SECURE}
-    response.set_signed_cookie(WRITER_COOKIE, enrolment.participant.pseudonym, max_age=YEAR, **options)
-    return response
 
 
 @writer
@@ -87,6 +63,7 @@ def task(request: HttpRequest, lease: Lease) -> HttpResponse:
         "lease": lease,
         "key": lease.enrolment.key,
         "article": found.article,
+        "recruitment": Recruitment.objects.filter(pool=lease.enrolment.pool_id).first(),
         "campaign": lease.enrolment.pool.campaign,
         "form": form,
         "boxes": boxes,

@@ -13,6 +13,7 @@ def test_from_articles_to_results(researcher, visitor, tmp_path):
     page.get_by_label("Corpus name").fill("Loop")
     page.get_by_label("Articles or a NEWTS file").set_input_files(samples.articles_file(tmp_path))
     click(page, "Upload")
+    click(page, "Import")
     expect(page.get_by_text("Added: articles 24")).to_be_visible()
 
     click(page, "Go to Topics", "link")

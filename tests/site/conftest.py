@@ -2,6 +2,9 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
+from annotate.actions.projects import project_named
+from annotate.models import Role
+
 
 @pytest.fixture(autouse=True)
 def _database(db):
@@ -10,7 +13,9 @@ def _database(db):
 
 @pytest.fixture
 def user():
-    return User.objects.create_user("lead")
+    lead = User.objects.create_superuser("lead")
+    project_named().members.get_or_create(user=lead, role=Role.OWNER)
+    return lead
 
 
 @pytest.fixture

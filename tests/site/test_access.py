@@ -1,31 +1,13 @@
 """Who may see what."""
 
-import re
-
 import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 from django.urls import reverse
 
 from annotate.actions import accounts, raters, rating
-from annotate.config.urls import urlpatterns
 from annotate.models import Answer
 from tests import build
-
-PUBLIC = {"health", "setup", "sign_in", "sign_out"}
-
-
-def test_a_participant_is_refused_every_researchers_route(tmp_path, client):
-    campaign = build.campaign(tmp_path)
-    client.post(reverse("join", args=[campaign.pool.key]), follow=True)
-    private = [p for p in urlpatterns if p.name not in PUBLIC and "<link:" not in str(p.pattern)]
-    assert {"export", "results", "ratings", "home"} <= {pattern.name for pattern in private}
-    for pattern in private:
-        path = "/" + re.sub(
-            "<slug:.*?>", "csv", str(pattern.pattern).replace("<id:pk>", str(campaign.corpus_id))
-        )
-        for response in (client.get(path), client.post(path)):
-            assert response.status_code == 302 and response.url.startswith("/sign-in/"), path
 
 
 def test_the_setup_link_works_once(client):

@@ -120,12 +120,13 @@ def test_the_curve_is_bounded_and_goes_back_to_the_checkpoint_on_a_resume(resear
     assert not Training.objects.exists()
 
 
-def test_the_playground_keeps_only_the_last_request_and_shows_text_as_text(researcher):
+def test_the_playground_keeps_only_the_last_request_and_shows_text_as_text(researcher, corpus):
+    url = reverse("play", args=[corpus.project_id])
     for value in ("Ann", "<b>Bo</b>"):
         data = {"article": "Ann met <b>Bo</b>.", "systems": ["lead-3"], "control": "entity", "value": value}
-        assert "hx-get" in researcher.post(reverse("play"), data).text
+        assert "hx-get" in researcher.post(url, data).text
     assert Job.objects.get().params["value"] == "<b>Bo</b>"
     build.run_jobs("play")
-    page = researcher.get(reverse("play")).text
+    page = researcher.get(url).text
     assert "<mark>&lt;b&gt;Bo&lt;/b&gt;</mark>" in page and "hx-get" not in page
-    assert "a length is a bucket" in researcher.post(reverse("play"), data | {"control": "length"}).text
+    assert "a length is a bucket" in researcher.post(url, data | {"control": "length"}).text

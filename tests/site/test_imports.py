@@ -103,9 +103,12 @@ def test_articles_without_ids_are_recognised_by_their_text(tmp_path):
     assert "All were there already" in str(ingest(path, "news"))
 
 
-def test_an_upload_that_is_refused_says_why_on_the_form(researcher):
-    upload = SimpleUploadedFile("mine.csv", b"id,article\n1,Fine\n2,\n")
-    page = researcher.post("/", {"form": "NewCorpusForm", "name": "news", "file": upload}).text
+def test_an_upload_that_is_refused_says_why(researcher, user):
+    data = {"form": "NewCorpusForm", "name": "news", "project": user.memberships.get().project_id}
+    url = researcher.post(
+        "/", data | {"file": SimpleUploadedFile("mine.csv", b"id,article\n1,Fine\n2,\n")}
+    ).url
+    page = researcher.post(url, {"form": "MappingForm", "id": "id", "article": "article"}).text
     assert "mine.csv, row 3: &#x27;article&#x27; is empty" in page
 
 

@@ -97,7 +97,7 @@ def test_exclusion_is_recorded_refills_the_slots_and_can_be_reversed(tmp_path, r
     build.rate_all(first)
     url = reverse("rater", args=[first.pk])
     assert (
-        "excluded by lead: “Too fast”"
+        "lead excluded Rater 0: “Too fast”"
         in researcher.post(url, {"action": "exclude", "note": "Too fast"}, follow=True).text
     )
     assert not counted(study).exists() and rating.next_lease(first) is None

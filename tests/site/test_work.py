@@ -7,28 +7,30 @@ from django.db import IntegrityError, transaction
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from annotate.actions import campaigns, rating, work
+from annotate.actions import crowd, rating, work
 from annotate.errors import Refused
-from annotate.models import Answer, Lease, Pool
+from annotate.models import Answer, Lease, Project
 from annotate.queries.ratings import counted, raw_rows
 from annotate.queries.work import progress
 from tests import build
 
 
 def pool_of(units, answers, **options):
-    pool = Pool.objects.create(kind="writing", state="open", answers_per_unit=answers, **options)
+    pool = Project.objects.create().pools.create(
+        kind="writing", state="open", answers_per_unit=answers, **options
+    )
     work.add_units(pool, units)
     return pool
 
 
 def test_an_open_lease_comes_back_first():
-    person = campaigns.join(pool_of(2, 1), None)
+    person = crowd.enter(pool_of(2, 1))
     assert work.claim(person) == work.claim(person)
 
 
 def test_an_expired_slot_goes_to_someone_else():
     pool = pool_of(1, 1)
-    first, second = campaigns.join(pool, None), campaigns.join(pool, None)
+    first, second = crowd.enter(pool), crowd.enter(pool)
     lease = work.claim(first)
     assert work.claim(second) is None
     build.time_out(lease)
@@ -36,7 +38,7 @@ def test_an_expired_slot_goes_to_someone_else():
 
 
 def test_someone_who_returns_gets_their_expired_lease_and_draft_back():
-    person = campaigns.join(pool_of(1, 3), None)
+    person = crowd.enter(pool_of(1, 3))
     lease = work.claim(person)
     work.save_draft(lease, 1, 1, {"summary1": "Half a"})
     build.time_out(lease)
@@ -46,21 +48,19 @@ def test_someone_who_returns_gets_their_expired_lease_and_draft_back():
 
 def test_the_database_itself_refuses_two_holders():
     pool = pool_of(1, 1)
-    lease = work.claim(campaigns.join(pool, None))
+    lease = work.claim(crowd.enter(pool))
     with pytest.raises(IntegrityError), transaction.atomic():
-        campaigns.join(pool, None).leases.create(
-            unit=lease.unit, slot=lease.slot, expires_at=lease.expires_at
-        )
+        crowd.enter(pool).leases.create(unit=lease.unit, slot=lease.slot, expires_at=lease.expires_at)
 
 
 def test_a_cap_stops_one_person_taking_everything():
-    person = campaigns.join(pool_of(3, 1, units_per_person=1), None)
+    person = crowd.enter(pool_of(3, 1, units_per_person=1))
     work.submit(work.claim(person), 1, {})
     assert work.claim(person) is None
 
 
 def test_an_older_draft_never_replaces_a_newer():
-    lease = work.claim(campaigns.join(pool_of(1, 1), None))
+    lease = work.claim(crowd.enter(pool_of(1, 1)))
     assert work.save_draft(lease, 1, 5, {"text": "newer"})
     assert not work.save_draft(lease, 1, 4, {"text": "older"})
     assert not work.save_draft(lease, 1, 5, {"text": "another window"})
@@ -73,14 +73,14 @@ def test_an_older_draft_never_replaces_a_newer():
 
 
 def test_an_answer_cannot_skip_a_number():
-    lease = work.claim(campaigns.join(pool_of(1, 1), None))
+    lease = work.claim(crowd.enter(pool_of(1, 1)))
     for number in (0, 2):
         with pytest.raises(Refused):
             work.submit(lease, number, {})
 
 
 def test_a_late_answer_takes_a_free_slot():
-    lease = work.claim(campaigns.join(pool_of(1, 1), None))
+    lease = work.claim(crowd.enter(pool_of(1, 1)))
     build.time_out(lease)
     work.submit(lease, 1, {})
     assert (lease.state, lease.enrolment.pool.slots.get().free) == ("done", False)
@@ -138,7 +138,7 @@ def test_busy_full_done_and_excluded_each_have_their_own_message(tmp_path, clien
 )
 def test_any_history_keeps_the_quota_and_every_answer(steps):
     pool = pool_of(2, 2)
-    people = [campaigns.join(pool, None) for _ in range(4)]
+    people = [crowd.enter(pool) for _ in range(4)]
     leases = Lease.objects.filter(unit__pool=pool).order_by("pk")
     answered = set()
     for step, index in steps:

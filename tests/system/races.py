@@ -8,8 +8,8 @@ from django.db import connection
 from django.test import Client
 from django.urls import reverse
 
-from annotate.actions import campaigns, rating, work
-from annotate.models import Answer, Lease, Pool, Rating
+from annotate.actions import crowd, rating, work
+from annotate.models import Answer, Lease, Project, Rating
 from tests import build
 
 PROCESSES = 8
@@ -39,7 +39,7 @@ def together(function, arguments):
 
 
 def _pool(units):
-    pool = Pool.objects.create(kind="writing", state="open", answers_per_unit=1)
+    pool = Project.objects.create().pools.create(kind="writing", state="open", answers_per_unit=1)
     work.add_units(pool, units)
     return pool
 
@@ -48,13 +48,13 @@ def last_slot():
     rounds = []
     for _ in range(5):
         pool = _pool(1)
-        people = [campaigns.join(pool, None) for _ in range(PROCESSES)]
+        people = [crowd.enter(pool) for _ in range(PROCESSES)]
         rounds.append(dict(Counter(map(str, together(lambda person: bool(work.claim(person)), people)))))
     return rounds
 
 
 def one_person_in_many_windows():
-    person = campaigns.join(_pool(PROCESSES), None)
+    person = crowd.enter(_pool(PROCESSES))
     return [len(set(together(lambda same: work.claim(same).pk, [person] * PROCESSES))), person.leases.count()]
 
 

@@ -18,6 +18,7 @@ from modelsvc import artifacts
 
 class Command(base.Command):
     help = "Write a corpus's accepted summaries, its ratings or its articles."
+    in_project = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
@@ -33,7 +34,7 @@ class Command(base.Command):
     def handle(
         self, *, name: str, out: Path, table: str, everything: bool, with_text: bool, **options: Any
     ) -> None:
-        corpus = corpus_named(name)
+        corpus = corpus_named(name, options["project"])
         format = options["format"] or (out.suffix[1:] if out.suffix[1:] in WRITERS else "newts")
         source, release = datasets.source_of(corpus, everything=everything, with_text=with_text), None
         if options["release"] is not None:

@@ -14,6 +14,7 @@ from modelsvc.models import Job
 
 class Command(base.Command):
     help = "Train models by prompts on a release, and compare them. Run it again to resume."
+    in_project = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
@@ -34,7 +35,7 @@ class Command(base.Command):
         from annotate.queries.curves import figures_of
         from ctrlsum.metrics.display import figures_table
 
-        corpus = corpus_named(name)
+        corpus = corpus_named(name, options["project"])
         chosen = {field.name: options[field.name] for field in fields(Grid)} | {
             "settings": options["changes"]
         }
@@ -50,7 +51,7 @@ class Command(base.Command):
             rows = [
                 {
                     "name": r.name,
-                    "system": loadable(r.name),
+                    "system": loadable(corpus.project_id, r.name),
                     "signature": r.system.signature,
                     "metrics": r.figures,
                 }

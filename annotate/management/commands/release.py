@@ -10,6 +10,7 @@ from modelsvc import artifacts
 
 class Command(base.Command):
     help = "Freeze a corpus's accepted summaries and ratings as its next release."
+    in_project = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", metavar="NAME", help="the corpus")
@@ -19,7 +20,7 @@ class Command(base.Command):
         )
 
     def handle(self, *, name: str, licence: str, with_text: bool, **options: Any) -> None:
-        release = start_release(corpus_named(name), licence, with_text)
+        release = start_release(corpus_named(name, options["project"]), licence, with_text)
         base.see_through(release.job)
         release.refresh_from_db()
         assert release.artifact

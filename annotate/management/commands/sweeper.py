@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection
 
-from annotate.actions import work
+from annotate.actions import crowd, importer, work
 from annotate.management import base
 from modelsvc import jobs
 
@@ -14,13 +14,15 @@ logger = logging.getLogger(__name__)
 
 
 class Command(base.Command):
-    help = "Run the sweeper alone: it recovers lost jobs and frees expired leases."
+    help = "Run the sweeper alone: it recovers lost jobs, frees expired leases and polls Prolific."
 
     def handle(self, **options: Any) -> None:
         while True:
             try:
                 jobs.sweep()
                 work.expire()
+                crowd.poll()
+                importer.clear_away()
             except DatabaseError as error:
                 logger.warning("The sweeper cannot reach the database: %s", error)
                 connection.close()

@@ -20,6 +20,10 @@ document.addEventListener("click", ({ target }) => {
   body.append(...[...body.rows].sort((a, b) => sign * order(text(a), text(b))));
 });
 
+document.addEventListener("click", ({ target }) => {
+  if (target.dataset.tick) for (const box of document.querySelectorAll(target.dataset.tick)) box.checked = true;
+});
+
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
   if (event.target.matches("input, textarea, select")) {

@@ -1,21 +1,9 @@
-"""Forms for articles, topics and systems."""
+"""Forms for topics."""
 
 from django import forms
 
 from annotate.formats.newts import MAX_WORDING
-from annotate.forms.base import Form, NumbersField, count_field, file_field, seed_field, text_area
-
-
-class UploadForm(Form):
-    file = file_field(
-        "Articles or a NEWTS file",
-        "CSV, TSV, JSON Lines, xlsx or Parquet. Columns: article (or text). Optional: id, reference.",
-    )
-
-
-class NewCorpusForm(UploadForm):
-    name = forms.CharField(label="Corpus name", max_length=100)
-    field_order = ["name", "file"]
+from annotate.forms.base import Form, NumbersField, count_field, seed_field, text_area
 
 
 class FitForm(Form):
@@ -55,10 +43,3 @@ def _threshold(label: str) -> forms.FloatField:
 class SelectionForm(Form):
     each = _threshold("Each topic's share is above")
     together = _threshold("Both together are above")
-
-
-class OutputsForm(Form):
-    file = file_field(
-        "A table of outputs",
-        "Columns: id (the article's), system and summary. Optional: control, value, group, article.",
-    )

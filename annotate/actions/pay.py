@@ -1,0 +1,60 @@
+"""Researchers' decisions on pay. No filter makes one."""
+
+from collections.abc import Collection, Mapping
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from annotate.actions.projects import log
+from annotate.errors import Refused
+from annotate.models import Bonus, Recruitment
+from annotate.queries.crowd import ledger
+from modelsvc import jobs
+from modelsvc.models import Job
+
+
+@transaction.atomic
+def decide(recruitment: Recruitment, visits: Collection[int], body: Mapping[str, str], user: User) -> int:
+    """Queue Prolific's "APPROVE" or "REJECT" for these visits."""
+    if not (
+        count := recruitment.visits.exclude(submission="")
+        .filter(pk__in=visits)
+        .update(decision=body, error="")
+    ):
+        raise Refused("Tick at least one submission.")
+    jobs.enqueue("decide", title="Send decisions to Prolific", scope=recruitment.scope, pk=recruitment.pk)
+    action = "approved" if body["action"] == "APPROVE" else "refused pay for"
+    log(recruitment.pool.project_id, user, f"{action} {count} submission(s)", recruitment.pool.owner.name)
+    return count
+
+
+@transaction.atomic
+def pay_owed(recruitment: Recruitment, shown: int, user: User) -> None:
+    """Pay all that is owed, if that is the sum that the researcher saw. For a plain link, record it."""
+    recruitment = Recruitment.objects.select_for_update(no_key=True).get(pk=recruitment.pk)
+    owed = {line.visit: line.owed for line in ledger(recruitment).lines if line.owed}
+    if not owed or sum(owed.values()) != shown:
+        raise Refused("The sum owed has changed since the page was loaded. Reload it, and look again.")
+    state = Bonus.State.QUEUED if recruitment.prolific_study else Bonus.State.PAID
+    Bonus.objects.bulk_create(
+        Bonus(visit=visit, amount=amount, state=state) for visit, amount in owed.items()
+    )
+    if recruitment.prolific_study:
+        jobs.enqueue("bonuses", title="Pay bonuses", scope=recruitment.scope, pk=recruitment.pk)
+    note = f"{recruitment.currency} {shown / 100:.2f} to {len(owed)} in {recruitment.pool.owner.name}"
+    log(recruitment.pool.project_id, user, "ordered bonuses", note)
+
+
+@transaction.atomic
+def settle(recruitment: Recruitment, batch: str, paid: bool, user: User) -> None:
+    """A person's word on a batch whose reply never came. One that was not paid is owed again."""
+    if Job.objects.filter(kind="bonuses", scope=recruitment.scope, state=Job.State.RUNNING).exists():
+        raise Refused("Bonuses are being sent now. Wait for that to end.")
+    unsure = Bonus.objects.filter(visit__recruitment=recruitment, batch=batch, state=Bonus.State.SENDING)
+    if unsure.update(state=Bonus.State.PAID if paid else Bonus.State.FAILED):
+        log(
+            recruitment.pool.project_id,
+            user,
+            f"marked a bonus batch as {'paid' if paid else 'not paid'}",
+            batch,
+        )

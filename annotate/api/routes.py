@@ -1,0 +1,162 @@
+import tempfile
+from typing import Any, Literal, TypeVar
+
+from django.db.models import Model
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from ninja import File, Form, NinjaAPI, UploadedFile
+from ninja.errors import HttpError
+from ninja.security import HttpBearer
+
+from annotate.actions import experiments, importer
+from annotate.actions.projects import log
+from annotate.actions.releases import start_release
+from annotate.actions.training import start_training
+from annotate.api import schemas
+from annotate.errors import Refused
+from annotate.models import Corpus, Experiment, Member, Release, Role, Study
+from annotate.queries import corpora, datasets
+from annotate.queries.access import member_by_token, project_of
+from annotate.views.access import require_hub_names, require_hub_systems
+from annotate.views.releases import send_release
+from ctrlsum.training import PRESETS
+from modelsvc import jobs
+from modelsvc.models import Job
+
+M = TypeVar("M", bound=Model)
+
+
+class Bearer(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> Member | None:
+        """Any member reads. Only an owner writes."""
+        member = member_by_token(token)
+        if member and request.method != "GET" and member.role != Role.OWNER:
+            raise HttpError(403, "Only an owner's token may change anything.")
+        return member
+
+
+api = NinjaAPI(
+    title="sumlab",
+    version="1",
+    description="Make a token on your project's page, and send it as `Authorization: Bearer TOKEN`.",
+    auth=Bearer(),
+    urls_namespace="api",
+)
+
+
+@api.exception_handler(Refused)
+def refused(request: HttpRequest, error: Any) -> HttpResponse:
+    return api.create_response(request, {"detail": str(error)}, status=400)
+
+
+def _member(request: HttpRequest) -> Member:
+    return vars(request)["auth"]
+
+
+def _own(request: HttpRequest, model: type[M], id: int) -> M:
+    if not 0 < id < 10**15 or project_of(model, id) != _member(request).project_id:
+        raise Http404
+    return model._default_manager.get(pk=id)
+
+
+@api.get("/corpora", response=list[schemas.Named])
+def list_corpora(request: HttpRequest) -> Any:
+    return _member(request).project.corpora.order_by("pk")
+
+
+@api.post("/imports", response=schemas.Started)
+def start_import(
+    request: HttpRequest, options: Form[schemas.ImportIn], file: File[list[UploadedFile]]
+) -> Any:
+    """Articles, a NEWTS file or a Mechanical Turk batch; with `kind`, outputs or ratings."""
+    me, columns = _member(request), dict(each.partition("=")[::2] for each in options.map)
+    record = importer.receive(me.project, me.user, options.corpus, [(each.name or "", each) for each in file])
+    constants = {
+        name: value for name, value in (("split", options.split), ("system", options.system)) if value
+    }
+    importer.start(record, options.kind, columns, constants, wait=False)
+    return record
+
+
+@api.get("/jobs/{id}", response=schemas.JobOut)
+def get_job(request: HttpRequest, id: int) -> Any:
+    return _own(request, Job, id)
+
+
+@api.post("/jobs/{id}/{action}", response=schemas.JobOut)
+def change_job(request: HttpRequest, id: int, action: Literal["cancel", "retry"]) -> Any:
+    (jobs.cancel if action == "cancel" else jobs.retry)(_own(request, Job, id))
+    return Job.objects.get(pk=id)
+
+
+@api.post("/corpora/{id}/trainings", response=schemas.Started)
+def train(request: HttpRequest, id: int, plan: schemas.TrainingIn) -> Any:
+    corpus = _own(request, Corpus, id)
+    try:
+        recipe = PRESETS[plan.preset].changed(plan.settings)
+    except ValueError as error:
+        raise Refused(str(error)) from error
+    require_hub_names(_member(request).user, [recipe.backbone, recipe.tagger])
+    return start_training(corpus, plan.name, recipe)
+
+
+@api.post("/corpora/{id}/experiments", response=schemas.Started)
+def start_experiment(request: HttpRequest, id: int, plan: schemas.ExperimentIn) -> Any:
+    corpus = _own(request, Corpus, id)
+    require_hub_systems(_member(request), plan.systems)
+    chosen: Any = plan.model_dump() | {
+        name: list(dict.fromkeys(getattr(plan, name))) for name in ("systems", "tasks")
+    }
+    return experiments.start_experiment(corpus, experiments.Plan(**chosen))
+
+
+@api.get("/experiments/{id}/results", response=list[schemas.ResultOut])
+def experiment_results(request: HttpRequest, id: int) -> Any:
+    return _own(request, Experiment, id).results.select_related("system")
+
+
+@api.get("/corpora/{id}/studies", response=list[schemas.Named])
+def list_studies(request: HttpRequest, id: int) -> Any:
+    return corpora.studies(_own(request, Corpus, id))
+
+
+@api.get("/studies/{id}/results")
+def study_results(request: HttpRequest, id: int) -> list[dict[str, Any]]:
+    """For each criterion, panel and group, what `sumlab analyze --json` gives."""
+    from annotate.queries.results import slices  # scipy loads only in a process that needs it.
+
+    return [
+        {"criterion": part.criterion.name, "panel": part.panel, "group": part.group} | part.analysis.to_json()
+        for part in slices(_own(request, Study, id))
+    ]
+
+
+@api.get("/corpora/{id}/export/{table}.{format}")
+def export(
+    request: HttpRequest,
+    id: int,
+    table: Literal["summaries", "ratings", "articles"],
+    format: Literal["newts", "jsonl", "parquet", "xlsx"],
+) -> Any:
+    """The accepted summaries, the counted ratings or the articles, as they stand now."""
+    corpus, file = _own(request, Corpus, id), tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
+    datasets.export(corpus, datasets.source_of(corpus), table, format, file)
+    log(corpus.project_id, _member(request).user, "exported", f"{corpus.name}: {table}")
+    return FileResponse(
+        file, as_attachment=True, filename=f"{table}.{'csv' if format == 'newts' else format}"
+    )
+
+
+@api.get("/corpora/{id}/releases", response=list[schemas.ReleaseOut])
+def list_releases(request: HttpRequest, id: int) -> Any:
+    return _own(request, Corpus, id).releases.select_related("artifact").order_by("version")
+
+
+@api.post("/corpora/{id}/releases", response=schemas.Started)
+def release(request: HttpRequest, id: int, terms: schemas.ReleaseIn) -> Any:
+    return start_release(_own(request, Corpus, id), terms.licence, terms.with_text, _member(request).user)
+
+
+@api.get("/releases/{id}/{name}")
+def release_file(request: HttpRequest, id: int, name: str) -> Any:
+    """A file that its manifest lists, or `all.zip`."""
+    return send_release(_own(request, Release, id), name, _member(request).user)

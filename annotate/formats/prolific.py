@@ -1,0 +1,158 @@
+"""Prolific's submissions, from its API or from its export file. Demographics are never read."""
+
+import base64
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import count
+from pathlib import Path
+from typing import Any, Self
+
+import httpx
+from cryptography.fernet import Fernet, InvalidToken
+from django.conf import settings
+from django.utils.crypto import salted_hmac
+
+from annotate.errors import Refused
+from annotate.formats.tables import read_table
+
+ID = re.compile(r"[A-Za-z0-9]{1,64}")
+STATUSES = ("RESERVED", "ACTIVE", "AWAITING REVIEW", "APPROVED", "PARTIALLY APPROVED", "REJECTED", "RETURNED")
+STATUSES += ("TIMED-OUT", "SCREENED OUT", "UNKNOWN")  # type: ignore[assignment]
+PRESENT, GONE = ("RESERVED", "ACTIVE"), ("RETURNED", "TIMED-OUT", "SCREENED OUT")
+REJECTIONS = ("LOW_EFFORT", "FAILED_CHECK", "FAILED_INSTRUCTIONS", "TOO_QUICKLY", "NO_DATA", "OTHER")
+COMPLETE = "https://app.prolific.com/submissions/complete?cc="
+COLUMNS = {
+    "submission": ["Submission id", "session_id"],
+    "person": ["Participant id"],
+    "status": ["Status"],
+    "code": ["Completion code", "entered_code"],
+    "seconds": ["Time taken"],
+}
+
+
+class Declined(Refused):
+    """Prolific understood the request, and did not do it."""
+
+
+class Unanswered(Refused):
+    """The request may or may not have taken effect."""
+
+
+@dataclass(frozen=True)
+class Submission:
+    id: str
+    person: str
+    status: str
+    code: str = ""
+    seconds: int | None = None
+    # Only the API's page for one submission gives these.
+    studies: tuple[str, ...] = ()
+    bonuses: int | None = None
+
+
+def read_export(path: Path) -> Iterator[Submission]:
+    for row in read_table(path, COLUMNS, ["submission", "person", "status"]):
+        if not (status := _status(row.name("status"))):
+            raise row.error(f"'status' is {row.name('status')!r}. Prolific's are: {', '.join(STATUSES)}.")
+        seconds = max(0, round(row.decimal("seconds"))) if row.name("seconds", required=False) else None
+        yield Submission(
+            row.name("submission", 64),
+            row.name("person", 64),
+            status,
+            row.name("code", required=False),
+            seconds,
+        )
+
+
+def _status(text: str) -> str:
+    return next((s for s in STATUSES if re.sub(r"[\W_]", "", text.upper()) == re.sub(r"\W", "", s)), "")
+
+
+def _cipher() -> Fernet:
+    return Fernet(base64.urlsafe_b64encode(salted_hmac("prolific", "token", algorithm="sha256").digest()))
+
+
+def seal(token: str) -> str:
+    return _cipher().encrypt(token.encode()).decode()
+
+
+class Prolific:
+    """No request is ever repeated here. The caller knows which are safe to repeat."""
+
+    def __init__(self, sealed_token: str) -> None:
+        try:
+            headers = {"Authorization": f"Token {_cipher().decrypt(sealed_token).decode()}"}
+        except InvalidToken:
+            raise Declined("The project's Prolific token cannot be read. Enter it again.") from None
+        self.client = httpx.Client(
+            base_url=settings.PROLIFIC_URL, headers=headers, timeout=settings.PROLIFIC_SECONDS
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.client.close()
+
+    def submissions(self, study: str) -> Iterator[Submission]:
+        seen: set[str] = set()
+        for page in count(1):
+            rows = self._call(
+                "GET",
+                "submissions/",
+                params={"study": study, "page": page, "page_size": 100},
+                or_else={"results": []} if page > 1 else None,
+            )["results"]
+            if not (new := [row for row in rows if row["id"] not in seen]):
+                return
+            seen.update(row["id"] for row in new)
+            yield from (_submission(row, "participant_id", "study_code") for row in new)
+
+    def submission(self, id: str) -> Submission | None:
+        row = self._call("GET", f"submissions/{id}/", or_else={}) if ID.fullmatch(id) else {}
+        return _submission(row, "participant", "entered_code") if row else None
+
+    def transition(self, id: str, body: Mapping[str, str]) -> None:
+        self._call("POST", f"submissions/{id}/transition/", json=body)
+
+    def prepare_bonuses(self, study: str, amounts: Mapping[str, int]) -> str:
+        """Pays nothing. `amounts` are in cents, which Prolific takes as pounds or dollars and gives back."""
+        lines = "\n".join(f"{id},{Decimal(cents) / 100:.2f}" for id, cents in amounts.items())
+        made = self._call(
+            "POST", "submissions/bonus-payments/", json={"study_id": study, "csv_bonuses": lines}
+        )
+        if made.get("amount") != sum(amounts.values()):
+            raise Declined(
+                f"Prolific made it {made.get('amount')} cents, not {sum(amounts.values())}. Nothing was paid."
+            )
+        return made["id"]
+
+    def pay(self, batch: str) -> None:
+        """A repeat pays again."""
+        self._call("POST", f"bulk-bonus-payments/{batch}/pay/")
+
+    def _call(self, method: str, path: str, or_else: Any = None, **options: Any) -> Any:
+        """`or_else` is the answer where there is no such thing."""
+        try:
+            reply = self.client.request(method, path, **options)
+        except httpx.HTTPError as error:
+            raise Unanswered(f"Prolific did not answer ({type(error).__name__}).") from None
+        if reply.status_code == 404 and or_else is not None:
+            return or_else
+        if reply.status_code == 401:
+            raise Declined("Prolific does not accept the project's token. Enter it again.")
+        if reply.is_client_error and reply.status_code not in (408, 429):
+            raise Declined(f"Prolific refused ({reply.status_code}): {reply.text[:300]}")
+        if not reply.is_success:
+            raise Unanswered(f"Prolific is busy or down ({reply.status_code}).")
+        return reply.json() if "json" in reply.headers.get("Content-Type", "") and reply.content else {}
+
+
+def _submission(row: Mapping[str, Any], person: str, code: str) -> Submission:
+    studies = tuple(filter(None, (row.get("study_id"), row.get("parent_study_id"))))
+    bonuses = round(sum(row["bonus_payments"])) if studies and "bonus_payments" in row else None
+    seconds = None if row.get("time_taken") is None else max(0, round(row["time_taken"]))
+    status = _status(row["status"]) or "UNKNOWN"
+    return Submission(row["id"], row[person], status, (row.get(code) or "")[:200], seconds, studies, bonuses)

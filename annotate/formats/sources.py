@@ -1,0 +1,140 @@
+"""Tables that are not one grid in one file: JSON, line-aligned pairs, stories and Hugging Face datasets."""
+
+import json
+import zipfile
+from collections.abc import Iterator
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+from annotate.formats.files import MAX_BYTES, MAX_LINE, BadFile, open_text, read_lines
+
+HUB = "hf:"
+MAX_JSON = 200_000_000
+MAX_STORIES = 1_000_000
+# A row's number, and its cells by name.
+Numbered = tuple[int, dict[str, Any]]
+
+
+def json_lines(path: Path) -> Iterator[Numbered]:
+    for number, line in enumerate(read_lines(path), 1):
+        if not line.strip() or line.startswith("```"):
+            continue
+        try:
+            record = json.loads(line)
+        except (ValueError, RecursionError) as error:
+            cause = (
+                f"it is not one JSON object on one line ({getattr(error, 'msg', 'too deep or too long')})."
+            )
+            raise BadFile(path.name, cause, number) from error
+        if not isinstance(record, dict):
+            raise BadFile(path.name, "each line must hold one JSON object.", number)
+        yield number, record
+
+
+def json_document(path: Path) -> Iterator[Numbered]:
+    """A list of objects, alone or under one key; a table by columns; or JSON Lines by another name."""
+    with open_text(path) as file:
+        text = file.read(MAX_JSON + 1)
+    try:
+        data = json.loads(text.strip().removeprefix("```json").removesuffix("```"))
+    except (ValueError, RecursionError) as error:
+        cause = getattr(error, "msg", "too deep or too long")
+        if cause == "Extra data":
+            return json_lines(path)
+        if len(text) > MAX_JSON:
+            raise BadFile(path.name, "a JSON file takes up to 200 MB. Save it as JSON Lines.") from error
+        raise BadFile(path.name, f"it is not JSON ({cause}).", getattr(error, "lineno", None)) from error
+    if isinstance(data, dict):
+        data = _unwrapped(data, path.name)
+    if not isinstance(data, list) or not all(isinstance(each, dict) for each in data):
+        raise BadFile(path.name, "it must hold a list of objects, one for each row.")
+    return enumerate(data, 1)
+
+
+def _unwrapped(data: dict[str, Any], name: str) -> list[Any]:
+    parts = list(data.values())
+    if (
+        parts
+        and all(isinstance(part, dict) and part.keys() == parts[0].keys() for part in parts)
+        and "0" in parts[0]
+    ):
+        return [
+            {column: cells[row] for column, cells in data.items()} for row in parts[0]
+        ]  # As pandas writes.
+    lists = [
+        key for key, part in data.items() if isinstance(part, list) and part and isinstance(part[0], dict)
+    ]
+    if len(lists) > 1:
+        raise BadFile(name, f"'{lists[0]}' and '{lists[1]}' both hold rows. Keep one list in the file.")
+    return data[lists[0]] if lists else [data]
+
+
+def aligned(path: Path) -> Iterator[Numbered]:
+    """`NAME.source` with `NAME.target` beside it. A NAME such as "val" is the split."""
+    stem, packed = Path(path.name.removesuffix(".gz")).stem, ".gz" * (path.suffix == ".gz")
+    source, target = (path.with_name(f"{stem}.{side}{packed}") for side in ("source", "target"))
+    if not source.exists() or not target.exists():
+        raise BadFile(path.name, f"{source.name} and {target.name} are needed together.")
+    split = {"split": stem} if stem.lower() in ("train", "val", "valid", "validation", "dev", "test") else {}
+    lines = zip_longest(read_lines(source, "\n"), read_lines(target, "\n"))
+    for number, pair in enumerate(lines, 1):
+        article, reference = ((line or "").rstrip("\r\n") for line in pair)
+        if None in pair and (article + reference).strip():
+            raise BadFile(
+                path.name, f"{source.name} and {target.name} have different numbers of lines.", number
+            )
+        if (article + reference).strip():
+            yield number, {"article": article, "reference": reference} | split
+
+
+def story(path: Path) -> Iterator[Numbered]:
+    yield 1, _story(path.stem, "".join(read_lines(path)))
+
+
+def folder(path: Path) -> Iterator[Numbered]:
+    """Its CNN/DailyMail `.story` files or, if it has none, its line-aligned pairs."""
+    stories = sorted(file for file in path.rglob("*.story") if not file.name.startswith("."))
+    for number, file in enumerate(stories, 1):
+        yield number, _story(file.stem, "".join(read_lines(file)))
+    for file in () if stories else sorted(path.glob("*.source*")):
+        yield from aligned(file)
+
+
+def archive(path: Path) -> Iterator[Numbered]:
+    """The `.story` files in a zip, which is never unpacked to disk."""
+    with zipfile.ZipFile(path) as packed:
+        stories = {m.filename: m.file_size for m in packed.infolist() if m.filename.endswith(".story")}
+        if (
+            len(stories) > MAX_STORIES
+            or sum(stories.values()) > MAX_BYTES
+            or max(stories.values(), default=0) > MAX_LINE
+        ):
+            raise BadFile(path.name, "the limits are a million stories, 5 MB for one, and 2 GB unpacked.")
+        for number, name in enumerate(sorted(n for n in stories if not Path(n).name.startswith(".")), 1):
+            yield number, _story(Path(name).stem, packed.read(name).decode("utf-8-sig"))
+
+
+def _story(key: str, text: str) -> dict[str, str]:
+    article, *highlights = (part.strip() for part in text.replace("\r\n", "\n").split("@highlight"))
+    # The published set has about a hundred stories with highlights alone.
+    return {"id": key, "article": article, "reference": "\n".join(highlights)} if article else {}
+
+
+def hub(path: Path) -> Iterator[Numbered]:
+    """`hf:NAME` or `hf:NAME:CONFIG`, with all its splits. The library runs no code from a dataset."""
+    name, _, config = str(path).removeprefix(HUB).partition(":")
+    try:
+        import datasets
+
+        datasets.disable_progress_bars()
+        splits = datasets.load_dataset(name, config or None)
+    except ImportError as error:
+        raise BadFile(name, "reading it needs the optional extra: pip install '.[datasets]'.") from error
+    except Exception as error:  # The library and its clients raise many kinds.
+        raise BadFile(name, f"it cannot be loaded: {' '.join(str(error).split())[:300]}") from error
+    # A dataset with one split has it under the name "train", whatever it is for.
+    rows = (
+        ({"split": split} if len(splits) > 1 else {}) | row for split, part in splits.items() for row in part
+    )
+    return enumerate(rows, 1)

@@ -1,0 +1,30 @@
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from annotate.models.corpus import Corpus
+from annotate.models.projects import Project
+from modelsvc.models import Artifact, Job
+
+
+class Import(models.Model):
+    """An upload on its way in: previewed, mapped, then stored. Its files are deleted once it is."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="imports")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    corpus_name = models.CharField(max_length=100)
+    upload = models.ForeignKey(Artifact, models.SET_NULL, null=True, related_name="+")
+    # The file in `upload`, nothing for the whole folder, or "hf:" and a dataset's name.
+    source = models.CharField(max_length=300, blank=True)
+    kind = models.CharField(max_length=20, blank=True)
+    # From our name for a column to the file's, and to a value for every row.
+    columns = models.JSONField(default=dict)
+    constants = models.JSONField(default=dict)
+    job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
+    corpus = models.ForeignKey(Corpus, models.CASCADE, null=True, related_name="+")
+    report = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def get_absolute_url(self) -> str:
+        return reverse("import", args=[self.pk])

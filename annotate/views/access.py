@@ -1,0 +1,69 @@
+"""Who may open a researcher's page. Every such route is made by `page`, so no view can forget to ask."""
+
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import Model
+from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import render
+from django.urls import URLPattern, path
+from django.utils.module_loading import import_string
+
+from annotate.errors import Refused
+from annotate.models import Member, Role
+from annotate.queries.access import member_for
+from ctrlsum.systems.names import parse
+
+
+def page(
+    route: str, view: str, name: str, model: type[Model], read: Role = Role.VIEWER, write: Role = Role.OWNER
+) -> URLPattern:
+    """`pk` in the route names a row of `model`. Its project's members need `read` to GET and `write` to POST.
+
+    The view is imported at first use, so a process that serves only participants never loads the heavy ones.
+    """
+
+    def guarded(request: HttpRequest, pk: int, **kwargs: Any) -> HttpResponseBase:
+        if not (found := member_for(researcher(request), model, pk)):
+            raise Http404
+        if found.role < (needed := read if request.method in ("GET", "HEAD") else write):
+            reason = f"This is for a project's {needed.label.lower()}s. Ask an owner for that role."
+            return render(request, "refused.html", {"reason": reason}, status=403)
+        vars(request).update(member=found, may_write=found.role >= write, is_owner=found.role == Role.OWNER)
+        target: Callable[..., HttpResponseBase] = import_string(f"annotate.views.{view}")
+        return target(request, pk, **kwargs)
+
+    return path(route, guarded, name=name)
+
+
+def researcher(request: HttpRequest) -> User:
+    """The signed-in user, which every view has unless it is marked `login_not_required`."""
+    assert isinstance(request.user, User)
+    return request.user
+
+
+def member(request: HttpRequest) -> Member:
+    """Their place in the project of this `page`."""
+    return vars(request)["member"]
+
+
+def require_hub_names(user: User, names: Iterable[str]) -> None:
+    """A folder on the server may hold another project's data, so only the administrator names one."""
+    for name in () if user.is_superuser else filter(None, names):
+        if not re.fullmatch(r"\w[\w.-]{0,95}(/\w[\w.-]{0,95})?", name) or Path(name).exists():
+            raise Refused(
+                f"“{name}” is not a hub name. Only the site's administrator may use a folder on the server."
+            )
+
+
+def require_hub_systems(member: Member, systems: Iterable[str]) -> None:
+    trained = set(member.project.trainings.values_list("name", flat=True))
+    for name in systems:
+        try:
+            _, model, options = parse(name)
+        except ValueError as error:
+            raise Refused(f"{name}: {error}") from error
+        require_hub_names(member.user, [options.tagger, "" if name.partition(",")[0] in trained else model])

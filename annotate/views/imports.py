@@ -1,0 +1,49 @@
+"""From an upload, through a preview, into a corpus."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django_htmx.http import HttpResponseClientRefresh
+
+from annotate.actions import importer
+from annotate.errors import Refused
+from annotate.forms.imports import MappingForm, UploadForm
+from annotate.models import Import, Project
+from annotate.views.access import require_hub_names, researcher
+from annotate.views.base import one_of
+
+PAGES = {"articles": "corpus", "newts": "corpus", "outputs": "systems", "mturk-summaries": "systems"}
+
+
+def receive(request: HttpRequest, form: UploadForm, project: Project, corpus_name: str) -> HttpResponse:
+    user, dataset = researcher(request), form.cleaned_data["dataset"]
+    require_hub_names(user, [dataset.partition(":")[0]])
+    record = importer.receive(project, user, corpus_name, form.uploads, dataset)
+    if dataset:  # It may take long to download, so a job tries it as it is. If that fails, it can be mapped.
+        importer.start(record, "" if form.default == "articles" else form.default, {}, {})
+    return redirect(reverse("import", args=[record.pk], query={"for": form.default}))
+
+
+def upload(request: HttpRequest, pk: int) -> HttpResponse:
+    record = get_object_or_404(Import, pk=pk)
+    if request.headers.get("HX-Request") and not (record.job and record.job.active):
+        return HttpResponseClientRefresh()
+    if record.corpus_id:
+        messages.success(request, record.report)
+        return redirect(PAGES.get(record.kind or "articles", "studies"), record.corpus_id)
+    context: dict[str, object] = {"record": record, "kinds": importer.KINDS}
+    if not (record.job and record.job.active):
+        kinds = ["", *importer.KINDS]
+        kind, default = (one_of(request.GET.get(name, ""), kinds) for name in ("kind", "for"))
+        try:
+            record.columns, record.constants = {}, {}
+            found = importer.preview(importer.source_of(record), kind, default or "articles")
+            form = MappingForm.of(request, preview=found)
+            context |= {"preview": found, "form": form}
+            if form.is_valid():
+                importer.start(record, found.kind, *form.mapping())
+                return redirect(request.get_full_path())
+        except Refused as error:
+            context["problem"] = error
+    return render(request, "imports/import.html", context)
