@@ -13,7 +13,7 @@ from modelsvc.models import Job, Worker
 
 def store(run, name):
     with run.finish():
-        Corpus.objects.create(name=name)
+        project_named().corpora.create(name=name)
 
 
 def refuse(run, name):
@@ -22,7 +22,7 @@ def refuse(run, name):
 
 def crash(run, name):
     with run.finish():
-        Corpus.objects.create(name=name)
+        project_named().corpora.create(name=name)
         raise OSError("Disk full")
 
 
