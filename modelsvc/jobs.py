@@ -63,9 +63,20 @@ def sweep() -> None:
             _publish(job)
 
 
+def retry_failed(kind: str) -> None:
+    """For jobs that nobody watches: try again after a pause, as the cause may have passed."""
+    rested = timezone.now() - timedelta(seconds=6 * settings.JOB_STALE_SECONDS)
+    for job in Job.objects.filter(state=Job.State.FAILED, touched_at__lt=rested, kind=kind)[:RESEND_BATCH]:
+        retry(job)
+
+
+def alive() -> QuerySet[Worker]:
+    return Worker.objects.filter(seen_at__gte=_stale())
+
+
 def live_workers() -> Counter[str]:
     """How many workers serve each queue."""
-    return Counter(Worker.objects.filter(seen_at__gte=_stale()).values_list("queue", flat=True))
+    return Counter(alive().values_list("queue", flat=True))
 
 
 def _stale() -> datetime:

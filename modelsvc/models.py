@@ -49,6 +49,7 @@ class Worker(models.Model):
 
     name = models.CharField(max_length=200, unique=True)
     queue = models.CharField(max_length=20)
+    devices = models.CharField(max_length=500, blank=True)
     seen_at = models.DateTimeField()
 
 

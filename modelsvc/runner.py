@@ -16,6 +16,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from modelsvc import jobs
+from modelsvc.faults import explain
 from modelsvc.models import Job
 
 logger = logging.getLogger(__name__)
@@ -92,10 +93,10 @@ def execute(job_id: int) -> None:
     except Superseded:
         logger.info("Job %s was cancelled or taken over.", job_id)
     except JobError as error:
-        run.mine.update(state=Job.State.FAILED, error=str(error))
+        run.mine.update(state=Job.State.FAILED, error=str(error).replace("\0", ""))
     except Exception as error:
         logger.exception("Job %s failed.", job_id)
-        jobs.requeue(run.mine, f"{type(error).__name__}: {error}")
+        jobs.requeue(run.mine, explain(error))
     finally:
         stop.set()
 

@@ -2,17 +2,21 @@
 
 import logging
 import os
+import shutil
 import socket
+import subprocess
 import warnings
 
 from celery.exceptions import SecurityWarning
 from django.conf import settings
+from django.db import Error as DatabaseError
 from django.db import close_old_connections
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from modelsvc import runner
 from modelsvc.celery import TASK, app
+from modelsvc.faults import explain
 from modelsvc.models import Worker
 
 logger = logging.getLogger(__name__)
@@ -21,7 +25,21 @@ logger = logging.getLogger(__name__)
 @app.task(name=TASK)
 def run_job(job_id: int) -> None:
     close_old_connections()
-    runner.execute(job_id)
+    try:
+        runner.execute(job_id)
+    except DatabaseError as error:
+        logger.warning("Job %s waits for the sweeper: %s", job_id, explain(error))
+
+
+def _devices() -> str:
+    """Without loading torch, which most queues never need."""
+    gpus = []
+    if program := shutil.which("nvidia-smi"):
+        listed = subprocess.run(
+            [program, "--query-gpu=name", "--format=csv,noheader"], capture_output=True, text=True
+        )
+        gpus = [] if listed.returncode else listed.stdout.splitlines()
+    return ", ".join([f"{os.cpu_count()} cores", *gpus])[:500]
 
 
 def serve(queue: str) -> None:
@@ -29,15 +47,17 @@ def serve(queue: str) -> None:
     os.nice(niceness)
     name = f"{queue}-{os.getpid()}@{socket.gethostname()}"
 
+    about = {"queue": queue, "devices": _devices()}
+
     def report() -> None:
-        Worker.objects.update_or_create(name=name, defaults={"queue": queue, "seen_at": timezone.now()})
+        Worker.objects.update_or_create(name=name, defaults=about | {"seen_at": timezone.now()})
 
     report()
     runner.heartbeat(report)
     if warm_up:
         try:
             import_string(warm_up)()
-        except OSError as error:
+        except (OSError, runner.JobError) as error:
             logger.warning("The %s worker will load its models at the first job: %s", queue, error)
     # Under root, as in most containers, Celery prints a page about it. Our messages are never pickles.
     warnings.simplefilter("ignore", SecurityWarning)

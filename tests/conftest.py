@@ -1,16 +1,10 @@
 import os
-import signal
-import subprocess
-import tempfile
-import uuid
-from contextlib import closing
-from pathlib import Path
 
-import psycopg2
 import pytest
 from hypothesis import settings
 
-from tests.lab import Lab, free_port, listening, program, running, wait_for
+from tests.lab import Lab
+from tests.servers import Postgres, Redis
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -36,52 +30,19 @@ def pytest_runtest_makereport():
 
 @pytest.fixture(scope="session")
 def postgres():
-    folders = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
-    initdb = Path(program("initdb", folders=folders)).resolve()
-    # PostgreSQL refuses to run as root.
-    options = {"user": "nobody"} if os.geteuid() == 0 else {}
-    port = free_port()
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder).chmod(0o777)
-        options |= {"cwd": folder, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        subprocess.run(
-            [initdb, "-D", "data", "-U", "test", "-A", "trust", "-E", "UTF8", "-N"], check=True, **options
-        )
-        server = [
-            initdb.with_name("postgres"),
-            "-D",
-            "data",
-            "-p",
-            str(port),
-            "-k",
-            "",
-            "-h",
-            "127.0.0.1",
-            "-F",
-        ]
-        with running(server, **options) as process:
-            ready = [initdb.with_name("pg_isready"), "-q", "-h", "127.0.0.1", "-p", str(port)]
-            wait_for(lambda: subprocess.run(ready).returncode == 0, "PostgreSQL")
-            yield f"postgresql://test@127.0.0.1:{port}"
-            process.send_signal(signal.SIGINT)
+    with Postgres() as server:
+        yield server
 
 
 @pytest.fixture
 def postgres_url(postgres):
-    name = f"lab_{uuid.uuid4().hex}"
-    with closing(psycopg2.connect(f"{postgres}/postgres")) as connection:
-        connection.autocommit = True
-        connection.cursor().execute(f"CREATE DATABASE {name}")
-    return f"{postgres}/{name}"
+    return postgres.new_database()
 
 
 @pytest.fixture
-def redis_url(tmp_path):
-    port = free_port()
-    command = [program("redis-server"), "--port", str(port), "--bind", "127.0.0.1", "--save", ""]
-    with running(command, cwd=tmp_path, stdout=subprocess.DEVNULL):
-        wait_for(lambda: listening(port), "Redis")
-        yield f"redis://127.0.0.1:{port}/0"
+def redis_url():
+    with Redis() as server:
+        yield server.url
 
 
 @pytest.fixture

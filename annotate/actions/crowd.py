@@ -7,15 +7,16 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, Sum
 from django.utils import timezone
 
 from annotate.actions import work
 from annotate.actions.projects import log
 from annotate.errors import Refused
 from annotate.formats.prolific import GONE, PRESENT, Prolific, Submission, seal
-from annotate.models import Enrolment, Lease, Participant, Pool, Project, Recruitment, Visit
-from annotate.queries.crowd import FROZEN, started
+from annotate.models import Bonus, Enrolment, Lease, Participant, Pool, Project, Recruitment, Visit
+from annotate.queries.access import digest
+from annotate.queries.crowd import FROZEN, SUBMITTED, started, working_seconds
 from modelsvc import jobs
 from modelsvc.models import Job
 
@@ -52,6 +53,8 @@ def verify(recruitment: Recruitment, person: str, study: str, submission: str) -
         raise wrong
     if known:
         return known
+    if recruitment.visits.filter(Q(erased=digest(submission)) | Q(person=person, enrolment__isnull=False)):
+        raise Refused("You have had a place in this study before. Please return this submission on Prolific.")
     if found.status not in PRESENT:
         raise Refused(
             "Prolific says that your place in this study has ended, so there is nothing to do here."
@@ -87,44 +90,58 @@ def finish(enrolment: Enrolment) -> None:
     if visit and enrolment.leases.filter(answer_count__gt=0).exists():
         visit.code = visit.recruitment.prolific_code or secrets.token_hex(5).upper()
         visit.finished_at = timezone.now()
-        visit.save(update_fields=["code", "finished_at"])
+        visit.seconds = visit.seconds or working_seconds(enrolment, visit.finished_at)
+        visit.save(update_fields=["code", "finished_at", "seconds"])
         Enrolment.objects.filter(pk=enrolment.pk, ended="").update(ended=Enrolment.Ended.FINISHED)
         work.release(enrolment.leases.filter(state=Lease.State.OPEN), Lease.State.EXPIRED)
 
 
-def reconcile(recruitment: Recruitment, theirs: Iterable[Submission]) -> int:
-    """Take in the recruiter's records. Whoever left without finishing gives back every slot."""
+def reconcile(recruitment: Recruitment, theirs: Iterable[Submission], *, live: bool) -> int:
+    """Take in the recruiter's records. `live` ones are whole and current; a file may be old, or another's."""
     ours = {visit.submission: visit for visit in recruitment.visits.exclude(submission="")}
-    records = {each.id: each for each in theirs}
-    if records and ours and records.keys().isdisjoint(ours):
+    erased = set(recruitment.visits.values_list("erased", flat=True))
+    records = {each.id: each for each in theirs if digest(each.id) not in erased}
+    if live:
+        strays = [visit.pk for id, visit in ours.items() if id not in records]
+        recruitment.visits.filter(pk__in=strays, consented_at=None).delete()
+    elif records and ours and records.keys().isdisjoint(ours):
         raise Refused("None of these submissions is in this study. Is it another study's file?")
     for id, record in records.items():
-        fields: dict[str, Any] = {
-            "person": record.person,
-            "status": record.status,
-            "entered_code": record.code,
-        }
-        fields |= {
-            n: v for n, v in (("seconds", record.seconds), ("their_bonuses", record.bonuses)) if v is not None
-        }
-        if id not in ours or any(getattr(ours[id], name) != value for name, value in fields.items()):
-            _update(recruitment, id, fields)
+        if live or id not in ours or ours[id].status not in ("APPROVED", "REJECTED"):
+            take_in(recruitment, record, ours.get(id))
     Recruitment.objects.filter(pk=recruitment.pk).update(synced_at=timezone.now())
     return len(records)
 
 
+def take_in(recruitment: Recruitment, record: Submission, known: Visit | None = None) -> None:
+    fields: dict[str, Any] = {"person": record.person, "status": record.status, "entered_code": record.code}
+    fields |= {
+        n: v for n, v in (("seconds", record.seconds), ("their_bonuses", record.bonuses)) if v is not None
+    }
+    if not known or any(getattr(known, name) != value for name, value in fields.items()):
+        update_visit(recruitment, record.id, fields)
+
+
 @transaction.atomic
-def _update(recruitment: Recruitment, submission: str, fields: dict[str, Any]) -> None:
+def update_visit(recruitment: Recruitment, submission: str, fields: dict[str, Any]) -> None:
+    """Whoever left without finishing gives back every slot. If they are paid after all, their work counts."""
     Pool.objects.select_for_update(no_key=True).values("pk").get(pk=recruitment.pool_id)  # As `enter` does.
     visit, _ = recruitment.visits.get_or_create(submission=submission)
     if enrolment := visit.enrolment:
         work.lock(enrolment)
+    if "their_bonuses" in fields:
+        sent = visit.bonuses.filter(state__in=[Bonus.State.SENDING, Bonus.State.PAID])
+        outside = fields["their_bonuses"] - sent.aggregate(total=Sum("amount", default=0))["total"]
+        fields = fields | {"outside_bonuses": max(visit.outside_bonuses, outside)}
     recruitment.visits.filter(pk=visit.pk).update(**fields)
-    left = Enrolment.objects.filter(visit=visit, ended="") if fields["status"] in GONE else None
-    if enrolment and left is not None and left.update(ended=Enrolment.Ended.LEFT):
-        enrolment.leases.update(usable=False)
-        work.release(enrolment.leases.filter(answer_count__gt=0), Lease.State.SURPLUS)
-        work.release(enrolment.leases.filter(answer_count=0))
+    if not enrolment:
+        return
+    row, status, ended = Enrolment.objects.filter(pk=enrolment.pk), fields.get("status"), Enrolment.Ended
+    if status in GONE and row.filter(ended="").update(ended=ended.LEFT):
+        work.release(enrolment.leases.filter(answer_count__gt=0, usable=True), Lease.State.SURPLUS)
+        work.release(enrolment.leases.filter(state__in=[Lease.State.OPEN, Lease.State.EXPIRED]))
+    elif status in SUBMITTED and row.filter(ended=ended.LEFT).update(ended=ended.FINISHED):
+        work.restore(enrolment.leases.all())
 
 
 @transaction.atomic

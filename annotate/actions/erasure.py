@@ -7,6 +7,8 @@ from annotate.actions import work
 from annotate.actions.projects import log
 from annotate.errors import Refused
 from annotate.models import Ask, Bonus, Candidate, Lease, Participant, Release, Summary, Visit
+from annotate.queries.access import digest
+from annotate.queries.crowd import ledger
 from modelsvc.models import Job
 
 ERASED = "[Erased at its writer's request.]"
@@ -21,6 +23,12 @@ def erase(participant: Participant, user: User) -> list[Release]:
     visits = Visit.objects.filter(enrolment__participant=participant)
     if Bonus.objects.filter(visit__in=visits, state__in=[Bonus.State.QUEUED, Bonus.State.SENDING]).exists():
         raise Refused("A bonus for this person is not settled. Settle it first.")
+    for visit in visits:
+        (line,) = (each for each in ledger(visit.recruitment).lines if each.visit == visit)
+        if line.promised or visit.decision or visit.status == "AWAITING REVIEW":
+            raise Refused(
+                f"They are still to be paid for “{visit.recruitment.pool.owner.name}”. Do that first."
+            )
     enrolments = list(participant.enrolments.order_by("pk"))
     for enrolment in enrolments:
         work.lock(enrolment)
@@ -35,12 +43,14 @@ def erase(participant: Participant, user: User) -> list[Release]:
         ask.save(update_fields=["references", "other_references"])
     submissions = list(written.values_list("submission", flat=True).distinct())
     Job.objects.filter(kind="check", params__submission_id__in=submissions).delete()
-    visits.update(submission="", person="", code="", entered_code="", error="", decision=None, status="")
+    for pk, submission in visits.values_list("pk", "submission"):
+        blank = dict.fromkeys(("submission", "person", "code", "entered_code", "error"), "")
+        Visit.objects.filter(pk=pk).update(erased=digest(submission), **blank)
     releases = {
         release.pk: release
         for enrolment in enrolments
         for release in enrolment.pool.owner.corpus.releases.filter(created_at__gt=enrolment.created_at)
-        if release.artifact_id
+        if release.artifact_id or (release.job and release.job.active)
     }
     log(participant.project_id, user, "erased a participant", participant.pseudonym)
     participant.delete()

@@ -79,7 +79,8 @@ def import_table(source: Mapped, kind: str, target: Target, user: User | None = 
     if kind.endswith("ratings"):
         read = mturk.read_rated if kind == "mturk-ratings" else ratings.read_study
         study = import_study(source, target, Path(source.name).stem[:100], read=read)
-        corpus, said = study.corpus, f"“{study.name}” has {counted(study).count():,} ratings."
+        criteria = ", ".join(criterion.name for criterion in study.design.criteria)
+        corpus, said = study.corpus, f"“{study.name}” has {counted(study).count():,} ratings of: {criteria}."
     elif kind in ("articles", "newts"):
         report = ingest(source, target, newts=kind == "newts")
         corpus, said = report.corpus, str(report)

@@ -29,10 +29,10 @@ def decide(recruitment: Recruitment, visits: Collection[int], body: Mapping[str,
 
 
 @transaction.atomic
-def pay_owed(recruitment: Recruitment, shown: int, user: User) -> None:
+def pay_owed(recruitment: Recruitment, shown: int, user: User, *, top_up: bool) -> None:
     """Pay all that is owed, if that is the sum that the researcher saw. For a plain link, record it."""
     recruitment = Recruitment.objects.select_for_update(no_key=True).get(pk=recruitment.pk)
-    owed = {line.visit: line.owed for line in ledger(recruitment).lines if line.owed}
+    owed = {x.visit: sum_ for x in ledger(recruitment).lines if (sum_ := x.owed if top_up else x.promised)}
     if not owed or sum(owed.values()) != shown:
         raise Refused("The sum owed has changed since the page was loaded. Reload it, and look again.")
     state = Bonus.State.QUEUED if recruitment.prolific_study else Bonus.State.PAID
@@ -40,9 +40,13 @@ def pay_owed(recruitment: Recruitment, shown: int, user: User) -> None:
         Bonus(visit=visit, amount=amount, state=state) for visit, amount in owed.items()
     )
     if recruitment.prolific_study:
-        jobs.enqueue("bonuses", title="Pay bonuses", scope=recruitment.scope, pk=recruitment.pk)
+        send_queued(recruitment)
     note = f"{recruitment.currency} {shown / 100:.2f} to {len(owed)} in {recruitment.pool.owner.name}"
     log(recruitment.pool.project_id, user, "ordered bonuses", note)
+
+
+def send_queued(recruitment: Recruitment) -> None:
+    jobs.enqueue("bonuses", title="Pay bonuses", scope=recruitment.scope, pk=recruitment.pk)
 
 
 @transaction.atomic

@@ -1,6 +1,8 @@
 """Dealing screens to a rater, and unblinding what comes back."""
 
+import json
 import random
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
@@ -9,8 +11,9 @@ from django.utils import timezone
 
 from annotate.actions import work
 from annotate.designs import Sheet
-from annotate.models import Candidate, Enrolment, Lease, Pool, Rating, Screen, Study
-from annotate.queries.screens import layout_of, screen_counts, sheets_of
+from annotate.models import Candidate, Enrolment, Item, Lease, Pool, Rating, Screen, Study
+from annotate.queries import sql
+from annotate.queries.screens import CHECKS, layout_of, screen_of, sheets_of
 
 Role = Screen.Role
 SPREADSHEET_SCREENS = 400
@@ -42,7 +45,9 @@ def submit(lease: Lease, sheet: Sheet, answers: Mapping[str, int] | None, commen
     """Store parsed answers or, with None, a report that the item is broken. False for a repeat."""
     new = work.submit(lease, 1, {"answers": answers, "comment": comment})
     if new and answers:
-        Rating.objects.bulk_create(_unblind(lease, sheet, answers))
+        sql.insert(
+            Rating, "lease_id, candidate_id, criterion, value, position", _unblind(lease, sheet, answers)
+        )
     elif new:  # The screen still wants its scores, from someone who may find it sound.
         reported = Lease.objects.filter(pk=lease.pk)
         reported.update(usable=False)
@@ -69,26 +74,31 @@ def record_practice(enrolment: Enrolment, step: int, right: int, asked: int) -> 
 
 def _deal(enrolment: Enrolment) -> Lease | None:
     study = enrolment.pool.study
-    counts = screen_counts(enrolment)
-    real = sum(count for (role, _), count in counts.items() if role == Role.REAL)
-    checks = counts.total() - real
-    if (
-        study.check_every
-        and real >= (checks + 1) * study.check_every
-        and enrolment.pool.state == Pool.State.OPEN
-    ):
-        return _deal_check(enrolment, study, checks)
-    if lease := work.take(enrolment):
-        screen = Screen.objects.get(unit=lease.unit_id)
-        lease.layout = layout_of(study, screen.item_id, enrolment.sequence, counts[Role.REAL, screen.page])
-        lease.save(update_fields=["layout"])
+    # Read afresh under the lock, as text: the two databases return JSON in different forms.
+    ((stored,),) = sql.rows("SELECT CAST(dealt AS text) FROM annotate_enrolment WHERE id = %s", enrolment.pk)
+    dealt = Counter[str](json.loads(stored))
+
+    def lay_out(unit_id: int) -> list[list[int]]:
+        item_id, page = screen_of(unit_id)
+        dealt[str(page)] += 1
+        return layout_of(study, item_id, enrolment.sequence, dealt[str(page)] - 1)
+
+    due = study.check_every and dealt.total() - dealt[CHECKS] >= (dealt[CHECKS] + 1) * study.check_every
+    if due and enrolment.pool.state == Pool.State.OPEN:
+        lease: Lease | None = _deal_check(enrolment, study, dealt[CHECKS])
+        dealt[CHECKS] += 1
+    else:
+        lease = work.take(enrolment, lay_out)
+    if lease:
+        enrolment.dealt = dict(dealt)
+        sql.update(Enrolment, {"id": enrolment.pk}, dealt=enrolment.dealt)
     return lease
 
 
 def _deal_check(enrolment: Enrolment, study: Study, checks: int) -> Lease:
     """A screen that the rater has had, again: in turn with one summary ruined, and as it was."""
-    had = Screen.objects.filter(unit__leases__enrolment=enrolment, role=Role.REAL).order_by("-unit__leases")
-    recent = list(had[: study.check_every])
+    had = enrolment.leases.exclude(slot=None).select_related("unit__screen").order_by("-pk")
+    recent = [lease.unit.screen for lease in had[: study.check_every]]
     original = [screen for screen in recent if screen.page == recent[0].page][-1]
     chance = random.Random(f"{study.seed}:{enrolment.sequence}:{checks}")
     layout = layout_of(study, original.item_id, enrolment.sequence, chance.randrange(10**6))
@@ -105,22 +115,23 @@ def _deal_check(enrolment: Enrolment, study: Study, checks: int) -> Lease:
 def _degraded(screen: Screen, chance: random.Random) -> Candidate:
     """The shuffled words of another article's summary: bad by every criterion."""
     item = screen.item
-    real = Candidate.objects.filter(item__study=item.study_id).exclude(system="").order_by("pk")
-    texts = real.exclude(item__article=item.article_id).values_list("text", flat=True)[:50]
-    words = chance.choice(list(texts) or [real[0].text]).split()
-    chance.shuffle(words)
-    return item.candidates.create(text=" ".join(words))
+    first = list(Item.objects.filter(study=item.study_id).order_by("pk").values_list("pk", flat=True)[:50])
+    real = Candidate.objects.filter(item__in=first).exclude(system="").order_by("pk")
+    texts = real.exclude(item__article=item.article_id)[:50]
+    origin = chance.choice(list(texts) or [real[0]])
+    chance.shuffle(words := origin.text.split())
+    return item.candidates.create(text=" ".join(words), summary_id=origin.summary_id)
 
 
-def _unblind(lease: Lease, sheet: Sheet, answers: Mapping[str, int]) -> list[Rating]:
+def _unblind(lease: Lease, sheet: Sheet, answers: Mapping[str, int]) -> list[tuple]:
     groups: Sequence[Sequence[int]] = lease.layout
-    ratings = []
+    ratings: list[tuple] = []
     for question in sheet.questions:
         answer, criterion = answers[question.name], question.criterion
         values: dict[int, float]
         if criterion.scale == "sentence":
             picked = groups[answer - 1][0] if answer else None
-            return [Rating(lease=lease, candidate_id=picked, criterion=criterion.name, value=answer)]
+            return [(lease.pk, picked, criterion.name, answer, None)]
         if question.position is None:
             values = {position: float(position == answer) for position in range(1, len(groups) + 1)}
         elif criterion.scale == "rank":
@@ -132,9 +143,7 @@ def _unblind(lease: Lease, sheet: Sheet, answers: Mapping[str, int]) -> list[Rat
         else:
             values = {question.position: answer}
         ratings += [
-            Rating(
-                lease=lease, candidate_id=candidate, criterion=criterion.name, value=value, position=position
-            )
+            (lease.pk, candidate, criterion.name, value, position)
             for position, value in values.items()
             for candidate in groups[position - 1]
         ]

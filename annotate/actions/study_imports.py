@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from django.utils import timezone
@@ -13,7 +13,7 @@ from annotate.actions.studies import start_scoring
 from annotate.designs import Criterion, Design, Page
 from annotate.errors import Refused
 from annotate.formats.articles import read_articles
-from annotate.formats.files import BadFile
+from annotate.formats.files import BadFile, check_rows
 from annotate.formats.ratings import RatingRow, read_study
 from annotate.formats.tables import Source
 from annotate.models import (
@@ -44,12 +44,13 @@ def import_study(
     into: Target | str,
     name: str,
     articles: Path | None = None,
-    read: Callable[[Source], Iterator[RatingRow]] = read_study,
+    read: Callable[[Source], Iterator[list[RatingRow]]] = read_study,
 ) -> Study:
     """All or nothing. Importing the same ratings again returns the study that they made."""
     if not 0 < len(name) <= 100 or not name.isprintable():
         raise Refused("A study needs a name of 1 to 100 printable characters.")
-    rows = list(islice(read(path), MAX_RATINGS + 1))
+    check_rows(islice(read(path), MAX_RATINGS + 1))
+    rows = list(islice(chain.from_iterable(read(path)), MAX_RATINGS + 1))
     systems = list(dict.fromkeys(row.output.system for row in rows))
     if not 0 < len(rows) <= MAX_RATINGS or len(systems) > MAX_SYSTEMS:
         raise BadFile(

@@ -5,7 +5,7 @@ turn. Between people, a slot goes to whoever's conditional UPDATE finds it still
 `one_holder_a_slot` index stands behind that. SQLite ignores the locks: its transactions run in turn.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -14,11 +14,13 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotate.errors import Refused
-from annotate.models import Enrolment, Lease, Pool, Slot, Unit
-from annotate.queries.work import free_slots, room
+from annotate.models import Answer, Enrolment, Lease, Pool, Slot, Unit
+from annotate.queries import sql
+from annotate.queries.work import free_slots, lease_of, room, unanswered_leases
 
 State = Lease.State
 BATCH = 1000
+LOCK = "FOR NO KEY UPDATE"
 
 
 def add_units(pool: Pool, count: int) -> list[Unit]:
@@ -38,10 +40,11 @@ def set_open(pool: Pool, is_open: bool) -> None:
 
 def lock(enrolment: Enrolment) -> bool:
     """Take the participant's lock for this transaction, and say whether they may be given work."""
-    row = Enrolment.objects.filter(pk=enrolment.pk)
-    row.select_for_update(no_key=True).values("pk").get()
+    own = "SELECT excluded, revoked, ended FROM annotate_enrolment WHERE id = %s"
+    found = sql.rows(own, enrolment.pk, lock=LOCK)
     # A statement of its own: one that waited for the lock would see a joined row as it was before.
-    return not any(row.values_list("excluded", "revoked", "ended", "participant__banned").get())
+    found += sql.rows("SELECT banned FROM annotate_participant WHERE id = %s", enrolment.participant_id)
+    return len(found) == 2 and not any(map(any, found))
 
 
 @transaction.atomic
@@ -54,7 +57,10 @@ def claim(enrolment: Enrolment) -> Lease | None:
 
 def resume(enrolment: Enrolment) -> Lease | None:
     """Their open lease, or failing that a revived one. Hold `lock`."""
-    return enrolment.leases.filter(state=State.OPEN).order_by("pk").first() or revive(enrolment)
+    if not (unanswered := unanswered_leases(enrolment)):
+        return None
+    held = [pk for pk, state in unanswered if state == State.OPEN]
+    return lease_of(enrolment, min(held)) if held else revive(enrolment)
 
 
 def revive(enrolment: Enrolment) -> Lease | None:
@@ -69,13 +75,21 @@ def revive(enrolment: Enrolment) -> Lease | None:
     return None
 
 
-def take(enrolment: Enrolment) -> Lease | None:
+def take(enrolment: Enrolment, lay_out: Callable[[int], Any] = lambda unit_id: None) -> Lease | None:
     """A lease on the next unit that they have not had. Hold `lock`."""
     pool = enrolment.pool
     if pool.state != Pool.State.OPEN or room(enrolment) == 0:
         return None
-    if slot := _take_slot(free_slots(enrolment)):
-        return enrolment.leases.create(unit_id=slot.unit_id, slot=slot, expires_at=_deadline(pool))
+    while found := free_slots(enrolment, 1, f"{LOCK} SKIP LOCKED"):
+        ((slot, unit),) = found
+        if sql.update(Slot, {"id": slot, "free": True}, free=False):
+            fields = {
+                "unit_id": unit,
+                "slot_id": slot,
+                "layout": lay_out(unit),
+                "expires_at": _deadline(pool),
+            }
+            return Lease.objects.create(enrolment=enrolment, **fields)
     return None
 
 
@@ -109,23 +123,25 @@ def submit(lease: Lease, number: int, payload: Mapping[str, Any], *, seat: bool 
         return False
     if number != lease.answer_count + 1:
         raise Refused("This page is out of date. Reload it and try again.")
-    if seat:
-        holding = lease.state in Lease.HOLDING
-        usable = holding or _within_cap(lease)
-        _move(lease, lease.state, usable=usable)
-        if holding or (welcome and usable and lease.enrolment.pool.state == Pool.State.OPEN):
+    answered = {"answer_count": number, "draft": payload}
+    if not seat:
+        _move(lease, lease.state, **answered)
+    elif lease.state in Lease.HOLDING:
+        _move(lease, State.DONE, usable=True, **answered)
+    else:
+        _move(lease, State.SURPLUS, usable=_within_cap(lease), **answered)
+        if welcome and lease.usable and lease.enrolment.pool.state == Pool.State.OPEN:
             _seat(lease)
-        else:
-            _move(lease, State.SURPLUS)
-    _move(lease, lease.state, answer_count=number, draft=payload)
-    lease.answers.create(number=number, payload=payload)
+    Answer.objects.create(lease=lease, number=number, payload=payload)
     return True
 
 
 def reload(lease: Lease) -> None:
     """Lock the lease, and read where it stands now. Hold `lock`."""
-    row = Lease.objects.select_for_update(no_key=True).filter(pk=lease.pk)
-    lease.state, lease.slot_id, lease.answer_count = row.values_list("state", "slot", "answer_count").get()
+    statement = "SELECT state, slot_id, answer_count FROM annotate_lease WHERE id = %s"
+    if not (found := sql.rows(statement, lease.pk, lock=LOCK)):
+        raise Refused("This task no longer exists.")
+    lease.state, lease.slot_id, lease.answer_count = found[0]
 
 
 def reopen(lease: Lease) -> None:
@@ -183,7 +199,7 @@ def _promote(leases: QuerySet[Lease]) -> None:
         enrolment__excluded=False,
         enrolment__participant__banned=False,
         enrolment__pool__state=Pool.State.OPEN,
-    )
+    ).exclude(enrolment__ended=Enrolment.Ended.LEFT)
     for lease in waiting.select_for_update(of=["self"], no_key=True, skip_locked=True).order_by("pk"):
         _seat(lease)
 
@@ -194,7 +210,7 @@ def _within_cap(lease: Lease) -> bool:
 
 
 def _move(lease: Lease, state: str, **fields: Any) -> None:
-    if not Lease.objects.filter(pk=lease.pk, state=lease.state).update(state=state, **fields):
+    if not sql.update(Lease, {"id": lease.pk, "state": lease.state}, state=state, **fields):
         raise Refused("This task changed a moment ago. Reload the page and try again.")
     for name, value in {"state": state, **fields}.items():
         setattr(lease, name, value)

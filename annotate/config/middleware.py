@@ -1,5 +1,7 @@
+import logging
 from collections.abc import Callable
 
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
@@ -7,11 +9,14 @@ from django.utils.deprecation import MiddlewareMixin
 from annotate.errors import Refused
 from annotate.formats.files import MAX_BYTES
 from annotate.queries.access import member_by_token
+from modelsvc.faults import DISK_FULL, disk_is_full
+
+logger = logging.getLogger(__name__)
 
 View = Callable[[HttpRequest], HttpResponse]
 
 PARTICIPANT_BYTES = 20 * 2**20
-POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 SWAGGER = "; img-src 'self' data:"
 
 
@@ -46,9 +51,13 @@ def limit_uploads(view: View) -> View:
 
 
 class RefusalMiddleware(MiddlewareMixin):
-    """Shows an action's refusal that no form has caught."""
+    """Shows an action's refusal that no form has caught, and a fault that will pass."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, Refused):
             return render(request, "refused.html", {"reason": str(error)}, status=400)
+        if isinstance(error, OperationalError | InterfaceError) or disk_is_full(error):
+            logger.error("%s %s: %s", request.method, request.path, error)
+            reason = DISK_FULL if disk_is_full(error) else "The server cannot reach its database."
+            return render(request, "unavailable.html", {"reason": reason}, status=503)
         return None

@@ -54,8 +54,20 @@ for _route in _api[0]:
     login_not_required(vars(_route)["callback"])
 
 urlpatterns = [
+    # Participants come first, since routes are tried in order.
+    path("join/<link:key>/", entry.join, name="join"),
+    path("write/<link:key>/", write.next_task, name="write"),
+    path("write/<link:key>/<id:lease>/", write.task, name="task"),
+    path("write/<link:key>/<id:lease>/draft/", write.draft, name="task_draft"),
+    path("rate/<link:key>/", rate.next_screen, name="rate"),
+    path("rate/<link:key>/practice/<id:step>/", rate.practice, name="practice"),
+    path("rate/<link:key>/spreadsheet/", rate.spreadsheet, name="spreadsheet"),
+    path("rate/<link:key>/<id:lease>/", rate.answer, name="answer"),
+    path("rate/<link:key>/<id:lease>/draft/", rate.draft, name="answer_draft"),
+    # Accounts, and what belongs to no project
     path("", corpora.home, name="home"),
     path("healthz", jobs.health, name="health"),
+    path("status/", jobs.status, name="status"),
     path("setup/<str:token>/", accounts.setup, name="setup"),
     path("sign-in/", LoginView.as_view(template_name="accounts/sign_in.html"), name="sign_in"),
     path("sign-out/", LogoutView.as_view(), name="sign_out"),
@@ -125,14 +137,4 @@ urlpatterns = [
     page("studies/<id:pk>/datasheet.md", "results.datasheet", "datasheet", m.Study),
     path("planner/", planner, name="planner"),
     path("planner/power.<slug:extension>", planner, name="power"),
-    # Participants
-    path("join/<link:key>/", entry.join, name="join"),
-    path("write/<link:key>/", write.next_task, name="write"),
-    path("write/<link:key>/<id:lease>/", write.task, name="task"),
-    path("write/<link:key>/<id:lease>/draft/", write.draft, name="task_draft"),
-    path("rate/<link:key>/", rate.next_screen, name="rate"),
-    path("rate/<link:key>/practice/<id:step>/", rate.practice, name="practice"),
-    path("rate/<link:key>/spreadsheet/", rate.spreadsheet, name="spreadsheet"),
-    path("rate/<link:key>/<id:lease>/", rate.answer, name="answer"),
-    path("rate/<link:key>/<id:lease>/draft/", rate.draft, name="answer_draft"),
 ]

@@ -42,8 +42,11 @@ def parse_article(row: Row) -> ArticleRow:
     # Without an id the text names itself, so that a second import recognises it.
     key = row.name("id", required=False) or hashlib.sha1(text.encode()).hexdigest()
     reference = row.cells.get("reference")
-    if isinstance(reference, list):  # Of several references, the first is the original.
-        row = Row(row.file, row.number, {**row.cells, "reference": next(iter(reference), "")})
+    if isinstance(
+        reference, list
+    ):  # Of several references, the first is the original. Other lists are lines.
+        lines = reference[:1] if "references" in map(str.lower, row.whole_row) else reference
+        row = Row(row.file, row.number, {**row.cells, "reference": "\n".join(map(str, lines))})
     return ArticleRow(row, key, text, row.text("reference", MAX_ARTICLE, required=False), _split(row, text))
 
 

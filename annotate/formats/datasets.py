@@ -21,7 +21,7 @@ TABLES: dict[str, dict[str, type]] = {
     | {f"{side}_{name}": kind for side in ("topic", "other_topic") for name, kind in TOPIC.items()}
     | {"summary": str, "writer": str, "verdict": str},
     "ratings": {"study": str, "item": int}
-    | dict.fromkeys(("article_id", "control", "value", "group", "rater", "panel", "system"), str)
+    | dict.fromkeys(("article_id", "split", "control", "value", "group", "rater", "panel", "system"), str)
     | {"position": int, "criterion": str, "score": float}
     | dict.fromkeys(("summary", "scale", "status", "provenance"), str),
     "articles": dict.fromkeys(("id", "split", "article", "reference"), str),

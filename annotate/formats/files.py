@@ -21,7 +21,11 @@ MAX_PROBLEMS = 20
 
 
 class BadFile(Refused):
+    # The rows after it could not be read.
+    final = False
+
     def __init__(self, name: str, cause: str, row: int | None = None) -> None:
+        self.row = row
         super().__init__(f"{name}, row {row}: {cause}" if row else f"{name}: {cause}")
 
 
@@ -34,7 +38,7 @@ def check_rows(rows: Iterator[object], progress: Callable[[int, int], None] = la
         except StopIteration:
             break
         except BadFile as error:
-            problems.append(str(error))
+            problems.append(str(error) + " Later rows were not checked." * error.final)
         progress(count := count + 1, 0)
     if problems:
         raise Refused("\n".join(problems) + "\nThere may be more." * (len(problems) == MAX_PROBLEMS))
@@ -72,6 +76,9 @@ def readable(path: Path) -> Iterator[None]:
     """Turns what the parsers raise on a damaged file into a message that names it."""
     try:
         yield
+    except BadFile as error:
+        error.final = bool(error.row) and "no column named" not in str(error)
+        raise
     except UnicodeError as error:
         raise BadFile(
             path.name, "its text is in an encoding that we cannot read. Save it as UTF-8."

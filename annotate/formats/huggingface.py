@@ -62,12 +62,12 @@ def write_folder(folder: Path, records: Callable[[str], Iterable[Record]], about
     figures, configs = _statistics(folder), {}
     if "summaries" in tables:
         write("newts.csv", "newts", "summaries", read_records(folder / "summaries.jsonl"))
-        configs["summaries"] = {split: f"summaries-{split}.parquet" for split in figures["splits"]}
-        for split, name in configs["summaries"].items():
-            rows = read_records(folder / "summaries.jsonl")
-            write(name, "parquet", "summaries", (row for row in rows if row["split"] == split))
-    if "ratings" in tables:
-        configs["ratings"] = {"train": "ratings.parquet"}
+    for table in tables:
+        present = {row["split"] for row in read_records(folder / f"{table}.jsonl")}
+        configs[table] = {split: f"{table}-{split}.parquet" for split in SPLITS if split in present}
+        for split, name in configs[table].items():
+            rows = read_records(folder / f"{table}.jsonl")
+            write(name, "parquet", table, (row for row in rows if row["split"] == split))
     context = {"about": about, "configs": configs, "licence": LICENCES.get(about.licence), **figures}
     (folder / "README.md").write_text(render_to_string("releases/card.md", context), "utf-8")
     (folder / "croissant.json").write_text(json.dumps(_croissant(folder, tables, about), indent=2))

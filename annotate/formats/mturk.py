@@ -5,14 +5,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import islice
 from statistics import median
 from typing import Any
 
 from annotate.formats.outputs import OutputRow, parse_output
 from annotate.formats.ratings import RatingRow
 from annotate.formats.rows import Row
-from annotate.formats.tables import Source, read_table
+from annotate.formats.tables import Source, first_rows, read_table
 
 SYSTEM = "Mechanical Turk"
 COLUMNS = {
@@ -23,6 +22,9 @@ COLUMNS = {
     "status": ["AssignmentStatus"],
 }
 _SHOWN = re.compile(r"(?:summary|output|candidate)[ _-]?([a-z]|\d+)?", re.I)
+_CHOICE = re.compile("prefer|best|better|choice|choose|winner")
+_ASIDE = re.compile("reference|highlights|gold|instruction|feedback|comment")
+_PERSONAL = re.compile(r"(?<![a-z])(age|gender|sex|race|zip|income|education|years?|time|seconds)(?![a-z])")
 
 
 def is_batch(row: Row) -> bool:
@@ -39,15 +41,15 @@ def shown_summaries(row: Row) -> dict[str, str]:
 def read_written(source: Source) -> Iterator[OutputRow]:
     """An article's second writer is the system "Mechanical Turk 2", and so on."""
     written: dict[str, list[int]] = defaultdict(list)
+    columns = _prose([_answers(row) for row in first_rows(source, COLUMNS, 30)], 5)
 
     def parse(row: Row) -> OutputRow:
-        texts = [text for text in _answers(row).values() if len(text.split()) > 3]
-        if "summary" not in row.cells and len(texts) != 1:
-            raise row.error("no one answer is plainly the summary. Map 'summary' to its column.")
+        if "summary" not in row.cells:
+            if len(columns) != 1:
+                raise row.error("no one answer is plainly the summary. Map 'summary' to its column.")
+            row = replace(row, cells={**row.cells, "summary": _answers(row).get(columns[0], "")})
         system = row.name("system", 150, required=False) or SYSTEM
-        output = parse_output(
-            replace(row, cells={"summary": next(iter(texts), ""), **row.cells, "system": system})
-        )
+        output = parse_output(replace(row, cells={**row.cells, "system": system}))
         if hash(output.text) not in (earlier := written[output.key]):
             earlier.append(hash(output.text))
         turn = earlier.index(hash(output.text)) + 1
@@ -56,32 +58,40 @@ def read_written(source: Source) -> Iterator[OutputRow]:
     return map(parse, _assignments(source))
 
 
-def read_rated(source: Source) -> Iterator[RatingRow]:
+def read_rated(source: Source) -> Iterator[list[RatingRow]]:
     """`fluent_A` scores `summary_A`, whose system is `summary_A_model`. Other answers are dropped."""
-    for row in _assignments(source):
-        inputs, answers, shown = _side(row, "input"), _answers(row), shown_summaries(row)
-        if not shown:
-            raise row.error(
-                "it needs the rated text in a column such as 'Input.summary' or 'Input.summary_A'."
-            )
-        rater = row.name("rater", required=False) or f"row {row.number}"
-        for mark, name in shown.items():
-            system = next(filter(None, (inputs.get(f"{name}_{end}") for end in ("model", "system"))), name)
-            output = parse_output(
-                replace(row, cells={**row.cells, "system": system, "summary": inputs[name]})
-            )
-            for question, answer in answers.items():
-                criterion = re.fullmatch(
-                    rf"(.+?)[ _-]?{mark}" if mark.isdigit() or not mark else rf"(.+?)[ _-]{mark}", question
+    return map(list, map(_ratings, _assignments(source)))
+
+
+def _ratings(row: Row) -> Iterator[RatingRow]:
+    inputs, shown = _side(row, "input"), shown_summaries(row)
+    if not shown:
+        raise row.error("it needs the rated text in a column such as 'Input.summary' or 'Input.summary_A'.")
+    rater = row.name("rater", required=False) or f"row {row.number}"
+    for mark, name in shown.items():
+        named = [inputs.get(f"{start}{end}") for start in (f"{name}_", "") for end in ("model", "system")]
+        known = [row.cells.get("system"), *named] if len(shown) == 1 else named[:2]
+        cells = {**row.cells, "system": next(filter(None, known), name), "summary": inputs[name]}
+        output = parse_output(replace(row, cells=cells))
+        ending = rf"(?:[ _-]|(?<!\d)){mark}" if mark.isdigit() else rf"[ _-]{mark}" * bool(mark)
+        for question, answer in _answers(row).items():
+            score = re.fullmatch(r"(-?\d{1,3}(?:[.,]\d{1,2})?)(?:\s*[-–:=(].*)?", answer)
+            if (
+                (criterion := re.fullmatch(f"(.+?){ending}", question))
+                and score
+                and not _PERSONAL.search(question)
+            ):
+                yield RatingRow(
+                    output, rater, "crowd", _label(criterion[1]), float(score[1].replace(",", "."))
                 )
-                if criterion and re.fullmatch(r"-?\d{1,6}([.,]\d{1,2})?", answer):
-                    yield RatingRow(
-                        output, rater, "crowd", _label(criterion[1]), float(answer.replace(",", "."))
-                    )
-                elif len(shown) > 1 and answer.lower() in shown and not answer.isdigit():
-                    yield RatingRow(
-                        output, rater, "crowd", _label(question), answer.lower() == mark, "binary"
-                    )
+            elif len(shown) > 1 and answer.lower() in shown and _CHOICE.search(question):
+                yield RatingRow(output, rater, "crowd", _label(question), answer.lower() == mark, "binary")
+
+
+def _prose(rows: list[dict[str, str]], words: int) -> list[str]:
+    """The columns that typically hold so many words."""
+    names = dict.fromkeys(name for row in rows for name in row if not _ASIDE.search(name))
+    return [name for name in names if median(len(row.get(name, "").split()) for row in rows) >= words]
 
 
 def _label(name: str) -> str:
@@ -90,12 +100,8 @@ def _label(name: str) -> str:
 
 def _assignments(source: Source) -> Iterator[Row]:
     """Where no column is the article, it is made of the inputs that hold prose."""
-    top = [_side(row, "input") for row in islice(read_table(source, COLUMNS, []), 30)]
-    prose = [
-        n
-        for n in top[0]
-        if not _SHOWN.fullmatch(n) and median(len(each.get(n, "").split()) for each in top) >= 8
-    ]
+    top = [_side(row, "input") for row in first_rows(source, COLUMNS, 30)]
+    prose = [name for name in _prose(top, 8) if not _SHOWN.fullmatch(name)]
     for row in read_table(source, COLUMNS, []):
         if "article" not in row.cells:
             if not prose:

@@ -20,7 +20,7 @@ from annotate.formats.tables import read_table
 ID = re.compile(r"[A-Za-z0-9]{1,64}")
 STATUSES = ("RESERVED", "ACTIVE", "AWAITING REVIEW", "APPROVED", "PARTIALLY APPROVED", "REJECTED", "RETURNED")
 STATUSES += ("TIMED-OUT", "SCREENED OUT", "UNKNOWN")  # type: ignore[assignment]
-PRESENT, GONE = ("RESERVED", "ACTIVE"), ("RETURNED", "TIMED-OUT", "SCREENED OUT")
+PRESENT, GONE = ("RESERVED", "ACTIVE"), ("RETURNED", "TIMED-OUT", "SCREENED OUT", "REJECTED")
 REJECTIONS = ("LOW_EFFORT", "FAILED_CHECK", "FAILED_INSTRUCTIONS", "TOO_QUICKLY", "NO_DATA", "OTHER")
 COMPLETE = "https://app.prolific.com/submissions/complete?cc="
 COLUMNS = {

@@ -73,23 +73,26 @@ def read_ratings(path: Path, columns: Mapping[str, str], where: Sequence[str], s
     return ratings
 
 
-def read_study(path: Source) -> Iterator[RatingRow]:
-    """A row for each score, or SummEval's layout, which has a row for each summary."""
-    for row in read_table(path, STUDY_COLUMNS, ["system", "summary"]):
-        if not _counts(row):
-            continue
-        output = parse_output(row)
-        if SUMMEVAL_PANELS.keys() & row.cells.keys():
-            yield from _summeval(output)
-        elif "rater" in row.cells and "score" in row.cells:
-            scale = row.name("scale", required=False).lower() or "ordinal"
-            if scale not in SCALES:
-                raise row.error(f"'scale' is {scale!r}. Choose from: {', '.join(SCALES)}.")
-            panel, score = row.name("panel", 50, required=False), _score(row, "score", scale)
-            criterion = row.name("criterion", 100, required=False) or "Score"
-            yield RatingRow(output, row.name("rater"), panel, criterion, score, cast(Scale, scale))
-        else:
-            raise row.error("it needs the columns 'rater' and 'score', or SummEval's 'expert_annotations'.")
+def read_study(path: Source) -> Iterator[list[RatingRow]]:
+    """Each row's ratings. A row for each score, or SummEval's layout, which has a row for each summary."""
+    return map(list, map(_ratings, read_table(path, STUDY_COLUMNS, ["system", "summary"])))
+
+
+def _ratings(row: Row) -> Iterator[RatingRow]:
+    if not _counts(row):
+        return
+    output = parse_output(row)
+    if SUMMEVAL_PANELS.keys() & row.cells.keys():
+        yield from _summeval(output)
+    elif "rater" in row.cells and "score" in row.cells:
+        scale = row.name("scale", required=False).lower() or "ordinal"
+        if scale not in SCALES:
+            raise row.error(f"'scale' is {scale!r}. Choose from: {', '.join(SCALES)}.")
+        panel, score = row.name("panel", 50, required=False), _score(row, "score", scale)
+        criterion = row.name("criterion", 100, required=False) or "Score"
+        yield RatingRow(output, row.name("rater"), panel, criterion, score, cast(Scale, scale))
+    else:
+        raise row.error("it needs the columns 'rater' and 'score', or SummEval's 'expert_annotations'.")
 
 
 def _counts(row: Row) -> bool:

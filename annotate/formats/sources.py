@@ -93,11 +93,15 @@ def story(path: Path) -> Iterator[Numbered]:
 
 
 def folder(path: Path) -> Iterator[Numbered]:
-    """Its CNN/DailyMail `.story` files or, if it has none, its line-aligned pairs."""
-    stories = sorted(file for file in path.rglob("*.story") if not file.name.startswith("."))
+    """Its CNN/DailyMail `.story` files, and its line-aligned pairs."""
+    stories = sorted(file for file in path.rglob("*.story*") if not file.name.startswith("."))
     for number, file in enumerate(stories, 1):
-        yield number, _story(file.stem, "".join(read_lines(file)))
-    for file in () if stories else sorted(path.glob("*.source*")):
+        yield number, _story(file.name.partition(".story")[0], "".join(read_lines(file)))
+    # By either name, so that a file without its partner is refused.
+    for file in {
+        Path(f.name.removesuffix(".gz")).stem: f
+        for f in sorted([*path.glob("*.source*"), *path.glob("*.target*")])
+    }.values():
         yield from aligned(file)
 
 
@@ -133,8 +137,10 @@ def hub(path: Path) -> Iterator[Numbered]:
         raise BadFile(name, "reading it needs the optional extra: pip install '.[datasets]'.") from error
     except Exception as error:  # The library and its clients raise many kinds.
         raise BadFile(name, f"it cannot be loaded: {' '.join(str(error).split())[:300]}") from error
-    # A dataset with one split has it under the name "train", whatever it is for.
+    # A dataset with one split may call it "train", whatever it is for.
     rows = (
-        ({"split": split} if len(splits) > 1 else {}) | row for split, part in splits.items() for row in part
+        ({"split": split} if list(splits) != ["train"] else {}) | row
+        for split, part in splits.items()
+        for row in part
     )
     return enumerate(rows, 1)

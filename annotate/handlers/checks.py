@@ -10,12 +10,19 @@ from ctrlsum.neural.audit import audit
 from ctrlsum.neural.checker import Checker
 from ctrlsum.topics.lda import TopicModel
 from modelsvc import artifacts
-from modelsvc.runner import Run
+from modelsvc.faults import disk_is_full
+from modelsvc.runner import JobError, Run
 
 
 @cache
 def checker() -> Checker:
-    return Checker()
+    try:
+        return Checker()
+    except OSError as error:
+        if disk_is_full(error):
+            raise
+        cause = str(error).partition("\n")[0]
+        raise JobError(f"The checks' models could not be downloaded. Is the Hub in reach? {cause}") from error
 
 
 @lru_cache(4)

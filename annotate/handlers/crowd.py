@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from django.db.models import Q
 
-from annotate.actions.crowd import reconcile
+from annotate.actions.crowd import reconcile, take_in, update_visit
 from annotate.errors import Refused
 from annotate.formats.prolific import Declined, Prolific, Unanswered
 from annotate.models import Bonus, Recruitment
@@ -33,9 +33,11 @@ def sync(run: Run, pk: int) -> None:
         # Only a submission's own page has its bonuses.
         unconfirmed = recruitment.visits.filter(Q(bonuses__state__in=[State.SENDING, State.PAID])).distinct()
         for visit in unconfirmed.exclude(submission="").prefetch_related("bonuses"):
-            if visit.their_bonuses != sum(b.amount for b in visit.bonuses.all() if b.state != State.FAILED):
+            if visit.their_bonuses != visit.outside_bonuses + sum(
+                b.amount for b in visit.bonuses.all() if b.state != State.FAILED
+            ):
                 records += filter(None, [prolific.submission(visit.submission)])
-        reconcile(recruitment, records)
+        reconcile(recruitment, records, live=True)
 
 
 def decide(run: Run, pk: int) -> None:
@@ -50,15 +52,23 @@ def decide(run: Run, pk: int) -> None:
             except Declined as error:
                 outcome = {"error": str(error)}
             with run.step():
-                recruitment.visits.filter(pk=visit.pk, decision__action=body["action"]).update(
-                    decision=None, **outcome
-                )
+                update_visit(recruitment, visit.submission, outcome)
+                recruitment.visits.filter(pk=visit.pk, decision__action=body["action"]).update(decision=None)
 
 
 def pay_bonuses(run: Run, pk: int) -> None:
     """Only a queued bonus is sent, and "sending" is committed first. Nothing ever queues it again."""
     with _connected(pk) as (recruitment, prolific):
         queued = Bonus.objects.filter(visit__recruitment=recruitment, state=State.QUEUED).order_by("pk")
+        for bonus in queued.select_related("visit"):
+            if found := prolific.submission(bonus.visit.submission):
+                take_in(recruitment, found)
+            now = recruitment.visits.get(pk=bonus.visit_id)
+            # What is owed has changed since the researcher saw it.
+            if not found or found.status == "REJECTED" or now.outside_bonuses != bonus.visit.outside_bonuses:
+                why = "No bonus was sent: Prolific shows another, or a rejection."
+                queued.filter(pk=bonus.pk).update(state=State.FAILED, error=why)
+                recruitment.visits.filter(pk=now.pk).update(error=why)
         while bonuses := {b.visit.submission: b for b in queued.select_related("visit")[:BATCH]}:
             rows = Bonus.objects.filter(pk__in=[bonus.pk for bonus in bonuses.values()])
             try:

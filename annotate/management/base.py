@@ -16,6 +16,7 @@ from rich.progress import Progress
 from annotate.config.supervisor import end_with_supervisor
 from annotate.errors import Refused
 from modelsvc import jobs, runner
+from modelsvc.faults import DISK_FULL, disk_is_full
 from modelsvc.models import Job
 
 
@@ -41,14 +42,18 @@ class Command(BaseCommand):
                 _migrate()
             return super().execute(*args, **options)
         except (Refused, OSError, OperationalError) as error:
-            raise CommandError(error) from error
+            raise CommandError(DISK_FULL if disk_is_full(error) else error) from error
 
 
 def _migrate() -> None:
     with FileLock(settings.HOME / "migrate.lock"):
+        if connection.vendor == "postgresql":  # Other machines do not share the file's lock.
+            connection.cursor().execute("SELECT pg_advisory_lock(7)")
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0)
+        if connection.vendor == "postgresql":
+            connection.cursor().execute("SELECT pg_advisory_unlock(7)")
 
 
 def see_through(job: Job | None) -> None:

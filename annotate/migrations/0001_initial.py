@@ -44,6 +44,7 @@ class Migration(migrations.Migration):
                 ("panel", models.CharField(blank=True, max_length=50)),
                 ("sequence", models.PositiveIntegerField(default=0)),
                 ("practice", models.JSONField(default=list)),
+                ("dealt", models.JSONField(default=dict)),
                 ("revoked", models.BooleanField(default=False)),
                 ("excluded", models.BooleanField(default=False)),
                 (
@@ -1392,6 +1393,8 @@ class Migration(migrations.Migration):
                 ("entered_code", models.CharField(blank=True, max_length=200)),
                 ("seconds", models.PositiveIntegerField(null=True)),
                 ("their_bonuses", models.PositiveIntegerField(null=True)),
+                ("outside_bonuses", models.PositiveIntegerField(default=0)),
+                ("erased", models.CharField(blank=True, max_length=64)),
                 ("decision", models.JSONField(null=True)),
                 ("error", models.TextField(blank=True)),
                 (

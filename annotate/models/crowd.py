@@ -49,6 +49,10 @@ class Visit(models.Model):
     entered_code = models.CharField(max_length=200, blank=True)
     seconds = models.PositiveIntegerField(null=True)
     their_bonuses = models.PositiveIntegerField(null=True)
+    # Of those, what was not paid from here.
+    outside_bonuses = models.PositiveIntegerField(default=0)
+    # In place of an erased person's submission: its hash, so that no poll brings them back.
+    erased = models.CharField(max_length=64, blank=True)
     # A researcher's approval or rejection, as the body to send, until it has been sent.
     decision = models.JSONField(null=True)
     error = models.TextField(blank=True)

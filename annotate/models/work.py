@@ -74,6 +74,8 @@ class Enrolment(models.Model):
     alias = models.ForeignKey(Participant, models.SET_NULL, null=True, related_name="+")
     # For each practice screen that they have tried, [right, asked] at the first try.
     practice = models.JSONField(default=list)
+    # How many screens they have been dealt: for each page of the design, by its number, and of "checks".
+    dealt = models.JSONField(default=dict)
     revoked = models.BooleanField(default=False)
     excluded = models.BooleanField(default=False)
     # Why a recruited person gets no more work.

@@ -68,7 +68,11 @@ def summary_records(summaries: QuerySet[Summary]) -> Iterator[Record]:
 
 
 def rating_records(study: Study, everything: bool = False) -> Iterator[Record]:
-    return ({"study": study.name} | row for row in ratings.raw_rows(study, everything=everything))
+    splits, rows = (
+        dict(study.items.values_list("number", "article__split")),
+        ratings.raw_rows(study, everything=everything),
+    )
+    return ({"study": study.name, "split": splits[row["item"]]} | row for row in rows)
 
 
 def _without_text(record: Record) -> Record:

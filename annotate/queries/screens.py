@@ -1,23 +1,25 @@
 """What a rater is shown. Only `Sheet`s leave here for a rater's page, and they name no system."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 
-from django.db.models import Count
-
-from annotate.designs import Page, Sheet
+from annotate.designs import Sheet
 from annotate.designs.order import balanced_order
-from annotate.models import Candidate, Enrolment, Item, Lease, Screen, Study
-from annotate.queries.work import answered, units_left
+from annotate.models import Enrolment, Item, Lease, Study
+from annotate.queries import sql
+from annotate.queries.work import unanswered_leases, units_left
 
 COUNT_AHEAD = 500
+CHECKS = "checks"
+_TEXTS = "SELECT id, text FROM annotate_candidate WHERE item_id = %s"
+_SOURCE = """SELECT control, value, CASE WHEN use_reference THEN reference ELSE text END
+    FROM annotate_item item JOIN annotate_article article ON article.id = article_id WHERE item.id = %s"""
 
 
 def layout_of(study: Study, item_id: int, rater: int, screen: int) -> list[list[int]]:
     """The ids of the candidates at each position. Those with the same text share one, and are rated once."""
-    candidates = list(
-        Candidate.objects.filter(item=item_id).exclude(system="").order_by("pk").values_list("pk", "text")
-    )
+    statement = "SELECT id, text FROM annotate_candidate WHERE item_id = %s AND system <> '' ORDER BY id"
+    candidates = sql.rows(statement, item_id)
     if study.design.scale == "sentence":
         return [[pk] for pk, _ in candidates]
     by_text = defaultdict(list)
@@ -27,28 +29,18 @@ def layout_of(study: Study, item_id: int, rater: int, screen: int) -> list[list[
     return [groups[index] for index in balanced_order(len(groups), study.seed, rater, screen)]
 
 
+def screen_of(unit_id: int) -> tuple[int, int]:
+    """A unit's item, by id, and its page."""
+    return sql.rows("SELECT item_id, page FROM annotate_screen WHERE unit_id = %s", unit_id)[0]
+
+
 def sheets_of(study: Study, leases: Sequence[Lease]) -> dict[int, Sheet]:
     """Each lease's screen, by the lease's id."""
-    found = Screen.objects.filter(unit__in=[lease.unit_id for lease in leases])
-    screens = {s.unit_id: s for s in found.select_related("item__article").defer("item__article__features")}
-    shown = Candidate.objects.filter(pk__in=[group[0] for lease in leases for group in lease.layout])
-    texts = dict(shown.values_list("pk", "text"))
-    return {
-        lease.pk: _sheet(
-            study.design.pages[screen.page], screen.item, [texts[group[0]] for group in lease.layout]
-        )
-        for lease in leases
-        if (screen := screens[lease.unit_id])
-    }
+    return {lease.pk: _sheet(study, *screen_of(lease.unit_id), lease.layout) for lease in leases}
 
 
 def preview(study: Study, item: Item, page: int) -> Sheet:
-    texts = dict(item.candidates.values_list("pk", "text"))
-    return _sheet(
-        study.design.pages[page],
-        item,
-        [texts[group[0]] for group in layout_of(study, item.pk, 0, item.number)],
-    )
+    return _sheet(study, item.pk, page, layout_of(study, item.pk, 0, item.number))
 
 
 def practice(study: Study) -> list[Sheet]:
@@ -65,22 +57,19 @@ def practice(study: Study) -> list[Sheet]:
     ]
 
 
-def screen_counts(enrolment: Enrolment) -> Counter[tuple[str, int]]:
-    """How many screens the rater has been dealt, by role and page."""
-    rows = enrolment.leases.values_list("unit__screen__role", "unit__screen__page").annotate(Count("pk"))
-    return Counter({(role, page): count for role, page, count in rows})
-
-
 def rater_progress(enrolment: Enrolment) -> tuple[int, int | None]:
     """Screens answered, and the number to expect in all if it is near enough to count."""
-    done, left = answered(enrolment), units_left(enrolment, COUNT_AHEAD)
+    dealt, left = sum(enrolment.dealt.values()), units_left(enrolment, COUNT_AHEAD)
+    done = dealt - len(unanswered_leases(enrolment))
     if left == COUNT_AHEAD:
         return done, None
-    real = left + enrolment.leases.filter(slot__isnull=False).count()
-    every = enrolment.pool.study.check_every
+    real, every = left + dealt - enrolment.dealt.get(CHECKS, 0), enrolment.pool.study.check_every
     return done, max(done + 1, real + (real // every if every else 0))
 
 
-def _sheet(page: Page, item: Item, texts: Sequence[str]) -> Sheet:
-    control, value = (item.control, item.value) if page.show_control else ("none", "")
-    return Sheet(page, item.source if page.show_source else "", control, value, tuple(texts))
+def _sheet(study: Study, item_id: int, page_number: int, layout: Sequence[Sequence[int]]) -> Sheet:
+    page, texts = study.design.pages[page_number], dict(sql.rows(_TEXTS, item_id))
+    ((control, value, source),) = sql.rows(_SOURCE, item_id)
+    if not page.show_control:
+        control, value = "none", ""
+    return Sheet(page, source * page.show_source, control, value, tuple(texts[group[0]] for group in layout))

@@ -1,13 +1,20 @@
 """What work is left, for a participant and for a pool."""
 
+from copy import copy
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, cast
 
-from django.db.models import Count, Exists, Expression, OuterRef, Q, QuerySet
+from django.db.models import Count, Q
 
-from annotate.models import Enrolment, Lease, Pool, Slot, Unit
+from annotate.models import Enrolment, Lease, Pool, Study
+from annotate.queries import sql
 
 Idle = Literal["excluded", "draft", "closed", "busy", "done", "full", "unqualified", "left"]
+# This participant has not had the unit of the row `mine`, and did not write what is in it.
+_NEW = """NOT EXISTS (SELECT 1 FROM annotate_lease WHERE enrolment_id = %s AND unit_id = mine.unit_id)
+    AND NOT EXISTS (SELECT 1 FROM annotate_unit_barred WHERE unit_id = mine.unit_id
+    AND participant_id IN (%s, %s))"""
 
 
 @dataclass(frozen=True)
@@ -18,8 +25,44 @@ class Progress:
     surplus: int
 
 
-def free_slots(enrolment: Enrolment) -> QuerySet[Slot]:
-    return Slot.objects.filter(*_new_to(enrolment), pool=enrolment.pool_id, free=True)
+def personal_place(key: str, kind: str) -> Enrolment | None:
+    """The enrolment behind a link, with its pool and, for a rater, the study."""
+    enrolment = sql.first(Enrolment, '"key" = %s', key)
+    if not enrolment or not (pool := sql.first(Pool, "id = %s AND kind = %s", enrolment.pool_id, kind)):
+        return None
+    enrolment.pool = pool
+    if kind == Pool.Kind.RATING:
+        pool.study = copy(_study(pool.key))
+    return enrolment
+
+
+@lru_cache(100)
+def _study(pool_key: str) -> Study:
+    """A study never changes, so a process reads it, and parses its design, once."""
+    study = Study.objects.select_related("corpus").get(pool__key=pool_key)
+    assert study.design
+    return study
+
+
+def lease_of(enrolment: Enrolment, pk: int) -> Lease | None:
+    if lease := sql.first(Lease, "id = %s AND enrolment_id = %s", pk, enrolment.pk):
+        lease.enrolment = enrolment
+    return lease
+
+
+def unanswered_leases(enrolment: Enrolment) -> list[tuple[int, str]]:
+    """The ids and states of those that are open or have expired."""
+    statement = (
+        "SELECT id, state FROM annotate_lease WHERE enrolment_id = %s AND state IN ('open', 'expired')"
+    )
+    return sql.rows(statement, enrolment.pk)
+
+
+def free_slots(enrolment: Enrolment, limit: int, lock: str = "") -> list[tuple[int, int]]:
+    """The ids of the next slots that they could take, and of their units."""
+    statement = f"""SELECT id, unit_id FROM annotate_slot mine
+        WHERE pool_id = %s AND free AND {_NEW} ORDER BY id LIMIT %s"""
+    return sql.rows(statement, enrolment.pool_id, *_who(enrolment), limit, lock=lock)
 
 
 def why_idle(enrolment: Enrolment) -> Idle:
@@ -34,9 +77,11 @@ def why_idle(enrolment: Enrolment) -> Idle:
     done = answered(enrolment)
     if pool.state == Pool.State.CLOSED:
         return "done" if done else "closed"
-    held = Lease.objects.filter(slot__pool=pool, state=Lease.State.OPEN)
-    theirs = Exists(enrolment.leases.filter(unit=OuterRef("unit"), state=Lease.State.EXPIRED))
-    if room(enrolment) != 0 and (held.filter(*_new_to(enrolment)).exists() or held.filter(theirs).exists()):
+    expired = """SELECT 1 FROM annotate_lease
+        WHERE enrolment_id = %s AND unit_id = mine.unit_id AND state = 'expired' """
+    held = f"""SELECT 1 FROM annotate_lease mine JOIN annotate_slot slot ON slot.id = mine.slot_id
+        WHERE mine.state = 'open' AND slot.pool_id = %s AND ({_NEW} OR EXISTS ({expired})) LIMIT 1"""
+    if room(enrolment) != 0 and sql.rows(held, pool.pk, *_who(enrolment), enrolment.pk):
         return "busy"
     return "done" if done else "full"
 
@@ -58,8 +103,7 @@ def units_left(enrolment: Enrolment, limit: int) -> int:
     pool = enrolment.pool
     if (allowed := room(enrolment)) is not None:
         limit = min(limit, allowed)
-    slots = free_slots(enrolment).order_by("pk")[: limit * pool.answers_per_unit]
-    return min(limit, len(set(slots.values_list("unit", flat=True))))
+    return min(limit, len({unit for _, unit in free_slots(enrolment, limit * pool.answers_per_unit)}))
 
 
 def progress(pool: Pool) -> Progress:
@@ -69,10 +113,6 @@ def progress(pool: Pool) -> Progress:
     )
 
 
-def _new_to(enrolment: Enrolment) -> list[Expression]:
-    """Conditions on a row's unit: this participant has not had it, and did not write what is in it."""
-    people = [pk for pk in (enrolment.participant_id, enrolment.alias_id) if pk]
-    return [
-        ~Exists(Lease.objects.filter(enrolment=enrolment, unit=OuterRef("unit"))),
-        ~Exists(Unit.barred.through.objects.filter(unit=OuterRef("unit"), participant__in=people)),
-    ]
+def _who(enrolment: Enrolment) -> tuple[int, int, int]:
+    """The values for `_NEW`."""
+    return enrolment.pk, enrolment.participant_id, enrolment.alias_id or enrolment.participant_id

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from django import template
 from django.conf import settings
+from django.template.loader import render_to_string
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
+from annotate.designs import Question
 from annotate.models import Check, Recruitment
 from ctrlsum.control import mentions
 from ctrlsum.text import content_words, fold, sentence_spans, stem, word_spans
@@ -66,6 +69,21 @@ def controlled(text: str, control: str, value: str) -> SafeString:
         wanted = {stem(word) for word in content_words(value)} if control != "length" else set()
         spans = [s for s in word_spans(text) if stem(fold(text[s.start : s.end])) in wanted] if wanted else []
     return _marked(text, [(span.start, span.end) for span in spans])
+
+
+@register.simple_tag
+def scale(question: Question, given: str) -> SafeString:
+    return _scale(
+        question.name, tuple(question.options.items()), question.criterion.scale == "binary", given[:2]
+    )
+
+
+@lru_cache(1000)
+def _scale(name: str, options: tuple[tuple[int, str], ...], binary: bool, given: str) -> SafeString:
+    """Every screen of a study has the same few, and they are most of its markup."""
+    return render_to_string(
+        "rate/scale.html", {"name": name, "options": options, "binary": binary, "given": given}
+    )
 
 
 @register.simple_tag(takes_context=True)

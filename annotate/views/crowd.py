@@ -74,6 +74,8 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
         crowd_jobs=Job.objects.filter(scope=recruitment.scope)
         .exclude(state=Job.State.DONE)
         .order_by("-pk")[:3],
+        stranded=bonuses.filter(state=Bonus.State.QUEUED).exists()
+        and not Job.objects.filter(scope=recruitment.scope, kind="bonuses", state__in=Job.ACTIVE),
         upload=upload,
         reject=reject,
     )
@@ -84,13 +86,15 @@ def _act(request: HttpRequest, recruitment: Recruitment, upload: ExportForm, rej
     if upload.is_valid():
         with upload.saved() as path:
             messages.success(
-                request, f"Submissions read: {crowd.reconcile(recruitment, read_export(path)):,}."
+                request, f"Submissions read: {crowd.reconcile(recruitment, read_export(path), live=False):,}."
             )
     elif "approve" in data or reject.is_valid():
         body = reject.body() if reject.is_bound else {"action": "APPROVE"}
         pay.decide(recruitment, [number(pk) for pk in data.getlist("visit")], body, user)
-    elif "pay" in data:
-        pay.pay_owed(recruitment, number(data["pay"]), user)
+    elif "pay" in data or "promised" in data:
+        pay.pay_owed(recruitment, number(data.get("pay") or data.get("promised")), user, top_up="pay" in data)
+    elif "send" in data:
+        pay.send_queued(recruitment)
     elif "batch" in data:
         pay.settle(recruitment, data["batch"].replace("\0", ""), "paid" in data, user)
     elif recruitment.prolific_study:
@@ -111,9 +115,9 @@ def payments(request: HttpRequest, pk: int) -> HttpResponse:
     rows = tuple(
         (
             x.visit.code,
-            x.visit.person,
+            x.visit.person or _names(x)[0].upper(),
             str(x.tasks),
-            *(f"{n / 100:.2f}" for n in (recruitment.reward, x.bonuses, x.owed)),
+            *(f"{n / 100:.2f}" for n in (recruitment.reward * x.completed, x.bonuses, x.owed)),
         )
         for x in ledger(recruitment).lines
         if x.payable

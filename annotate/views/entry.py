@@ -1,14 +1,17 @@
 """The shared link by which strangers enter a campaign or a recruited study."""
 
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
+from django.core.cache import cache
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 
 from annotate.actions import crowd
+from annotate.config.privacy import client_address
 from annotate.errors import Refused
 from annotate.formats.prolific import Declined, Unanswered
 from annotate.forms.crowd import ConsentForm
@@ -22,6 +25,12 @@ PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
 @login_not_required
 @never_cache
 def join(request: HttpRequest, key: str) -> HttpResponse:
+    arrivals = f"entries:{client_address(request)}"
+    cache.add(arrivals, 0, 60)
+    with suppress(ValueError):  # The minute may have ended just now.
+        if cache.incr(arrivals) > settings.ENTRY_LIMIT:
+            reason = "Too many people are arriving from your network at once."
+            return render(request, "unavailable.html", {"reason": reason}, status=429)
     pool = get_object_or_404(Pool, key=key)
     recruitment = Recruitment.objects.filter(pool=pool).first()
     if not recruitment and pool.kind != Pool.Kind.WRITING:

@@ -18,7 +18,9 @@ PAGES = {"articles": "corpus", "newts": "corpus", "outputs": "systems", "mturk-s
 
 def receive(request: HttpRequest, form: UploadForm, project: Project, corpus_name: str) -> HttpResponse:
     user, dataset = researcher(request), form.cleaned_data["dataset"]
-    require_hub_names(user, [dataset.partition(":")[0]])
+    require_hub_names(user, [name := dataset.partition(":")[0]])
+    if name and "/" not in name:  # A bare "json" or "csv" would read the server's working folder.
+        raise Refused("Give the dataset's whole name, as OWNER/NAME.")
     record = importer.receive(project, user, corpus_name, form.uploads, dataset)
     if dataset:  # It may take long to download, so a job tries it as it is. If that fails, it can be mapped.
         importer.start(record, "" if form.default == "articles" else form.default, {}, {})

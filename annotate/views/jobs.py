@@ -1,8 +1,13 @@
+import shutil
+
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.db import Error as DatabaseError
+from django.db import connection
+from django.db.models import Count, Min, Q
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import filesizeformat
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
@@ -21,6 +26,25 @@ def health(request: HttpRequest) -> HttpResponse:
         return JsonResponse({"database": False}, status=503)
     queues = {queue: workers[queue] for queue in settings.JOB_QUEUES}
     return JsonResponse({"database": True, "workers": queues}, status=200 if all(queues.values()) else 503)
+
+
+def status(request: HttpRequest) -> HttpResponse:
+    """Counts only: a job's title belongs to its project."""
+    waiting = Q(state=Job.State.QUEUED)
+    counts = {"waiting": Count("pk", filter=waiting), "running": Count("pk", filter=~waiting)}
+    active = Job.objects.filter(state__in=Job.ACTIVE).values("queue")
+    loads = {row["queue"]: row for row in active.annotate(**counts, oldest=Min("created_at", filter=waiting))}
+    workers = list(jobs.alive().order_by("name"))
+    queues = [
+        (name, [w for w in workers if w.queue == name], loads.get(name)) for name in settings.JOB_QUEUES
+    ]
+    facts = {
+        "database": connection.display_name,
+        "broker": "Redis" if settings.CELERY_BROKER_URL.startswith("redis") else "A folder",
+        "artifacts": "S3" if "s3" in settings.STORAGES["artifacts"]["BACKEND"] else "A folder",
+        "free on this disk": filesizeformat(shutil.disk_usage(settings.HOME).free),
+    }
+    return render(request, "status.html", {"queues": queues, "facts": facts})
 
 
 def panel(request: HttpRequest, pk: int) -> HttpResponse:

@@ -5,15 +5,15 @@ from functools import wraps
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, render
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 
 from annotate.actions import crowd, work
 from annotate.formats.prolific import COMPLETE
 from annotate.models import Enrolment, Lease, Participant, Pool, Visit
-from annotate.queries.work import answered, why_idle
+from annotate.queries.work import answered, lease_of, personal_place, why_idle
 from annotate.views.base import number
 
 View = Callable[..., HttpResponse]
@@ -28,13 +28,15 @@ def personal(kind: str) -> Callable[[View], View]:
     def decorate(view: View) -> View:
         @wraps(view)
         def fetch(request: HttpRequest, key: str, lease: int | None = None, **kwargs: Any) -> HttpResponse:
-            enrolments = Enrolment.objects.select_related("participant", "pool__study", "pool__campaign")
-            enrolment = get_object_or_404(enrolments, key=key, pool__kind=kind)
+            if not (enrolment := personal_place(key, kind)):
+                raise Http404
             if enrolment.revoked:
                 return render(request, "work/idle.html", {"why": "revoked"}, status=403)
             if lease is None:
                 return view(request, enrolment, **kwargs)
-            return view(request, get_object_or_404(enrolment.leases, pk=lease), **kwargs)
+            if not (own := lease_of(enrolment, lease)):
+                raise Http404
+            return view(request, own, **kwargs)
 
         return login_not_required(csrf_exempt(never_cache(fetch)))
 

@@ -54,14 +54,19 @@ def next_screen(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
     if (
         enrolment.pool.state == Pool.State.OPEN
         and not (enrolment.excluded or enrolment.ended)
-        and not enrolment.leases.exists()
+        and not enrolment.dealt
     ):
         # Opening the link takes no slot, so a mail program's preview of it takes none either.
         if "start" not in request.GET:
             return render(
                 request,
                 "rate/intro.html",
-                {"design": study.design, "key": enrolment.key, "practice": _due(enrolment)},
+                {
+                    "design": study.design,
+                    "key": enrolment.key,
+                    "practice": _due(enrolment),
+                    "pseudonym": enrolment.participant.pseudonym,
+                },
             )
         if _due(enrolment):
             return redirect("practice", enrolment.key, len(enrolment.practice))
@@ -121,7 +126,7 @@ def practice(request: HttpRequest, enrolment: Enrolment, step: int) -> HttpRespo
 @rater
 def spreadsheet(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
     study = enrolment.pool.study
-    if _due(enrolment) and not enrolment.leases.exists():
+    if _due(enrolment) and not enrolment.dealt:
         return redirect("practice", enrolment.key, len(enrolment.practice))
     if "download" in request.POST:
         if not (leases := rating.reserve(enrolment)):

@@ -35,7 +35,7 @@ def training(request: HttpRequest, pk: int) -> HttpResponse:
         return redirect("trainings", found.corpus_id)
     # Changes whenever the live part would look different.
     mark = f"{found.job and found.job.state}-{found.progress.get('stage')}-{found.progress.get('step')}"
-    context = {"training": found, "mark": mark, "folder": found.artifact and artifacts.folder(found.artifact)}
+    context = {"training": found, "mark": mark, "folder": found.artifact and artifacts.local(found.artifact)}
     if "seen" in request.GET:
         unchanged = request.GET["seen"] == mark
         return HttpResponse(status=204) if unchanged else render(request, "training/live.html", context)

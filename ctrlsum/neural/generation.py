@@ -38,7 +38,7 @@ class Decoding:
 
 
 def seq2seq_config(model: str) -> Any:
-    config = AutoConfig.from_pretrained(model)
+    config = AutoConfig.from_pretrained(model, trust_remote_code=False)
     if not config.is_encoder_decoder:
         raise ValueError(f"{model} is not a sequence-to-sequence model, such as BART or T5.")
     return config
@@ -57,9 +57,9 @@ def source_limit(config: Any, wanted: int) -> int:
 def placed(kind: Any, model: str) -> Any:
     """A model of this transformers class: in half precision on a GPU, or else in fp32 on the CPU."""
     if not torch.cuda.is_available():
-        return kind.from_pretrained(model, dtype=torch.float32)
+        return kind.from_pretrained(model, trust_remote_code=False, dtype=torch.float32)
     half = torch.bfloat16 if torch.cuda.is_bf16_supported(False) else torch.float16
-    return kind.from_pretrained(model, dtype=half).to("cuda")
+    return kind.from_pretrained(model, trust_remote_code=False, dtype=half).to("cuda")
 
 
 class Generator:
@@ -72,7 +72,7 @@ class Generator:
         self, model: str, backend: str | None = None, *, source_tokens: int = MAX_SOURCE, bos: bool = True
     ) -> None:
         config = seq2seq_config(model)
-        self.tokenizer = AutoTokenizer.from_pretrained(model)
+        self.tokenizer = AutoTokenizer.from_pretrained(model, trust_remote_code=False)
         self.task, self.limit = task_prefix(config), source_limit(config, source_tokens)
         self.first = [self.tokenizer.bos_token_id] if bos and config.model_type == "bart" else []
         convertible = config.model_type in ("bart", "pegasus", "t5") and not torch.cuda.is_available()

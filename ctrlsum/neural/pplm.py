@@ -34,10 +34,12 @@ def prompt_ids(tokenizer: Any, article: str, limit: int) -> list[int]:
 
 class Pplm:
     def __init__(self, model: str, source_tokens: int, steering: Steering) -> None:
-        self.tokenizer = AutoTokenizer.from_pretrained(model, padding_side="left")
+        self.tokenizer = AutoTokenizer.from_pretrained(model, trust_remote_code=False, padding_side="left")
         self.tokenizer.pad_token = self.tokenizer.eos_token
         # The gradients are too small for half precision.
-        self.model = AutoModelForCausalLM.from_pretrained(model, dtype=torch.float32).requires_grad_(False)
+        self.model = AutoModelForCausalLM.from_pretrained(
+            model, trust_remote_code=False, dtype=torch.float32
+        ).requires_grad_(False)
         self.model.to("cuda" if torch.cuda.is_available() else "cpu")
         room = self.model.config.max_position_embeddings - steering.max_tokens - 8
         self.limit, self.steering = min(source_tokens, room), steering

@@ -20,15 +20,17 @@ def article_tokens(texts: Sequence[str]) -> list[Keyword]:
 
 class Tagger:
     def __init__(self, model: str, window: int) -> None:
-        self.tokenizer = AutoTokenizer.from_pretrained(model, add_prefix_space=True)
+        self.tokenizer = AutoTokenizer.from_pretrained(model, trust_remote_code=False, add_prefix_space=True)
         self.model = AutoModelForTokenClassification.from_pretrained(
-            model, num_labels=2, ignore_mismatched_sizes=True, dtype=torch.float32
+            model, trust_remote_code=False, num_labels=2, ignore_mismatched_sizes=True, dtype=torch.float32
         )
         self.window = min(window, self.tokenizer.model_max_length)
 
     def windows(self, words: Sequence[Keyword]) -> list[Window]:
         """They overlap by a quarter."""
-        encoded = self.tokenizer([k.word for k in words], is_split_into_words=True, add_special_tokens=False)
+        encoded = self.tokenizer(
+            [k.word for k in words], is_split_into_words=True, add_special_tokens=False, verbose=False
+        )
         ids, owners = encoded.input_ids, [-1, *encoded.word_ids()]
         size, overlap = self.window - 2, self.window // 4
         found: list[Window] = []

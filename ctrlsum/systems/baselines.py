@@ -68,7 +68,7 @@ class Continuing:
     buckets: Sequence[int] = BUCKET_STARTS
 
     def __init__(self, model: str) -> None:
-        self.name, self.tokenizer = model, AutoTokenizer.from_pretrained(model)
+        self.name, self.tokenizer = model, AutoTokenizer.from_pretrained(model, trust_remote_code=False)
         self.model = placed(AutoModelForCausalLM, model)
 
     def signature(self, control: str) -> str:

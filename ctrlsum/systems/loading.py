@@ -51,7 +51,7 @@ def _load(kind: str, model: str, options: Options) -> System:
         card = Card.load(Path(options.tagger))
         name = f"system:CTRLsum|model:{model}|tagger:{card.digest[:12]}"
         return Keyworded(name, generator, card.lengths, *_tagger(Path(options.tagger), card), options)
-    if kind == "prompt" and not AutoConfig.from_pretrained(model).is_encoder_decoder:
+    if kind == "prompt" and not AutoConfig.from_pretrained(model, trust_remote_code=False).is_encoder_decoder:
         return Continuing(model)
     return Plain(f"model:{model}", Generator(model, options.backend), prompted=kind == "prompt")
 

@@ -25,11 +25,16 @@ def train_summarizer(
     stage: str,
 ) -> list[Any]:
     """What saves the model and its tokenizer. At each checkpoint it summarizes the `shown` examples."""
-    config, tokenizer = seq2seq_config(recipe.backbone), AutoTokenizer.from_pretrained(recipe.backbone)
+    config, tokenizer = (
+        seq2seq_config(recipe.backbone),
+        AutoTokenizer.from_pretrained(recipe.backbone, trust_remote_code=False),
+    )
     if recipe.pretrained:
-        model = AutoModelForSeq2SeqLM.from_pretrained(recipe.backbone, dtype=torch.float32)
+        model = AutoModelForSeq2SeqLM.from_pretrained(
+            recipe.backbone, trust_remote_code=False, dtype=torch.float32
+        )
     else:
-        model = AutoModelForSeq2SeqLM.from_config(config)
+        model = AutoModelForSeq2SeqLM.from_config(config, trust_remote_code=False)
 
     def encode(example: Example, chance: random.Random) -> dict[str, Any]:
         source, target = pair(example, recipe, buckets, chance)

@@ -24,9 +24,11 @@ VOCABULARY = 50_000
 
 def train_pplm(recipe: Recipe, examples: Examples, checkpoints: Path, stage: str) -> list[Any]:
     """Teaches the language model to summarize. It never sees a topic: steering comes afterwards."""
-    tokenizer = AutoTokenizer.from_pretrained(recipe.backbone)
+    tokenizer = AutoTokenizer.from_pretrained(recipe.backbone, trust_remote_code=False)
     tokenizer.pad_token = tokenizer.eos_token
-    model = AutoModelForCausalLM.from_pretrained(recipe.backbone, dtype=torch.float32)
+    model = AutoModelForCausalLM.from_pretrained(
+        recipe.backbone, trust_remote_code=False, dtype=torch.float32
+    )
     limit = (
         source_limit(model.config, recipe.source_tokens + recipe.target_tokens + 8) - recipe.target_tokens - 8
     )

@@ -30,6 +30,7 @@ class Migration(migrations.Migration):
                 ),
                 ("name", models.CharField(max_length=200, unique=True)),
                 ("queue", models.CharField(max_length=20)),
+                ("devices", models.CharField(blank=True, max_length=500)),
                 ("seen_at", models.DateTimeField()),
             ],
         ),

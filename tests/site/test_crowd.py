@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotate.actions import crowd, rating, work
-from annotate.formats.prolific import Prolific
+from annotate.formats.prolific import Prolific, Submission
 from annotate.models import (
     Answer,
     Bonus,
@@ -21,12 +21,11 @@ from annotate.models import (
     Enrolment,
     Event,
     Project,
-    Rating,
     Recruitment,
     Summary,
     Visit,
 )
-from annotate.queries import datasets
+from annotate.queries import datasets, sql
 from annotate.queries.crowd import ledger, outlook, top_up_for
 from annotate.queries.work import progress
 from modelsvc import jobs, runner
@@ -112,8 +111,8 @@ def test_there_is_no_code_until_the_last_answer_commits_and_then_always_the_same
         raise OperationalError
 
     with monkeypatch.context() as patch:
-        patch.setattr(Rating.objects, "bulk_create", dropped)
-        assert browser.post(*last).status_code == 500
+        patch.setattr(sql, "insert", dropped)
+        assert browser.post(*last).status_code == 503
     assert 'id="code"' not in browser.get(person.get_absolute_url()).text and not Visit.objects.get().code
     pages = [
         browser.post(*last, follow=True),
@@ -214,7 +213,8 @@ def test_the_top_up_lifts_the_median_wage_to_the_floor_and_is_paid_once(paid, pr
 
 @pytest.mark.parametrize("fault", ["lost reply", "crash before", "crash after"])
 def test_a_bonus_that_was_being_sent_is_never_sent_again(paid, prolific, researcher, monkeypatch, fault):
-    complete(paid, prolific)
+    complete(paid, prolific, seconds=60)
+    sync()
     researcher.post(paid.get_absolute_url(), {"pay": ledger(paid).owed})
     pay, prolific.after_paying = Prolific.pay, lambda: True
 
@@ -273,12 +273,12 @@ def test_consent_and_one_try_at_the_qualification_come_before_any_work(researche
     assert "&lt;i&gt;Copied" in page.text and "$0.25" in page.text and not Enrolment.objects.exists()
     assert enter(recruitment, client=client, q1=0) == (failed := enter(recruitment, client=client, q1=1))
     assert work.claim(failed) is None and "not a match" in client.get(failed.get_absolute_url()).text
-    assert work.claim(enter(recruitment, q1=1))
+    lease = work.claim(enter(recruitment, q1=1))
     assert recruit(researcher, pool, reward="0", floor="15").reward == 100
     # Someone has consented and left, and the export works as soon as there is something in it.
     export = reverse("export", args=[pool.owner.corpus_id, "csv"])
     assert "has no summaries yet" in researcher.get(export).text
-    build.written(pool.owner)
+    build.written(pool.owner, lease=lease)
     assert researcher.get(export).status_code == 200
 
 
@@ -300,9 +300,61 @@ def test_erasing_leaves_nothing_of_a_person_and_frees_their_slots(researcher, tm
     build.study(tmp_path, systems=("alpha",)).items.first().candidates.create(
         text=mark, summary=Summary.objects.first()
     )
+    assert "still to be paid" in researcher.post(reverse("erase", args=[person.pk])).text
+    researcher.post(reverse("crowd", args=[campaign.pool_id]), {"promised": 25})
     researcher.post(reverse("erase", args=[person.pk]))
     for model in (Summary, Answer, Candidate, Enrolment, Visit):
         assert mark not in str(list(model.objects.values())) and person.key not in str(
             list(model.objects.values())
         )
     assert campaign.pool.slots.get().free and Event.objects.filter(action="erased a participant").exists()
+
+
+def test_no_poll_brings_an_erased_person_back(paid, prolific, researcher):
+    visit = complete(paid, prolific)
+    researcher.post(paid.get_absolute_url(), {"promised": 50})
+    build.run_jobs("bonuses")
+    prolific.submissions["s0"]["status"] = "APPROVED"
+    sync()
+    researcher.post(reverse("erase", args=[visit.enrolment_id]))
+    sync()
+    assert list(Visit.objects.values_list("person", "enrolment")) == [("", None)] and ledger(paid).cost == 150
+
+
+def test_someone_who_timed_out_is_flagged_and_their_work_counts_once_they_are_approved(
+    paid, prolific, researcher
+):
+    build.rate_all(enter(paid, prolific.arrive()))
+    prolific.submissions["s0"]["status"] = "TIMED-OUT"
+    sync()
+    assert "unless you approve" in ledger(paid).lines[0].discrepancy and progress(paid.pool).done == 0
+    researcher.post(paid.get_absolute_url(), {"approve": "", "visit": Visit.objects.get().pk})
+    build.run_jobs("decide")
+    assert (progress(paid.pool).done, ledger(paid).promised) == (2, 50)
+
+
+def test_a_bonus_that_was_given_at_prolific_is_not_given_again(paid, prolific, researcher):
+    complete(paid, prolific)
+    prolific.submissions["s0"]["bonus_payments"].append(30)
+    for shown in (50, 20):
+        assert researcher.post(paid.get_absolute_url(), {"promised": shown}).status_code == 302
+        assert not ledger(paid).promised
+        build.run_jobs("bonuses")
+    assert prolific.submissions["s0"]["bonus_payments"] == [30, 20]
+
+
+def test_a_file_undoes_no_decision_and_a_poll_clears_a_wrong_one(paid, prolific):
+    crowd.reconcile(paid, [Submission("stray", "someone", "APPROVED")], live=False)
+    complete(paid, prolific)
+    prolific.submissions["s0"]["status"] = "REJECTED"
+    sync()
+    crowd.reconcile(paid, [Submission("s0", "ps0", "AWAITING REVIEW")], live=False)
+    assert list(Visit.objects.values_list("submission", "status")) == [("s0", "REJECTED")]
+
+
+def test_a_night_away_is_not_working_time(researcher, tmp_path):
+    recruitment = recruit(researcher, build.study(tmp_path).pool)
+    build.rate_all(person := enter(recruitment))
+    Enrolment.objects.update(created_at=F("created_at") - timedelta(days=1))
+    Client().get(person.get_absolute_url())
+    assert 1800 <= Visit.objects.get().seconds < 1900

@@ -147,3 +147,19 @@ def test_the_real_batches_import_and_a_repeat_adds_nothing():
     }
     assert set(Rating.objects.values_list("candidate__system", flat=True)) == {"textrank", "matchsum"}
     assert Rating.objects.filter(criterion="Fluent").count() == 2 * 30 and Enrolment.objects.count() <= 30
+
+
+def test_a_batch_keeps_its_systems_and_labelled_scores_and_no_age(tmp_path):
+    header = ["WorkerId", "Input.text", "Input.summary", "Input.model", "Answer.age", "Answer.quality"]
+    rows = [["W", "The article.", f"By {model}.", model, 37, "5 - Excellent"] for model in ("bart", "t5")]
+    assert bring(samples.write_csv(tmp_path / "batch.csv", [header, *rows])).endswith(
+        "2 ratings of: Quality."
+    )
+    assert sorted(Rating.objects.values_list("candidate__system", "value")) == [("bart", 5), ("t5", 5)]
+
+
+def test_a_list_of_highlights_is_kept_whole_and_a_lone_target_is_refused(tmp_path):
+    bring(write(tmp_path / "a.json", json.dumps([{"text": "Long.", "highlights": ["One", "Two"]}])))
+    assert Article.objects.get().reference == "One\nTwo"
+    with pytest.raises(Refused, match="needed together"):
+        bring(write(tmp_path / "pairs/test.target", "One").parent)

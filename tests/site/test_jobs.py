@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from annotate.actions.projects import project_named
 from annotate.models import Corpus
 from modelsvc import artifacts, jobs, runner
 from modelsvc.models import Job, Worker

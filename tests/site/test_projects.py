@@ -23,7 +23,7 @@ from tests import build, samples
 # Every route by name. One that is missing here fails the walk.
 ANYONE = "health setup sign_in sign_out invitation"
 BY_LINK = "join write task task_draft rate practice spreadsheet answer answer_draft"
-SIGNED_IN = "home planner power"
+SIGNED_IN = "home status planner power"
 READ_AND_WRITE = {
     (Role.VIEWER, Role.VIEWER): "tokens",
     (Role.VIEWER, Role.REVIEWER): "writer summary samples playground entities play retry_checks",

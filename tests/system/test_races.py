@@ -25,6 +25,10 @@ def test_races_between_real_processes(lab, request, database):
 
 
 def test_the_sites_tests_pass_on_postgresql_too(postgres_url):
+    """Those whose code locks rows or writes plain SQL."""
+    files = [
+        f"tests/site/test_{name}.py" for name in ("work", "writing", "studies", "jobs", "crowd", "importer")
+    ]
     command = [
         sys.executable,
         "-m",
@@ -32,9 +36,9 @@ def test_the_sites_tests_pass_on_postgresql_too(postgres_url):
         "-q",
         "-p",
         "no:cacheprovider",
-        "tests/site",
+        *files,
         "-k",
-        "not summeval",
+        "not real and not hub",
     ]
     env = os.environ | {"TEST_DATABASE_URL": postgres_url}
     done = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True)

@@ -20,6 +20,7 @@ class Command(base.Command):
         while True:
             try:
                 jobs.sweep()
+                jobs.retry_failed("check")
                 work.expire()
                 crowd.poll()
                 importer.clear_away()

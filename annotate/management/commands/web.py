@@ -1,3 +1,4 @@
+import sys
 from argparse import ArgumentParser
 from typing import Any
 
@@ -30,6 +31,8 @@ class Command(base.Command):
 
     def handle(self, *, bind: str, processes: int, **options: Any) -> None:
         connection.close()  # The server forks, and a connection must not be shared.
+        # A thread in a transaction holds the database's lock, and must not wait long for Python's.
+        sys.setswitchinterval(0.0005)
         Server(
             bind=bind,
             workers=processes,

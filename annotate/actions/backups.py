@@ -1,0 +1,100 @@
+"""A backup: a zip of every table as JSON Lines, every artifact and the secret key. It suits any database."""
+
+import json
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any
+
+from django.apps import apps
+from django.conf import settings
+from django.core.files.storage import storages
+from django.core.management import call_command
+from django.core.management.color import no_style
+from django.db import connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+
+from annotate.actions.imports import batches
+from annotate.errors import Refused
+from modelsvc import artifacts
+from modelsvc.models import Artifact
+
+FORMAT = 1
+APPS = ("auth", "annotate", "modelsvc")
+
+
+def write_backup(file: IO[bytes]) -> int:
+    """As things stood at one moment, while work goes on. Returns the number of rows."""
+    count, leaves = 0, MigrationExecutor(connection).loader.graph.leaf_nodes()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        about = {"format": FORMAT, "migrations": [leaf for leaf in leaves if leaf[0] in APPS]}
+        archive.writestr("backup.json", json.dumps(about | {"secret_key": settings.SECRET_KEY}))
+        with _snapshot():
+            for model in _tables(apps):
+                with archive.open(f"tables/{model._meta.db_table}.jsonl", "w", force_zip64=True) as out:
+                    for row in model._default_manager.order_by("pk").values().iterator(500):
+                        out.write(json.dumps(row, default=str).encode() + b"\n")
+                        count += 1
+            stored = list(Artifact.objects.all())
+        for key in (key for artifact in stored for key in artifacts.keys(artifact).values()):
+            with (
+                storages["artifacts"].open(key) as source,
+                archive.open(f"artifacts/{key}", "w", force_zip64=True) as out,
+            ):
+                out.writelines(source.chunks())
+    return count
+
+
+def restore(archive: zipfile.ZipFile) -> str:
+    """Into an empty installation, at the backup's migrations and then on to ours. Returns its secret key."""
+    about, executor = json.loads(archive.read("backup.json")), MigrationExecutor(connection)
+    targets = [tuple(each) for each in about["migrations"]]
+    if about["format"] > FORMAT or not all(target in executor.loader.graph.nodes for target in targets):
+        raise Refused("This backup was made by a newer sumlab. Upgrade to restore it.")
+    with connection.cursor() as cursor:
+        for table in {"auth_user", "annotate_project", "modelsvc_job"} & set(
+            connection.introspection.table_names()
+        ):
+            cursor.execute(f"SELECT 1 FROM {table} LIMIT 1")
+            if cursor.fetchone():
+                raise Refused(
+                    "This installation has data already. Restore into a new home, or a new database."
+                )
+    for target in targets:
+        MigrationExecutor(connection).migrate([target])
+    models = _tables(executor.loader.project_state(targets).apps)
+    with transaction.atomic():
+        for model in models:
+            fields = {field.attname: field for field in model._meta.concrete_fields}
+            with archive.open(f"tables/{model._meta.db_table}.jsonl") as lines:
+                for rows in batches(map(json.loads, lines)):
+                    values = (
+                        {name: fields[name].to_python(cell) for name, cell in row.items()} for row in rows
+                    )
+                    model._default_manager.bulk_create(model(**each) for each in values)
+        for statement in connection.ops.sequence_reset_sql(no_style(), models):
+            connection.cursor().execute(statement)
+        for pk, manifest in Artifact.objects.values_list("pk", "manifest"):
+            artifacts.fetch(
+                artifact := Artifact(pk=pk, manifest=manifest), lambda key: archive.open(f"artifacts/{key}")
+            )
+            artifacts.publish(artifact)
+    call_command("migrate", verbosity=0)
+    return about["secret_key"]
+
+
+def _tables(registry: Any) -> list[Any]:
+    """Not sessions, failed sign-ins, live workers or Django's unused permissions."""
+    ours = [m for m in registry.get_models(include_auto_created=True) if m._meta.app_label in APPS[1:]]
+    return [registry.get_model("auth.User"), *(m for m in ours if m._meta.model_name != "worker")]
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """Not `atomic`, which on SQLite would take the write lock."""
+    begin = "BEGIN" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ"
+    connection.cursor().execute(begin)
+    try:
+        yield
+    finally:
+        connection.cursor().execute("ROLLBACK")

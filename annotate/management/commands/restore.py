@@ -1,0 +1,33 @@
+import os
+import zipfile
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+
+from annotate.actions.backups import restore
+from annotate.formats.files import BadFile, readable
+from annotate.management import base
+
+
+class Command(base.Command):
+    help = "Fill an empty installation from a backup. This is also the way from SQLite to PostgreSQL."
+    uses_database = False  # It migrates by itself, in two steps.
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE.zip")
+
+    def handle(self, *, file: Path, **options: Any) -> None:
+        with readable(file), zipfile.ZipFile(file) as archive, base.progress_bar("Restoring"):
+            try:
+                key = restore(archive)
+            except KeyError as error:
+                raise BadFile(file.name, f"it is not a whole sumlab backup: {error}") from error
+        self.stdout.write(f"Restored {file}.")
+        if not os.environ.get("SUMLAB_SECRET_KEY"):
+            (settings.HOME / "secret.key").write_text(key)
+        elif key != settings.SECRET_KEY:
+            self.stdout.write(
+                "Set SUMLAB_SECRET_KEY to the one in its backup.json, or old links will not work."
+            )

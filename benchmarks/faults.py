@@ -1,0 +1,155 @@
+"""Simulated writers and raters drain a campaign and a study while the servers are killed under them.
+
+Run `python benchmarks/faults.py [--people N] [--setup default|production]`. It kills only processes that it
+has started, prints one object for each set-up, and fails if any promise is broken.
+"""
+
+import argparse
+import json
+import random
+import re
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from http.client import HTTPException
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+import psutil
+from load.browser import Browser, rating_form
+
+from tests import samples, servers
+from tests.lab import Lab, Site, wait_for
+
+PROMISES = ("lost", "doubled", "over_quota", "unfilled", "without_verdict")
+
+
+class Person:
+    """Sends a request again until it is answered, as someone at a page that says "try again" would."""
+
+    def __init__(self, port: int, seed: int, pause: float) -> None:
+        self.browser, self.chance, self.pause = Browser(port), random.Random(seed), pause
+        self.acknowledged: dict[str, Any] = {}
+        self.retries = 0
+
+    def ask(self, path: str, form: dict[str, object] | None = None) -> tuple[int, str]:
+        for _ in range(600):
+            with suppress(OSError, HTTPException):
+                reply = self.browser.send(path) if form is None else self.browser.post(path, form)
+                if reply[0] < 500 and reply[0] != 429:
+                    assert reply[0] < 400, reply
+                    return reply
+            self.retries += 1
+            time.sleep(self.chance.uniform(0.2, 1))
+        raise TimeoutError(path)
+
+    def answer(self, path: str, form: dict[str, object], payload: object) -> None:
+        time.sleep(self.chance.uniform(0.2, 2) * self.pause)
+        assert self.ask(path, form)[0] == 302
+        self.acknowledged[path.split("/")[-2]] = payload
+
+    def rate(self, link: str) -> None:
+        while form := rating_form(self.ask(link + "?start")[1], self.chance.randint(1, 5)):
+            self.answer(*form, {"answers": form[1], "comment": ""})
+
+    def write(self, link: str) -> None:
+        time.sleep(self.chance.uniform(0, 4) * self.pause)
+        token = re.findall(r'name="csrfmiddlewaretoken" value="(\w+)"', self.ask(link)[1])[0]
+        mine = self.ask(link, {"csrfmiddlewaretoken": token})[1]
+        while (reply := self.ask(mine))[0] == 302:
+            texts = {
+                f"summary{n}": f"{text} {self.chance.random()}" for n, text in enumerate(samples.GOOD, 1)
+            }
+            self.answer(reply[1], {"number": 1, **texts}, texts)
+
+
+def faults_for(site: Site, others: dict[str, servers.Server]) -> dict[str, Callable[[], object]]:
+    def kill(process: psutil.Process | None) -> None:
+        with suppress(psutil.Error, AttributeError):
+            process.kill()
+
+    def restart(server: servers.Server) -> None:
+        server.stop()
+        time.sleep(1)
+        server.start()
+
+    return {
+        "web process": lambda: kill(next(iter(web.children()), None) if (web := site.child("web")) else None),
+        "checks worker": lambda: kill(site.child("worker", "checks")),
+        **{name: lambda server=server: restart(server) for name, server in others.items()},
+        "web server": lambda: kill(site.child("web")),
+        "sweeper": lambda: kill(site.child("sweeper")),
+    }
+
+
+def run(setup: str, people: int, pause: float) -> dict[str, Any]:
+    with ExitStack() as stack:
+        lab, others = (
+            Lab(Path(stack.enter_context(tempfile.TemporaryDirectory())), SUMLAB_STALE_SECONDS="5"),
+            {},
+        )
+        if setup == "production":
+            others = {
+                "redis": stack.enter_context(servers.Redis()),
+                "postgresql": stack.enter_context(servers.Postgres(durable=True)),
+            }
+            lab.env |= {"DATABASE_URL": others["postgresql"].new_database(), "REDIS_URL": others["redis"].url}
+
+        def inside(call: str) -> Any:
+            return json.loads(
+                lab.python(f"import json, benchmarks.load.drain as d; print(json.dumps(d.{call}))")
+            )
+
+        lab.run("migrate")
+        links = inside(f"open_work({str(lab.home)!r}, {people // 2})")
+        site, injected = stack.enter_context(lab.up()), Counter[str]()
+        crowd = [Person(int(site.url.rpartition(":")[2]), seed, pause) for seed in range(people // 2 * 2)]
+        with ThreadPoolExecutor(len(crowd)) as pool:
+            work = [
+                pool.submit(person.rate, link)
+                for person, link in zip(crowd[::2], links["raters"], strict=True)
+            ]
+            work += [pool.submit(person.write, links["join"]) for person in crowd[1::2]]
+            for name, fault in cycle(faults_for(site, others).items()):
+                time.sleep(pause / 2)
+                if all(each.done() for each in work):
+                    break
+                fault()
+                injected[name] += 1
+            for each in work:
+                each.result()
+        wait_for(lambda: time.sleep(4) or not inside("outcome()")["without_verdict"], "the verdicts", 400)
+        found = inside("outcome()")
+    stored, sent = found.pop("stored"), {k: v for person in crowd for k, v in person.acknowledged.items()}
+    lost = sum(stored.get(lease) != payload for lease, payload in sent.items())
+    counts = {
+        "people": len(crowd),
+        "acknowledged": len(sent),
+        "retries": sum(person.retries for person in crowd),
+    }
+    return {"setup": setup, **counts, "faults": injected, "lost": lost, **found}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--people", type=int, default=200)
+    parser.add_argument("--pause", type=float, default=10, help="about how many seconds an answer takes")
+    parser.add_argument(
+        "--setup", nargs="+", choices=["default", "production"], default=["default", "production"]
+    )
+    options = parser.parse_args()
+    for setup in options.setup:
+        print(json.dumps(result := run(setup, options.people, options.pause)), flush=True)
+        if broken := [name for name in PROMISES if result[name]]:
+            sys.exit(f"Broken: {', '.join(broken)}.")
+
+
+if __name__ == "__main__":
+    main()

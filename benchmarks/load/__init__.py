@@ -1,0 +1,1 @@
+"""What the load and fault benchmarks share."""
