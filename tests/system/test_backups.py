@@ -17,7 +17,7 @@ from ctrlsum.topics.lda import TopicModel
 from modelsvc import artifacts
 client = Client(headers={"Host": "localhost"})
 client.force_login(User.objects.get(), "django.contrib.auth.backends.ModelBackend")
-for model in (Project, Corpus, TopicSet, Campaign, Summary, Release, Training, Experiment, Study, Recruitment):
+for model in Project, Corpus, TopicSet, Campaign, Summary, Release, Training, Experiment, Study, Recruitment:
     assert client.get(model.objects.first().get_absolute_url()).status_code == 200, model
 assert "Control Accuracy" in client.get(Study.objects.get().get_absolute_url() + "results/").text
 assert TopicModel.load(artifacts.folder(Campaign.objects.get().topic_model)).ids

@@ -22,13 +22,14 @@ PROXY = {"Host": "lab.example.org", "X-Forwarded-Proto": "https", "Origin": ENV[
 OPEN = """
 import time
 from django.urls import reverse
-from annotate.actions import campaigns, imports, projects, work
+from annotate.actions import campaigns, imports, work
 from ctrlsum.checks import POLICIES
 from pathlib import Path
 corpus = imports.ingest(Path("../in.csv"), "news").corpus
 while not TopicSet.objects.get().artifact_id:
     time.sleep(0.2)
-pool = campaigns.open_campaign(corpus, campaigns.Plan("First", "Write.", POLICIES["paper"], imported_pairs=True)).pool
+plan = campaigns.Plan("First", "Write.", POLICIES["paper"], imported_pairs=True)
+pool = campaigns.open_campaign(corpus, plan).pool
 work.set_open(pool, True)
 print(reverse("join", args=[pool.key]))
 """
