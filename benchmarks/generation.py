@@ -32,6 +32,8 @@ def stock(model: str) -> Callable[[list[str]], list[str]]:
     def summarize(article: str) -> str:
         output = network.generate(
             **tokenizer(article, truncation=True, max_length=1024, return_tensors="pt"),
+            forced_bos_token_id=tokenizer.bos_token_id,
+            early_stopping=True,
             num_beams=PLAIN.beams,
             min_length=PLAIN.min_tokens + 1,
             max_length=PLAIN.max_tokens + 1,
@@ -79,7 +81,7 @@ def keyword_seconds(rows: list[dict[str, Any]]) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--articles", type=int, default=24)
+    parser.add_argument("--articles", type=int, default=16)
     parser.add_argument("--model", default="facebook/bart-large-cnn")
     options = parser.parse_args()
     with gzip.open(DATA) as file:

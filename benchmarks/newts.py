@@ -23,9 +23,9 @@ from ctrlsum.training import TOPIC_METHODS, Example, launch, prepare, preset
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 # Each row's system, which may be a method to train, and the step between the rows of dev.csv that it answers.
 ROWS = {"lead-3": ("lead-3", 1), "default": ("default", 1), "default, told the other topic": ("default", 1)}
-ROWS |= {method: (method, {"pplm": 12, "cats": 2}.get(method, 1)) for method in TOPIC_METHODS}
-ROWS |= {"topic_phrases, focused": ("topic_phrases,long=focus", 1)}
-ROWS |= {"topic_phrases, steered": ("topic_phrases,steer=3", 6)}
+ROWS |= {method: (method, {"pplm": 25, "cats": 3}.get(method, 1)) for method in TOPIC_METHODS}
+ROWS |= {"topic_phrases, focused": ("topic_phrases,long=focus", 3)}
+ROWS |= {"topic_phrases, steered": ("topic_phrases,steer=3", 12)}
 # The quick preset, cut down further so that the whole table takes an hour or so.
 SMALL = ["epochs=1", "source_tokens=288", "beams=2"]
 SETTINGS = {"pplm": ["steps=20"], "cats": ["beams=2"]}

@@ -3,6 +3,7 @@
 import hashlib
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,9 +15,11 @@ from huggingface_hub import cached_assets_path
 from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
 from transformers.utils import cached_file
 
+from ctrlsum.neural.runtime import keep_memory
+
 MAX_SOURCE = 1024
 MAX_OPENING = 128
-BATCH, BATCH_TOKENS = 16, 4096
+BATCH, BATCH_TOKENS = 16, 16_384 if torch.cuda.is_available() else 2048
 
 Ids = list[int]
 Bias = Sequence[tuple[str, float]]
@@ -78,10 +81,14 @@ class Generator:
         convertible = config.model_type in ("bart", "pegasus", "t5") and not torch.cuda.is_available()
         self.backend = backend or ("ctranslate2" if convertible else "torch")
         if self.backend == "ctranslate2":
-            self.model = ctranslate2.Translator(str(converted(model)), compute_type="int8")
+            # Two batches side by side are faster than one on twice the cores.
+            self.lanes = min(2, torch.get_num_threads())
+            threads = {"inter_threads": self.lanes, "intra_threads": torch.get_num_threads() // self.lanes}
+            self.model = ctranslate2.Translator(str(converted(model)), compute_type="int8", **threads)
+            keep_memory()
             precision = "int8"
         else:
-            self.model = placed(AutoModelForSeq2SeqLM, model)
+            self.lanes, self.model = 1, placed(AutoModelForSeq2SeqLM, model)
             precision = str(self.model.dtype).removeprefix("torch.")
         self.signature = f"backend:{self.backend},{precision}|source:{self.limit}"
 
@@ -111,7 +118,8 @@ class Generator:
         found: dict[int, list[str]] = {}
         # A batch has one limit, and in torch one length of opening.
         kinds = [len(each) * (strip or self.backend == "torch") for each in forced]
-        for batch in _batches(encoded, kinds):
+
+        def search(batch: list[int]) -> list[list[Ids]]:
             skip = len(forced[batch[0]]) * strip
             limits = replace(
                 decoding, min_tokens=decoding.min_tokens + skip, max_tokens=decoding.max_tokens + skip
@@ -123,9 +131,15 @@ class Generator:
                 results = self._torch(
                     *inputs, [self._nudge([biases[i] for i in batch])] if any(biases) else []
                 )
+            return [[beam[skip:] for beam in beams] for beams in results]
+
+        batches = list(_batches(encoded, kinds))[::-1]  # The longest first, so that the lanes end together.
+        with ThreadPoolExecutor(self.lanes) as pool:
+            searched = list(pool.map(search, batches))
+        for batch, results in zip(batches, searched, strict=True):
             for index, beams in zip(batch, results, strict=True):
                 found[index] = [
-                    self.tokenizer.decode(beam[skip:], skip_special_tokens=True).strip() for beam in beams
+                    self.tokenizer.decode(beam, skip_special_tokens=True).strip() for beam in beams
                 ]
         return [found[index] for index in range(len(encoded))]
 

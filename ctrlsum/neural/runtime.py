@@ -1,12 +1,21 @@
-"""How the checks' small models use the processor."""
+"""How models use the processor and its memory."""
 
+import ctypes
 import os
+import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
 
 THREADS = min(os.cpu_count() or 1, 8)
+
+
+def keep_memory() -> None:
+    """By default glibc hands each large tensor back to the kernel, which must zero its pages again."""
+    if platform.libc_ver()[0] == "glibc":
+        for trim_or_mmap_threshold in (-1, -3):
+            ctypes.CDLL(None).mallopt(trim_or_mmap_threshold, 2**30)
 
 
 @contextmanager

@@ -41,7 +41,10 @@ def test_the_first_releases_data_opens_and_moves_from_sqlite_to_postgresql(lab, 
     moved.run("restore", tmp_path / "sqlite.zip")
     moved.run("backup", tmp_path / "postgres.zip")
     assert tables(tmp_path / "sqlite.zip") == tables(tmp_path / "postgres.zip")
-    assert moved.python(OPEN_EVERYTHING) == "EXPECTED"
+    assert (
+        moved.python(OPEN_EVERYTHING)
+        == "6 24 125 /write/62b8f78ff8118af2_sQfMOT66NI9YtFfRSYSm4OeftP1h1Xxx7T1AR2aFi2s/"
+    )
 
 
 def test_a_backup_is_of_one_moment_and_stops_no_writer(lab):
