@@ -6,8 +6,9 @@ BIN = .venv/bin
 demo: install
 	$(BIN)/sumlab up --demo
 
+# All at the lowest priority, or the tests would starve the training worker, which runs at it.
 test: install
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
+	OMP_NUM_THREADS=1 nice -n 19 $(BIN)/pytest --numprocesses 3 --dist loadgroup
 
 lint: install
 	$(BIN)/ruff check

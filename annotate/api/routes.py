@@ -12,6 +12,7 @@ from annotate.actions.projects import log
 from annotate.actions.releases import start_release
 from annotate.actions.training import start_training
 from annotate.api import schemas
+from annotate.api.reference import Reference
 from annotate.errors import Refused
 from annotate.models import Corpus, Experiment, Member, Release, Role, Study
 from annotate.queries import corpora, datasets
@@ -37,8 +38,9 @@ class Bearer(HttpBearer):
 api = NinjaAPI(
     title="sumlab",
     version="1",
-    description="Make a token on your project's page, and send it as `Authorization: Bearer TOKEN`.",
+    description="Make a token on your project's page, and send the header Authorization: Bearer TOKEN.",
     auth=Bearer(),
+    docs=Reference(),
     urls_namespace="api",
 )
 

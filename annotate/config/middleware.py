@@ -17,15 +17,12 @@ View = Callable[[HttpRequest], HttpResponse]
 
 PARTICIPANT_BYTES = 20 * 2**20
 POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
-SWAGGER = "; img-src 'self' data:"
 
 
 def content_security_policy(view: View) -> View:
     def respond(request: HttpRequest) -> HttpResponse:
         response = view(request)
-        response.headers.setdefault(
-            "Content-Security-Policy", POLICY + SWAGGER * (request.path == "/api/docs")
-        )
+        response.headers.setdefault("Content-Security-Policy", POLICY)
         return response
 
     return respond

@@ -109,7 +109,7 @@ CELERY_WORKER_REDIRECT_STDOUTS = False
 
 # Each queue, with its workers' niceness and what they load at start. Nobody at a page waits for a long job.
 JOB_QUEUES = {
-    "checks": (0, "annotate.handlers.checks.checker"),
+    "checks": (0, "annotate.handlers.warming.warm_checks"),
     "playground": (0, ""),
     "crowd": (0, ""),
     "models": (10, ""),
@@ -117,6 +117,7 @@ JOB_QUEUES = {
 }
 JOB_KINDS = {
     "check": ("checks", "annotate.handlers.checks.check_submission"),
+    "warm": ("checks", "annotate.handlers.warming.warm_checks"),
     "prepare_campaign": ("models", "annotate.handlers.checks.prepare_campaign"),
     "audit": ("models", "annotate.handlers.checks.audit_corpus"),
     "fit_topics": ("models", "annotate.handlers.topics.fit_topics"),
@@ -149,7 +150,6 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django.forms",
     "django_htmx",
-    "ninja",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

@@ -9,7 +9,7 @@ from ctrlsum.checks import Attempt, Policy, Typing
 from ctrlsum.neural.audit import audit
 from ctrlsum.neural.checker import Checker
 from ctrlsum.topics.lda import TopicModel
-from modelsvc import artifacts
+from modelsvc import artifacts, jobs
 from modelsvc.faults import disk_is_full
 from modelsvc.runner import JobError, Run
 
@@ -43,6 +43,7 @@ def prepare_campaign(run: Run, campaign_id: int) -> None:
             article.update(features=features)
         run.progress(done, len(waiting))
     with run.finish():
+        jobs.enqueue("warm", title="Load the checks' models", scope="")
         if Pool.objects.filter(pk=campaign.pool_id, state=Pool.State.DRAFT).exists():
             work.set_open(campaign.pool, True)
 

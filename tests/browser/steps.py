@@ -6,7 +6,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 # A job may have to download its model first.
-JOB = 150_000
+JOB = 240_000
 
 
 def click(page, name, role="button"):

@@ -70,7 +70,7 @@ def test_from_articles_to_results(researcher, visitor, tmp_path):
     stage(page, "Generate")
     page.get_by_label("Articles", exact=True).fill("2")
     page.get_by_label("Default").uncheck()
-    page.get_by_text("More options").click()
+    page.get_by_text("More options").last.click()
     page.get_by_label("Other systems").fill("default:google-t5/t5-small")
     click(page, "Generate")
     jobs_end(page)

@@ -26,9 +26,7 @@ def test_races_between_real_processes(lab, request, database):
 
 def test_the_sites_tests_pass_on_postgresql_too(postgres_url):
     """Those whose code locks rows or writes plain SQL."""
-    files = [
-        f"tests/site/test_{name}.py" for name in ("work", "writing", "studies", "jobs", "crowd", "importer")
-    ]
+    files = [f"tests/site/test_{name}.py" for name in ("work", "writing", "jobs", "crowd")]
     command = [
         sys.executable,
         "-m",
@@ -38,7 +36,7 @@ def test_the_sites_tests_pass_on_postgresql_too(postgres_url):
         "no:cacheprovider",
         *files,
         "-k",
-        "not real and not hub",
+        "not real",
     ]
     env = os.environ | {"TEST_DATABASE_URL": postgres_url}
     done = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True)

@@ -1,0 +1,33 @@
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from ninja.openapi.docs import DocsBase
+
+
+class Reference(DocsBase):
+    """The OpenAPI description as one of our pages. Swagger's fails the accessibility checks."""
+
+    def render_page(self, request: HttpRequest, api: Any, **kwargs: Any) -> HttpResponse:
+        schema = api.get_openapi_schema()
+
+        def fields(shape: dict[str, Any]) -> dict[str, Any]:
+            shape = shape.get("items", shape)
+            named = schema["components"]["schemas"].get(shape.get("$ref", "").rpartition("/")[2], shape)
+            return named.get("properties", {})
+
+        def shapes(part: dict[str, Any]) -> dict[str, Any]:
+            return {kind: fields(each["schema"]) for kind, each in part.get("content", {}).items()}
+
+        calls = [
+            call
+            | {
+                "path": path,
+                "method": method,
+                "takes": shapes(call.get("requestBody", {})),
+                "gives": shapes(call["responses"][200]),
+            }
+            for path, methods in schema["paths"].items()
+            for method, call in methods.items()
+        ]
+        return render(request, "projects/api.html", {"info": schema["info"], "calls": calls})

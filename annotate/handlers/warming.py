@@ -1,0 +1,11 @@
+"""The checks' models take 1.3 GB, so a worker loads them ahead of time only for a campaign."""
+
+from annotate.models import Campaign, Pool
+from modelsvc.runner import Run
+
+
+def warm_checks(run: Run | None = None) -> None:
+    if Campaign.objects.exclude(pool__state=Pool.State.CLOSED).exists():
+        from annotate.handlers.checks import checker
+
+        checker()
