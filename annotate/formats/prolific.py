@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cache
 from itertools import count
 from pathlib import Path
 from typing import Any, Self
@@ -18,6 +19,8 @@ from annotate.errors import Refused
 from annotate.formats.tables import read_table
 
 ID = re.compile(r"[A-Za-z0-9]{1,64}")
+# Reading the certificates takes a tenth of a second, and each participant who enters needs a client.
+_tls = cache(httpx.create_ssl_context)
 STATUSES = ("RESERVED", "ACTIVE", "AWAITING REVIEW", "APPROVED", "PARTIALLY APPROVED", "REJECTED", "RETURNED")
 STATUSES += ("TIMED-OUT", "SCREENED OUT", "UNKNOWN")  # type: ignore[assignment]
 PRESENT, GONE = ("RESERVED", "ACTIVE"), ("RETURNED", "TIMED-OUT", "SCREENED OUT", "REJECTED")
@@ -87,7 +90,7 @@ class Prolific:
         except InvalidToken:
             raise Declined("The project's Prolific token cannot be read. Enter it again.") from None
         self.client = httpx.Client(
-            base_url=settings.PROLIFIC_URL, headers=headers, timeout=settings.PROLIFIC_SECONDS
+            base_url=settings.PROLIFIC_URL, headers=headers, timeout=settings.PROLIFIC_SECONDS, verify=_tls()
         )
 
     def __enter__(self) -> Self:
