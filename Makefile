@@ -1,14 +1,20 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: demo test lint install
+# All at the lowest priority, or the tests would starve the training worker, which runs at it.
+# They start many interpreters, which should share their bytecode.
+PYTEST = OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= nice -n 19 $(BIN)/pytest --numprocesses 2 --dist loadgroup
+
+.PHONY: demo test drills lint install
 
 demo: install
 	$(BIN)/sumlab up --demo
 
-# All at the lowest priority, or the tests would starve the training worker, which runs at it.
 test: install
-	OMP_NUM_THREADS=1 nice -n 19 $(BIN)/pytest --numprocesses 3 --dist loadgroup
+	$(PYTEST) -m 'not drill'
+
+drills: install
+	$(PYTEST) -m drill
 
 lint: install
 	$(BIN)/ruff check

@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -17,6 +18,11 @@ def pytest_collection_modifyitems(items):
         item.add_marker(
             pytest.mark.xdist_group("browser" if item.path.parent.name == "browser" else item.path.stem)
         )
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector the millions of objects that torch and transformers have just made."""
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)

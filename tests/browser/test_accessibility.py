@@ -7,6 +7,7 @@ import pytest
 from tests.browser.steps import click, jobs_end, serious, start_writing
 
 
+@pytest.mark.drill
 def test_the_researchers_pages(researcher):
     page, problems, seen, waiting = researcher, [], set(), ["/"]
     while waiting:

@@ -5,6 +5,7 @@ import logging
 import pytest
 from django.core.cache import cache
 from django.db import connection
+from django.test import override_settings
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
@@ -50,9 +51,7 @@ def test_a_full_disk_is_named_and_the_same_answer_is_taken_afterwards(client, tm
     assert client.post(*answer).status_code == 302 and Answer.objects.count() == 1
 
 
-def test_a_model_that_will_not_load_is_named_and_the_check_is_tried_again(
-    researcher, tmp_path, monkeypatch, settings
-):
+def test_a_model_that_will_not_load_is_named_and_the_check_is_tried_again(researcher, tmp_path, monkeypatch):
     campaign = build.campaign(tmp_path)
     writing.submit(work.claim(build.writer(campaign)), 1, samples.GOOD)
     checks.checker.cache_clear()
@@ -61,8 +60,7 @@ def test_a_model_that_will_not_load_is_named_and_the_check_is_tried_again(
         patch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "empty"))
         runner.execute(Job.objects.get(kind="check").pk)
     assert "could not be downloaded" in researcher.get(reverse("summaries", args=[campaign.corpus_id])).text
-    with monkeypatch.context() as patch:
-        patch.setattr(settings, "JOB_STALE_SECONDS", 0)
+    with override_settings(JOB_STALE_SECONDS=0):
         jobs.retry_failed("check")
     build.run_jobs("check")
     assert not Summary.objects.filter(verdict="pending").exists()

@@ -4,6 +4,8 @@ import json
 import zipfile
 from pathlib import Path
 
+import pytest
+
 from tests.lab import Lab
 
 # Never regenerate it. A release that changes what is stored adds a fixture of its own.
@@ -33,6 +35,7 @@ def tables(path):
         return {name: [json.loads(line) for line in archive.open(name)] for name in names}
 
 
+@pytest.mark.drill
 def test_the_first_releases_data_opens_and_moves_from_sqlite_to_postgresql(lab, tmp_path, postgres_url):
     lab.run("restore", FIRST_RELEASE)
     assert "has data already" in lab.run("restore", FIRST_RELEASE, check=False).stderr

@@ -68,6 +68,7 @@ def bucket(tmp_path):
         }
 
 
+@pytest.mark.drill
 def test_the_compose_files_services_work_together(services, postgres_url, redis_url, bucket, tmp_path):
     assert all("healthcheck" in each for each in services.values())
     assert re.search(r"^USER sumlab$", (ROOT / "Dockerfile").read_text(), re.M)

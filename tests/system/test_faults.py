@@ -2,10 +2,13 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from tests.lab import ROOT, program
 from tests.servers import POSTGRES
 
 
+@pytest.mark.drill
 def test_a_short_run_of_the_fault_benchmark_keeps_every_promise():
     program("redis-server"), program("initdb", folders=POSTGRES)
     command = [

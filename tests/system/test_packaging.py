@@ -6,10 +6,12 @@ import sys
 import sysconfig
 
 import httpx
+import pytest
 
 from tests.lab import ROOT, Lab
 
 
+@pytest.mark.drill
 def test_the_wheel_serves_the_demo_with_its_templates_and_styles(tmp_path):
     def run(*command):
         subprocess.run(command, check=True, cwd=tmp_path, capture_output=True)

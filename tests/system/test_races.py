@@ -9,6 +9,7 @@ from tests.lab import ROOT
 from tests.system.races import PROCESSES
 
 
+@pytest.mark.drill
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
 def test_races_between_real_processes(lab, request, database):
     if database == "postgresql":
@@ -24,6 +25,7 @@ def test_races_between_real_processes(lab, request, database):
     assert seen["drain"] == {"errors": [], "lost": 0, "per unit": [3], "counted": 24 * 3 * 4}
 
 
+@pytest.mark.drill
 def test_the_sites_tests_pass_on_postgresql_too(postgres_url):
     """Those whose code locks rows or writes plain SQL."""
     files = [f"tests/site/test_{name}.py" for name in ("work", "writing", "jobs", "crowd")]

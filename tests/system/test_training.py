@@ -4,12 +4,14 @@ import re
 import subprocess
 
 import psutil
+import pytest
 
 from ctrlsum.training import Card
 from tests import samples, tiny
 from tests.lab import all_ended, running, wait_for
 
 
+@pytest.mark.drill
 def test_a_training_killed_halfway_resumes_and_finishes(lab, tmp_path):
     out = tmp_path / "model"
     command = ["train", samples.articles_file(tmp_path), "--out", out, "--set", *tiny.settings(tmp_path, 80)]

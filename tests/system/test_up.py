@@ -24,6 +24,7 @@ def query(lab, sql):
         return cursor.fetchall()
 
 
+@pytest.mark.drill
 @pytest.mark.parametrize(("setup", "stop"), [("default", signal.SIGINT), ("production", signal.SIGTERM)])
 def test_a_worker_killed_in_mid_job_loses_nothing(lab, request, tmp_path, setup, stop):
     lab.env["SUMLAB_STALE_SECONDS"] = "3"
@@ -50,6 +51,7 @@ def test_a_worker_killed_in_mid_job_loses_nothing(lab, request, tmp_path, setup,
     assert "Traceback" not in site.log.read_text()
 
 
+@pytest.mark.drill
 def test_nothing_outlives_a_supervisor_that_is_killed(lab):
     with lab.up() as site:
         family = site.process.children(recursive=True)
