@@ -1,8 +1,14 @@
+import json
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from ninja.openapi.docs import DocsBase
+
+
+def _takes(field: dict[str, Any]) -> str:
+    field = field.get("anyOf", [field])[0]
+    return ", ".join(filter(None, field.get("enum", []))) or field.get("type", "object")
 
 
 class Reference(DocsBase):
@@ -14,7 +20,10 @@ class Reference(DocsBase):
         def fields(shape: dict[str, Any]) -> dict[str, Any]:
             shape = shape.get("items", shape)
             named = schema["components"]["schemas"].get(shape.get("$ref", "").rpartition("/")[2], shape)
-            return named.get("properties", {})
+            return {
+                name: field | {"takes": _takes(field), "json": json.dumps(field.get("default"))}
+                for name, field in named.get("properties", {}).items()
+            }
 
         def shapes(part: dict[str, Any]) -> dict[str, Any]:
             return {kind: fields(each["schema"]) for kind, each in part.get("content", {}).items()}

@@ -69,7 +69,7 @@ def list_corpora(request: HttpRequest) -> Any:
 def start_import(
     request: HttpRequest, options: Form[schemas.ImportIn], file: File[list[UploadedFile]]
 ) -> Any:
-    """Articles, a NEWTS file or a Mechanical Turk batch; with `kind`, outputs or ratings."""
+    """Articles, a NEWTS file or a Mechanical Turk batch; with "kind", outputs or ratings."""
     me, columns = _member(request), dict(each.partition("=")[::2] for each in options.map)
     record = importer.receive(me.project, me.user, options.corpus, [(each.name or "", each) for each in file])
     constants = {
@@ -123,7 +123,7 @@ def list_studies(request: HttpRequest, id: int) -> Any:
 
 @api.get("/studies/{id}/results")
 def study_results(request: HttpRequest, id: int) -> list[dict[str, Any]]:
-    """For each criterion, panel and group, what `sumlab analyze --json` gives."""
+    """For each criterion, panel and group, what "sumlab analyze --json" gives."""
     from annotate.queries.results import slices  # scipy loads only in a process that needs it.
 
     return [
@@ -160,5 +160,5 @@ def release(request: HttpRequest, id: int, terms: schemas.ReleaseIn) -> Any:
 
 @api.get("/releases/{id}/{name}")
 def release_file(request: HttpRequest, id: int, name: str) -> Any:
-    """A file that its manifest lists, or `all.zip`."""
+    """A file that its manifest lists, or all.zip."""
     return send_release(_own(request, Release, id), name, _member(request).user)

@@ -19,7 +19,7 @@ class TrainForm(Form):
     name = forms.CharField(label="Model name", max_length=100)
     method = forms.ChoiceField(choices=[each for each in METHODS.items() if each[0] not in TOPIC_METHODS])
     preset = forms.ChoiceField(
-        choices=[("quick", "Quick: half an hour on two cores"), ("paper", "The paper's: needs a GPU")]
+        choices=[("quick", "Quick: half an hour on two new cores"), ("paper", "The paper's: needs a GPU")]
     )
     backbone = forms.CharField(
         max_length=300,

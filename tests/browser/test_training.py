@@ -1,5 +1,7 @@
 """From training a model to trying it, with real workers."""
 
+import re
+
 from playwright.sync_api import expect
 
 from tests import tiny
@@ -33,7 +35,7 @@ def test_a_model_is_trained_and_tried_in_the_playground(researcher, tmp_path):
     page.get_by_label("Your question or words").fill("Who sang?")
     page.keyboard.press("Enter")
     expect(trained).to_contain_text("Who sang?")
-    expect(trained).to_contain_text("words in")
+    expect(trained).to_contain_text(re.compile("words? in"))
     assert serious(page) == []
 
 
