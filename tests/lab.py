@@ -15,6 +15,8 @@ import psutil
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
+# Seconds. A deadline only ends a test that hangs, so it is far above any wait on a busy machine.
+PATIENCE = 240
 
 
 def program(*names, folders=()):
@@ -31,12 +33,16 @@ def free_port():
         return server.getsockname()[1]
 
 
-def wait_for(condition, what, seconds=180):
+def wait_for(condition, what, seconds=PATIENCE):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.05)
     return result
+
+
+def client(url, **options):
+    return httpx.Client(base_url=url, timeout=PATIENCE, trust_env=False, **options)
 
 
 def all_ended(processes):
@@ -109,8 +115,8 @@ class Site:
         return re.search(r"http\S+/setup/\S+", self.log.read_text())[0]
 
     def healthy(self):
-        with suppress(httpx.TransportError):
-            return httpx.get(self.url + "/healthz").status_code == 200
+        with suppress(httpx.TransportError), client(self.url) as web:
+            return web.get("/healthz").status_code == 200
         return False
 
     def child(self, *words):

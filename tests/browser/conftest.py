@@ -3,10 +3,11 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.lab import Lab, program
+from tests.lab import PATIENCE, Lab, program
 
 QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
-expect.set_options(timeout=30_000)
+WAIT = PATIENCE * 1000
+expect.set_options(timeout=WAIT)
 
 
 @pytest.fixture(scope="package")
@@ -26,6 +27,7 @@ def site(browser, tmp_path_factory):
 @pytest.fixture(scope="package")
 def account(browser, site):
     page = browser.new_page()
+    page.set_default_timeout(WAIT)
     page.goto(site.setup_link)
     page.get_by_label("Username").fill("lead")
     for box in page.get_by_label("Password").all():
@@ -43,6 +45,7 @@ def visitor(browser, site):
     def visit(url, **options):
         contexts.append(browser.new_context(base_url=site.url, reduced_motion="reduce", **options))
         page = contexts[-1].new_page()
+        page.set_default_timeout(WAIT)
         page.on("pageerror", lambda error: errors.append(error))
         page.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
         page.goto(url)

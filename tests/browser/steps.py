@@ -5,9 +5,6 @@ import re
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-# A job may have to download its model first.
-JOB = 240_000
-
 
 def click(page, name, role="button"):
     with page.expect_navigation():
@@ -26,7 +23,7 @@ def stage(page, name):
 
 def jobs_end(page):
     """The page reloads itself, without the panel, when its last job ends."""
-    expect(page.locator("#jobs")).to_have_count(0, timeout=JOB)
+    expect(page.locator("#jobs")).to_have_count(0)
     page.wait_for_load_state()
 
 

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import JOB, start_writing
+from tests.browser.steps import start_writing
 
 
 def test_a_failed_autosave_says_so_and_the_text_comes_back(researcher, visitor):
@@ -49,5 +49,5 @@ def test_submitting_with_the_cursor_in_the_box_stores_every_character(researcher
     page.evaluate(submit)
     expect(page.get_by_role("alert")).to_contain_text("did not reach us")
     page.evaluate(submit)
-    expect(page.locator("#verdict")).to_contain_text("needs a change", timeout=JOB)
+    expect(page.locator("#verdict")).to_contain_text("needs a change")
     expect(visitor(page.url).locator("#summary2")).to_have_value(text)

@@ -5,7 +5,7 @@ import statistics
 from playwright.sync_api import expect
 
 from tests import samples
-from tests.browser.steps import JOB, click, jobs_end, open_study, press, rate_by_keyboard, stage
+from tests.browser.steps import click, jobs_end, open_study, press, rate_by_keyboard, stage
 
 
 def test_from_articles_to_results(researcher, visitor, tmp_path):
@@ -19,7 +19,7 @@ def test_from_articles_to_results(researcher, visitor, tmp_path):
     click(page, "Go to Topics", "link")
     page.get_by_label("Number of topics").fill("8")
     click(page, "Fit topics")
-    page.get_by_role("link", name="8 topics").click(timeout=JOB)
+    page.get_by_role("link", name="8 topics").click()
     for topic in page.locator(".topic").all():
         phrases = topic.get_by_label("Phrases")
         phrases.fill(phrases.input_value() + ", as named")
@@ -29,7 +29,7 @@ def test_from_articles_to_results(researcher, visitor, tmp_path):
     click(page, "Use this selection")
 
     click(page, "Open campaign")
-    expect(page.locator("#state")).to_have_text("Open", timeout=JOB)
+    expect(page.locator("#state")).to_have_text("Open")
     writer = visitor(page.get_by_label("Link for writers").input_value())
     click(writer, "Start")
     expect(writer.locator("#topic1")).to_contain_text("as named")
@@ -41,7 +41,7 @@ def test_from_articles_to_results(researcher, visitor, tmp_path):
     expect(writer.locator(".editor mark")).to_contain_text(article["text"][:40])
     expect(writer.locator("[data-status]")).to_have_text("Saved")
     writer.get_by_role("button", name="Submit").click()
-    expect(writer.locator("#verdict")).to_contain_text("needs a change", timeout=JOB)
+    expect(writer.locator("#verdict")).to_contain_text("needs a change")
     expect(writer.locator("[data-box]").last).to_contain_text("at least 3 sentences")
 
     # Pasted, so that the filters ask for review at the least.
@@ -53,7 +53,7 @@ def test_from_articles_to_results(researcher, visitor, tmp_path):
     second.fill(texts[1])
     writer.get_by_role("button", name="Submit").click()
     expect(writer.locator("#verdict")).not_to_contain_text("2 more times")
-    expect(writer.locator("#verdict")).not_to_contain_text("Checking", timeout=JOB)
+    expect(writer.locator("#verdict")).not_to_contain_text("Checking")
 
     stage(page, "Review")
     for text, key, verdict in zip(texts, "ar", ("Accepted", "Rejected"), strict=True):

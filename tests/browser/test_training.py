@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from tests import tiny
-from tests.browser.steps import JOB, click, open_study, press, serious, stage
+from tests.browser.steps import click, open_study, press, serious, stage
 
 
 def test_a_model_is_trained_and_tried_in_the_playground(researcher, tmp_path):
@@ -16,7 +16,7 @@ def test_a_model_is_trained_and_tried_in_the_playground(researcher, tmp_path):
     page.get_by_text("More options").click()
     page.get_by_label("Other settings").fill("\n".join(tiny.settings(tmp_path)))
     click(page, "Train")
-    expect(page.get_by_role("link", name="Try it")).to_be_visible(timeout=JOB)
+    expect(page.get_by_role("link", name="Try it")).to_be_visible()
     expect(page.get_by_role("heading", name="Samples at the last checkpoint")).to_be_visible()
     expect(page.get_by_alt_text("The summarizer's loss")).to_have_js_property("complete", True)
 
@@ -28,7 +28,7 @@ def test_a_model_is_trained_and_tried_in_the_playground(researcher, tmp_path):
     )
     page.get_by_role("button", name="Bo Tran").click()
     lead, trained = (page.locator("#outputs .card").nth(n) for n in (0, 1))
-    expect(trained.locator("mark").first).to_have_text("Bo Tran", timeout=JOB)
+    expect(trained.locator("mark").first).to_have_text("Bo Tran")
     expect(lead.locator(".prose")).to_have_text("It rained. The fair was opened by Ann Lee. Few came.")
     page.get_by_label("Length").fill("0")
     expect(trained).to_contain_text("length 0")
@@ -48,10 +48,10 @@ def test_from_collected_summaries_to_a_release_a_model_and_an_open_study(researc
     page.goto("/corpora/1/")
     stage(page, "Release")
     click(page, "Make a release")
-    expect(page.get_by_role("link", name="Download the folder")).to_be_visible(timeout=JOB)
+    expect(page.get_by_role("link", name="Download the folder")).to_be_visible()
     page.get_by_label("Models", exact=True).fill(tiny.bart(tmp_path / "small-bart"))
     click(page, "Train")
-    expect(page.get_by_role("button", name="Have these rated")).to_be_visible(timeout=JOB)
+    expect(page.get_by_role("button", name="Have these rated")).to_be_visible()
     names = page.locator("[data-table=topic] tbody td:first-child")
     expect(names).to_have_text(["lead-3", "default", "small-bart + Topic phrases"])
     for _ in range(2):

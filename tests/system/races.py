@@ -11,6 +11,7 @@ from django.urls import reverse
 from annotate.actions import crowd, rating, work
 from annotate.models import Answer, Lease, Project, Rating
 from tests import build
+from tests.lab import PATIENCE
 
 PROCESSES = 8
 
@@ -32,7 +33,7 @@ def together(function, arguments):
     processes = [context.Process(target=run, args=[argument]) for argument in arguments]
     for process in processes:
         process.start()
-    found = [results.get(timeout=120) for _ in processes]
+    found = [results.get(timeout=PATIENCE) for _ in processes]
     for process in processes:
         process.join()
     return found

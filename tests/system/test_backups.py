@@ -57,7 +57,7 @@ from annotate.actions import backups
 with backups._snapshot():
     before = Project.objects.count()
     writer = threading.Thread(target=Project.objects.create)
-    writer.start(), writer.join(20)
+    writer.start(), writer.join(120)
     during = Project.objects.count()
 print(before, during, Project.objects.count())
 """

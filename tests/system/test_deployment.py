@@ -5,13 +5,15 @@ import os
 import re
 import subprocess
 import sys
+import threading
+import time
 from contextlib import ExitStack
+from wsgiref.simple_server import make_server
 
-import httpx
 import pytest
 
 from tests import samples
-from tests.lab import ROOT, Lab, free_port, listening, program, running, wait_for
+from tests.lab import ROOT, Lab, client, free_port, listening, program, running, wait_for
 
 ENV = {
     "SUMLAB_URL": "https://lab.example.org",
@@ -60,7 +62,8 @@ def bucket(tmp_path):
     command = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
     with running(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
         wait_for(lambda: listening(port), "the S3 server")
-        httpx.put(f"http://127.0.0.1:{port}/artifacts", trust_env=False).raise_for_status()
+        with client(f"http://127.0.0.1:{port}") as s3:
+            s3.put("/artifacts").raise_for_status()
         yield keys | {
             "AWS_ENDPOINT_URL": f"http://127.0.0.1:{port}",
             "SUMLAB_S3_BUCKET": "artifacts",
@@ -90,9 +93,7 @@ def test_the_compose_files_services_work_together(services, postgres_url, redis_
             ]
             stack.enter_context(running([*lab.sumlab, *words], env=lab.env, stdout=log, stderr=log))
             if name == "web":
-                webs.append(
-                    stack.enter_context(httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=PROXY))
-                )
+                webs.append(stack.enter_context(client(f"http://127.0.0.1:{port}", headers=PROXY)))
         for web in webs:
             wait_for(lambda web=web: listening(web.base_url.port), "a web server")
         wanted = dict.fromkeys(ours, 1) | {"checks": 2}
@@ -120,3 +121,16 @@ def test_the_compose_files_services_work_together(services, postgres_url, redis_
         list(tmp_path.glob("checks-*/artifacts/*/topics.json"))
         and "Traceback" not in (tmp_path / "log").read_text()
     )
+
+
+@pytest.mark.drill
+def test_a_busy_web_server_is_healthy_and_a_stopped_one_is_not(lab):
+    def busy(environ, start_response):
+        time.sleep(6)  # Longer than httpx waits by default.
+        start_response("200 OK", [])
+        return [b'{"database": true}']
+
+    with make_server("127.0.0.1", 0, busy) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        lab.run("health", "web", "--port", server.server_port)
+    assert "not at work" in lab.run("health", "web", "--port", server.server_port, check=False).stderr

@@ -5,10 +5,9 @@ import subprocess
 import sys
 import sysconfig
 
-import httpx
 import pytest
 
-from tests.lab import ROOT, Lab
+from tests.lab import ROOT, Lab, client
 
 
 @pytest.mark.drill
@@ -31,17 +30,17 @@ def test_the_wheel_serves_the_demo_with_its_templates_and_styles(tmp_path):
     )
     with (
         lab.up("--demo") as site,
-        httpx.Client(base_url=site.url, follow_redirects=True, timeout=60) as client,
+        client(site.url, follow_redirects=True) as web,
     ):
-        client.get(site.setup_link)
+        web.get(site.setup_link)
         account = {"username": "lead", "password1": "a long pass 42", "password2": "a long pass 42"}
-        home = client.post(
-            site.setup_link, data=account | {"csrfmiddlewaretoken": client.cookies["csrftoken"]}
+        home = web.post(
+            site.setup_link, data=account | {"csrfmiddlewaretoken": web.cookies["csrftoken"]}
         ).text
         assert "24 imported" in home
         assets = re.findall(r'"(/static/[^"]+)"', home)
-        assert len(assets) >= 4 and all(client.get(asset).status_code == 200 for asset in assets)
+        assert len(assets) >= 4 and all(web.get(asset).status_code == 200 for asset in assets)
         writer, rater, results = re.findall(r'<a class="card" href="([^"]+)"', home)
-        assert "Write two short summaries" in client.get(writer).text
-        assert "Thank you for rating" in client.get(rater).text
-        assert "These ratings are simulated" in client.get(results).text
+        assert "Write two short summaries" in web.get(writer).text
+        assert "Thank you for rating" in web.get(rater).text
+        assert "These ratings are simulated" in web.get(results).text

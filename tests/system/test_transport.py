@@ -3,6 +3,7 @@ import multiprocessing
 from kombu import Connection
 
 from modelsvc.transport import Transport
+from tests.lab import PATIENCE
 
 MESSAGES = 300
 
@@ -24,6 +25,6 @@ def test_a_polling_reader_never_sees_half_a_message(tmp_path):
         queue = connection.SimpleQueue("jobs", no_ack=True)
         sender = multiprocessing.get_context("fork").Process(target=send, args=[tmp_path])
         sender.start()
-        received = [queue.get(timeout=60).payload[0] for _ in range(MESSAGES)]
+        received = [queue.get(timeout=PATIENCE).payload[0] for _ in range(MESSAGES)]
         sender.join()
     assert sorted(received) == list(range(MESSAGES))

@@ -12,6 +12,8 @@ from annotate.management import base
 from annotate.models import Lease
 from modelsvc import jobs
 
+WAIT_SECONDS = 60  # Busy is not dead. A container's health check sets a shorter limit of its own.
+
 
 class Command(base.Command):
     help = "Fail unless this machine's web server or worker, or the sweeper, is at work."
@@ -28,10 +30,9 @@ class Command(base.Command):
             overdue = timezone.now() - timedelta(minutes=2)
             well = not Lease.objects.filter(state=Lease.State.OPEN, expires_at__lt=overdue).exists()
         else:
+            url = f"http://127.0.0.1:{port}{reverse('health')}"
             try:  # A queue with no worker is no fault of the web server's.
-                well = httpx.get(f"http://127.0.0.1:{port}{reverse('health')}", trust_env=False).json()[
-                    "database"
-                ]
+                well = httpx.get(url, timeout=WAIT_SECONDS, trust_env=False).json()["database"]
             except (httpx.HTTPError, ValueError):
                 well = False
         if not well:

@@ -1,7 +1,9 @@
 import sys
 from argparse import ArgumentParser
+from importlib import import_module
 from typing import Any
 
+from django.conf import settings
 from django.db import connection
 from gunicorn.app.base import BaseApplication
 
@@ -30,6 +32,8 @@ class Command(base.Command):
         parser.add_argument("--processes", type=int, default=2)
 
     def handle(self, *, bind: str, processes: int, **options: Any) -> None:
+        # Import the views once, before the port opens, or each process's first request waits for them.
+        import_module(settings.ROOT_URLCONF)
         connection.close()  # The server forks, and a connection must not be shared.
         # A thread in a transaction holds the database's lock, and must not wait long for Python's.
         sys.setswitchinterval(0.0005)
