@@ -4,6 +4,9 @@ from django.test import Client
 
 from annotate.actions.projects import project_named
 from annotate.models import Role
+from tests import build
+from tests.prolific import CODE, STUDY, TOKEN, FakeProlific
+from tests.site.crowd import recruit
 
 
 @pytest.fixture(autouse=True)
@@ -23,3 +26,19 @@ def researcher(user):
     client = Client()
     client.force_login(user)
     return client
+
+
+@pytest.fixture
+def prolific(settings):
+    with FakeProlific() as server:
+        settings.PROLIFIC_URL = server.url
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def paid(researcher, tmp_path, prolific):
+    """A study of two items, with three raters for each, on Prolific."""
+    return recruit(
+        researcher, build.study(tmp_path).pool, prolific_study=STUDY, prolific_code=CODE, token=TOKEN
+    )

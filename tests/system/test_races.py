@@ -28,7 +28,7 @@ def test_races_between_real_processes(lab, request, database):
 @pytest.mark.drill
 def test_the_sites_tests_pass_on_postgresql_too(postgres_url):
     """Those whose code locks rows or writes plain SQL."""
-    files = [f"tests/site/test_{name}.py" for name in ("work", "writing", "jobs", "crowd")]
+    files = [f"tests/site/test_{name}.py" for name in ("work", "writing", "jobs", "crowd", "pay")]
     command = [
         sys.executable,
         "-m",
