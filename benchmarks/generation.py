@@ -1,7 +1,8 @@
 """Generation beside stock transformers and bare CTranslate2, and the time that oracle keywords take.
 
 Run `python benchmarks/generation.py [--articles N] [--model NAME]` on a quiet machine. All three get the same
-model, articles and beam search.
+model, articles and beam search. Rounding to int8 changes most summaries a little, for better or worse, so a
+small sample says little about ROUGE.
 """
 
 import argparse
@@ -15,6 +16,8 @@ from statistics import fmean
 from typing import Any
 
 import ctranslate2
+import numpy as np
+from scipy.stats import bootstrap
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from ctrlsum.control import Request, oracle_value
@@ -81,7 +84,7 @@ def keyword_seconds(rows: list[dict[str, Any]]) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--articles", type=int, default=16)
+    parser.add_argument("--articles", type=int, default=100)
     parser.add_argument("--model", default="facebook/bart-large-cnn")
     options = parser.parse_args()
     with gzip.open(DATA) as file:
@@ -90,6 +93,7 @@ def main() -> None:
     print(
         f"{len(rows)} articles of {fmean(len(row['article'].split()) for row in rows):.0f} words on average"
     )
+    rouge_l = {}
     for make in (ours, bare, stock):
         summarize = make(options.model)
         summarize(["A first call pays for setting things up."])
@@ -102,7 +106,12 @@ def main() -> None:
         print(
             f"{make.__name__}: {seconds:.2f} s an article, {figures}, peak so far {peak:.1f} GB", flush=True
         )
+        rouge_l[make] = np.array([100 * each["rougeL"] for each in scores])
         del summarize
+    for make in (ours, bare):
+        gaps = rouge_l[make] - rouge_l[stock]
+        low, high = bootstrap([gaps], np.mean, method="percentile", rng=0).confidence_interval
+        print(f"ROUGE-L, {make.__name__} less stock: {gaps.mean():+.2f} ({low:+.2f} to {high:+.2f})")
     for step in (40, 4):
         print(f"Oracle keywords for {len(every[::step]):,} articles: {keyword_seconds(every[::step]):.2f} s")
 

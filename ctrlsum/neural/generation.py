@@ -1,6 +1,7 @@
 """Beam search: through CTranslate2 in int8 on a CPU, and torch in half precision on a GPU."""
 
 import hashlib
+import math
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -133,7 +134,8 @@ class Generator:
                 )
             return [[beam[skip:] for beam in beams] for beams in results]
 
-        batches = list(_batches(encoded, kinds))[::-1]  # The longest first, so that the lanes end together.
+        # The longest first, so that the lanes end together.
+        batches = list(_batches(encoded, kinds, self.lanes))[::-1]
         with ThreadPoolExecutor(self.lanes) as pool:
             searched = list(pool.map(search, batches))
         for batch, results in zip(batches, searched, strict=True):
@@ -197,11 +199,12 @@ class Generator:
         return [beams[first : first + decoding.keep] for first in range(0, len(beams), decoding.keep)]
 
 
-def _batches(encoded: Sequence[Ids], kinds: Sequence[int]) -> Iterator[list[int]]:
+def _batches(encoded: Sequence[Ids], kinds: Sequence[int], lanes: int) -> Iterator[list[int]]:
     """Indexes of sources of one kind and of like length, and fewer of them the longer they are."""
+    most = min(BATCH, math.ceil(len(encoded) / lanes))  # Even a few sources keep every lane busy.
     batch: list[int] = []
     for index in sorted(range(len(encoded)), key=lambda index: (kinds[index], len(encoded[index]))):
-        full = len(batch) == BATCH or (len(batch) + 1) * len(encoded[index]) > BATCH_TOKENS
+        full = len(batch) == most or (len(batch) + 1) * len(encoded[index]) > BATCH_TOKENS
         if batch and (full or kinds[index] != kinds[batch[0]]):
             yield batch
             batch = []

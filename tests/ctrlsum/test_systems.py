@@ -1,9 +1,11 @@
 """The systems, with t5-small standing behind the default."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ctrlsum.control import Request
-from ctrlsum.neural.generation import Decoding, Generator
+from ctrlsum.neural.generation import BATCH, Decoding, Generator, _batches
 from ctrlsum.systems import load
 from ctrlsum.systems.base import Options
 from ctrlsum.systems.names import parse
@@ -60,6 +62,15 @@ def test_topics_keywords_and_questions_steer_the_summary(default):
 def test_a_purpose_is_found_deep_in_a_long_document(default):
     purpose = "The object of the invention is to water seedlings without washing away the soil."
     assert "seedlings" in one(default, f"{LONG} {purpose}", "purpose").text
+
+
+@given(st.lists(st.tuples(st.integers(1, 1024), st.integers(0, 1)), max_size=40), st.integers(1, 2))
+def test_batches_hold_each_source_once_and_leave_no_lane_idle(sources, lanes):
+    kinds = [kind for _, kind in sources]
+    batches = list(_batches([[0] * length for length, _ in sources], kinds, lanes))
+    assert sorted(index for batch in batches for index in batch) == list(range(len(sources)))
+    assert all(len(batch) <= BATCH and len({kinds[index] for index in batch}) == 1 for batch in batches)
+    assert len(batches) >= min(lanes, len(sources))
 
 
 @pytest.mark.parametrize("backend", ["ctranslate2", "torch"])
