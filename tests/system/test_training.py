@@ -20,7 +20,7 @@ def test_a_training_killed_halfway_resumes_and_finishes(lab, tmp_path):
         wait_for(tmp_path.joinpath("model.partial/summarizer/checkpoint-40/whole").exists, "the halfway mark")
         family = psutil.Process(process.pid).children(recursive=True)
         process.kill()
-        wait_for(lambda: all_ended(family), "the child to follow its parent")
+        wait_for(lambda: all_ended(family), "the child to follow its parent", 60)
     assert not out.exists()
     assert int(re.search(r"from step (\d+) to 80", lab.run(*command).stdout)[1]) >= 40
     assert Card.load(out).recipe.steps == 80 and not tmp_path.joinpath("model.partial").exists()

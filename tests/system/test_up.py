@@ -47,7 +47,7 @@ def test_a_worker_killed_in_mid_job_loses_nothing(lab, request, tmp_path, setup,
 
         family = [site.process, *site.process.children(recursive=True)]
         site.process.send_signal(stop)
-        wait_for(lambda: all_ended(family), "every process to stop")
+        wait_for(lambda: all_ended(family), "every process to stop", 20)
     assert "Traceback" not in site.log.read_text()
 
 
@@ -57,7 +57,7 @@ def test_nothing_outlives_a_supervisor_that_is_killed(lab):
         family = site.process.children(recursive=True)
         assert len(family) >= 5
         site.process.kill()
-        wait_for(lambda: all_ended(family), "every process to stop")
+        wait_for(lambda: all_ended(family), "every process to stop", 20)
 
 
 def test_a_broker_that_is_down_does_not_fail_the_request(lab, tmp_path):
