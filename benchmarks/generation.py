@@ -1,8 +1,8 @@
 """Generation beside stock transformers and bare CTranslate2, and the time that oracle keywords take.
 
 Run `python benchmarks/generation.py [--articles N] [--model NAME]` on a quiet machine. All three get the same
-model, articles and beam search. Rounding to int8 changes most summaries a little, for better or worse, so a
-small sample says little about ROUGE.
+model, articles and beam search. Rounding to int8 changes most summaries, so a small sample
+says little about ROUGE.
 """
 
 import argparse
