@@ -1,10 +1,10 @@
 import pytest
 from django.contrib.auth.models import User
-from django.test import Client
 
 from annotate.actions.projects import project_named
 from annotate.models import Role
 from tests import build
+from tests.pages import PageClient
 from tests.prolific import CODE, STUDY, TOKEN, FakeProlific
 from tests.site.crowd import recruit
 
@@ -22,8 +22,13 @@ def user():
 
 
 @pytest.fixture
+def client():
+    return PageClient()
+
+
+@pytest.fixture
 def researcher(user):
-    client = Client()
+    client = PageClient()
     client.force_login(user)
     return client
 
