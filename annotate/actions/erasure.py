@@ -3,12 +3,9 @@
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from annotate.actions import work
+from annotate.actions import pay, work
 from annotate.actions.projects import log
-from annotate.errors import Refused
-from annotate.models import Ask, Bonus, Candidate, Lease, Participant, Release, Summary, Visit
-from annotate.queries.access import digest
-from annotate.queries.crowd import ledger
+from annotate.models import Ask, Candidate, Lease, Participant, Release, Summary
 from modelsvc.models import Job
 
 ERASED = "[Erased at its writer's request.]"
@@ -20,15 +17,7 @@ def erase(participant: Participant, user: User) -> list[Release]:
 
     The amounts paid stay, with no name.
     """
-    visits = Visit.objects.filter(enrolment__participant=participant)
-    if Bonus.objects.filter(visit__in=visits, state__in=[Bonus.State.QUEUED, Bonus.State.SENDING]).exists():
-        raise Refused("A bonus for this person is not settled. Settle it first.")
-    for visit in visits:
-        (line,) = (each for each in ledger(visit.recruitment).lines if each.visit == visit)
-        if line.promised or visit.decision or visit.status == "AWAITING REVIEW":
-            raise Refused(
-                f"They are still to be paid for “{visit.recruitment.pool.owner.name}”. Do that first."
-            )
+    pay.forget(participant)
     enrolments = list(participant.enrolments.order_by("pk"))
     for enrolment in enrolments:
         work.lock(enrolment)
@@ -43,9 +32,6 @@ def erase(participant: Participant, user: User) -> list[Release]:
         ask.save(update_fields=["references", "other_references"])
     submissions = list(written.values_list("submission", flat=True).distinct())
     Job.objects.filter(kind="check", params__submission_id__in=submissions).delete()
-    for pk, submission in visits.values_list("pk", "submission"):
-        blank = dict.fromkeys(("submission", "person", "code", "entered_code", "error"), "")
-        Visit.objects.filter(pk=pk).update(erased=digest(submission), **blank)
     releases = {
         release.pk: release
         for enrolment in enrolments

@@ -7,7 +7,8 @@ from django.db import transaction
 
 from annotate.actions.projects import log
 from annotate.errors import Refused
-from annotate.models import Bonus, Recruitment
+from annotate.models import Bonus, Participant, Recruitment, Visit
+from annotate.queries.access import digest
 from annotate.queries.crowd import ledger
 from modelsvc import jobs
 from modelsvc.models import Job
@@ -62,3 +63,19 @@ def settle(recruitment: Recruitment, batch: str, paid: bool, user: User) -> None
             f"marked a bonus batch as {'paid' if paid else 'not paid'}",
             batch,
         )
+
+
+def forget(participant: Participant) -> None:
+    """Take a person's names off their pay before they are erased, or refuse while any is unsettled."""
+    visits = Visit.objects.filter(enrolment__participant=participant)
+    if Bonus.objects.filter(visit__in=visits, state__in=[Bonus.State.QUEUED, Bonus.State.SENDING]).exists():
+        raise Refused("A bonus for this person is not settled. Settle it first.")
+    for visit in visits:
+        (line,) = (each for each in ledger(visit.recruitment).lines if each.visit == visit)
+        if line.promised or visit.decision or visit.status == "AWAITING REVIEW":
+            raise Refused(
+                f"They are still to be paid for “{visit.recruitment.pool.owner.name}”. Do that first."
+            )
+    for pk, submission in visits.values_list("pk", "submission"):
+        blank = dict.fromkeys(("submission", "person", "code", "entered_code", "error"), "")
+        Visit.objects.filter(pk=pk).update(erased=digest(submission), **blank)

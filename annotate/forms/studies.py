@@ -1,4 +1,4 @@
-"""Forms for designing a study and inviting its raters."""
+"""Forms for designing and planning a study."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,7 +8,9 @@ from django import forms
 
 from annotate.actions.studies import Plan
 from annotate.designs import MAX_SYSTEMS, PRESETS, Criterion, Design, Page
-from annotate.forms.base import Form, count_field, file_field, seed_field, text_area
+from annotate.forms.base import Form, count_field, seed_field, text_area
+from annotate.forms.raters import InviteForm as InviteForm  # These two were defined here in release 0.1.
+from annotate.forms.raters import SpreadsheetForm as SpreadsheetForm
 
 CUSTOM = Design("custom", "Your own criteria", "Write your own questions, scales and anchors.", "", ())
 DESIGNS = PRESETS | {CUSTOM.key: CUSTOM}
@@ -99,28 +101,6 @@ class StudyForm(Form):
     def _criteria(self) -> tuple[Criterion, ...]:
         filled = (form.cleaned_data for form in self.criteria or () if form.cleaned_data)
         return tuple(Criterion(scale="ordinal" if data["anchors"] else "binary", **data) for data in filled)
-
-
-class InviteForm(Form):
-    names = text_area(
-        "Names",
-        3,
-        10_000,
-        help_text="One a line, for your eyes only. Invite a writer by pseudonym: they skip their own work.",
-    )
-    panel = forms.CharField(
-        max_length=50,
-        required=False,
-        help_text="Such as expert. Panels are reported apart, but share the screens to rate.",
-    )
-    more = ("panel",)
-
-    def clean_names(self) -> list[str]:
-        return [line.strip()[:200] for line in self.cleaned_data["names"].splitlines() if line.strip()]
-
-
-class SpreadsheetForm(Form):
-    file = file_field("Your filled-in spreadsheet", accept=".xlsx")
 
 
 class PlannerForm(Form):

@@ -95,6 +95,8 @@ class Unit(models.Model):
     pool = models.ForeignKey(Pool, models.CASCADE, related_name="units")
     # Made for one participant, outside the pool's quota.
     private = models.BooleanField(default=False)
+    # Taken out of the pool, because it shows the text of a writer who has been erased.
+    withdrawn = models.BooleanField(default=False, db_default=False)
     barred = models.ManyToManyField(Participant, related_name="+")
 
 
@@ -131,6 +133,8 @@ class Lease(models.Model):
     answer_count = models.PositiveSmallIntegerField(default=0)
     # False for an answer that must not fill a slot: rejected, a report of a broken item, or past the cap.
     usable = models.BooleanField(default=True)
+    # Answered after its holder had done all the tasks that one person may. It is kept, and earns nothing.
+    over_cap = models.BooleanField(default=False, db_default=False)
     draft = models.JSONField(default=dict)
     draft_revision = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now)

@@ -12,7 +12,7 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from annotate.designs import Question
-from annotate.models import Check, Recruitment
+from annotate.models import Check, Enrolment, Recruitment
 from ctrlsum.control import mentions
 from ctrlsum.text import content_words, fold, sentence_spans, stem, word_spans
 
@@ -90,6 +90,14 @@ def _scale(name: str, options: tuple[tuple[int, str], ...], binary: bool, given:
 def public(context: Any, path: str) -> str:
     """A path as a link to hand out."""
     return (settings.PUBLIC_URL or context["request"].build_absolute_uri("/")[:-1]) + path
+
+
+@register.simple_tag(takes_context=True)
+def person(context: Any, enrolment: Enrolment) -> str:
+    """A participant's name for an owner, who typed it, and their pseudonym for every other role."""
+    if enrolment.label and getattr(context["request"], "is_owner", False):
+        return enrolment.label
+    return enrolment.participant.pseudonym
 
 
 @register.filter

@@ -13,7 +13,7 @@ from annotate.actions.raters import note_writer
 from annotate.designs import Invalid, Sheet
 from annotate.errors import Refused
 from annotate.formats.workbook import BadCells, read_workbook, write_workbook
-from annotate.forms.studies import SpreadsheetForm
+from annotate.forms.raters import SpreadsheetForm
 from annotate.models import Enrolment, Lease, Pool
 from annotate.queries import screens
 from annotate.views.base import download, one_of
