@@ -114,7 +114,7 @@ def test_the_curve_is_bounded_and_goes_back_to_the_checkpoint_on_a_resume(resear
     record(Progress("summarizer", 500, 1000, begins=True))
     assert Training.objects.get().curve["summarizer"][-1] == [500, 1.0]
 
-    assert researcher.post(training.get_absolute_url(), {"discard": 1}).status_code == 400
+    assert researcher.forge(training.get_absolute_url(), {"discard": 1}).status_code == 400
     jobs.cancel(training.job)
     researcher.post(training.get_absolute_url(), {"discard": 1})
     assert not Training.objects.exists()
@@ -124,9 +124,9 @@ def test_the_playground_keeps_only_the_last_request_and_shows_text_as_text(resea
     url = reverse("play", args=[corpus.project_id])
     for value in ("Ann", "<b>Bo</b>"):
         data = {"article": "Ann met <b>Bo</b>.", "systems": ["lead-3"], "control": "entity", "value": value}
-        assert "hx-get" in researcher.post(url, data).text
+        assert "hx-get" in researcher.forge(url, data).text
     assert Job.objects.get().params["value"] == "<b>Bo</b>"
     build.run_jobs("play")
     page = researcher.get(url).text
     assert "<mark>&lt;b&gt;Bo&lt;/b&gt;</mark>" in page and "hx-get" not in page
-    assert "a length is a bucket" in researcher.post(url, data | {"control": "length"}).text
+    assert "a length is a bucket" in researcher.forge(url, data | {"control": "length"}).text

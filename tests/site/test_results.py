@@ -125,7 +125,7 @@ def test_a_long_table_imports_once_as_a_finished_study(tmp_path, researcher):
     study = import_study(path, "news", "Old", articles)
     assert import_study(path, "news", "Again") == study
     assert {name: s.mean for name, s in slices(study)[0].analysis.systems.items()} == {"bb": 3.5, "a": 2.5}
-    assert researcher.post(reverse("pool", args=[study.pool_id]), {"open": ""}).status_code == 400
+    assert researcher.forge(reverse("pool", args=[study.pool_id]), {"open": ""}).status_code == 400
     with pytest.raises(Refused, match="row 10: 'x' has already rated"):
         import_study(samples.write_csv(path, [*rows, rows[1]]), "news", "Twice")
     assert Study.objects.count() == 1
