@@ -12,6 +12,7 @@ from annotate.actions.projects import log
 from annotate.actions.releases import start_release
 from annotate.actions.training import start_training
 from annotate.api import schemas
+from annotate.api.idempotency import idempotent
 from annotate.api.reference import Reference
 from annotate.errors import Refused
 from annotate.models import Corpus, Experiment, Member, Release, Role, Study
@@ -38,11 +39,15 @@ class Bearer(HttpBearer):
 api = NinjaAPI(
     title="sumlab",
     version="1",
-    description="Make a token on your project's page, and send the header Authorization: Bearer TOKEN.",
+    description=(
+        "Make a token on your project's page, and send the header Authorization: Bearer TOKEN. "
+        "A POST that is sent again with the same Idempotency-Key header acts once."
+    ),
     auth=Bearer(),
     docs=Reference(),
     urls_namespace="api",
 )
+api.add_decorator(idempotent, mode="view")
 
 
 @api.exception_handler(Refused)

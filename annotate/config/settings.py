@@ -160,7 +160,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     # Every page is the researcher's unless its view says otherwise.
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "annotate.config.middleware.SignInMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "annotate.config.middleware.limit_uploads",
     "annotate.config.middleware.RefusalMiddleware",
@@ -170,6 +170,7 @@ MIDDLEWARE = [
 ROOT_URLCONF = "annotate.config.urls"
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign_in"
 LOGIN_REDIRECT_URL = "home"
+CSRF_FAILURE_VIEW = "annotate.views.refusals.csrf_failure"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 # By address, so that nobody can lock another person's account from afar.
 AXES_LOCKOUT_PARAMETERS = ["ip_address"]

@@ -1,6 +1,6 @@
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
@@ -8,6 +8,7 @@ from typing import Any, Self
 from django import forms
 from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest
+from django.utils.datastructures import MultiValueDict
 
 from annotate.errors import Refused
 
@@ -19,12 +20,24 @@ class Renderer(TemplatesSetting):
     field_template_name = "forms/field.html"
 
 
+def with_plain_line_breaks(data: Mapping[str, Any]) -> MultiValueDict[str, Any]:
+    """A browser counts a line break as one character but sends two, which would break a length limit."""
+    plain: MultiValueDict[str, Any] = MultiValueDict()
+    for name, given in data.lists() if isinstance(data, MultiValueDict) else data.items():
+        values = given if isinstance(given, list | tuple) else [given]
+        plain.setlist(
+            name, [each.replace("\r\n", "\n") if isinstance(each, str) else each for each in values]
+        )
+    return plain
+
+
 class Form(forms.Form):
     # Fields with defaults that suit most people, folded away under "More options".
     more: tuple[str, ...] = ()
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.data = with_plain_line_breaks(self.data)
         self.auto_id = f"{self.form_name}-%s"
         self.label_suffix = ""
 

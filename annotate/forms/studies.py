@@ -16,7 +16,7 @@ CUSTOM = Design("custom", "Your own criteria", "Write your own questions, scales
 DESIGNS = PRESETS | {CUSTOM.key: CUSTOM}
 
 
-class CriterionForm(forms.Form):
+class CriterionForm(Form):
     name = forms.CharField(max_length=60)
     question = forms.CharField(max_length=500)
     anchors = text_area(

@@ -56,13 +56,10 @@ class CampaignForm(PolicyChoiceForm):
 
 
 class TextField(forms.CharField):
-    """Keeps every character. Browsers send a line break as two, whatever was typed."""
+    """A summary, with the spaces around it kept."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(max_length=MAX_SUMMARY, strip=False, **options)
-
-    def to_python(self, value: Any) -> str:
-        return (super().to_python(value) or "").replace("\r\n", "\n")
 
 
 class SummariesForm(Form):

@@ -5,6 +5,7 @@ from annotate.models.modelling import Ask, Experiment, Result, Training
 from annotate.models.projects import Event, Invitation, Member, Project, Role, Token
 from annotate.models.rating import Candidate, Item, Output, Rating, Screen, Study, System
 from annotate.models.releases import Release
+from annotate.models.repeats import HandledRequest
 from annotate.models.work import Answer, Enrolment, Lease, Participant, Pool, Slot, Unit
 from annotate.models.writing import (
     Campaign,
@@ -20,7 +21,8 @@ from annotate.models.writing import (
 
 __all__ = [
     "Answer", "Article", "ArticleTopics", "Ask", "Bonus", "Campaign", "Candidate", "Check", "Corpus",
-    "Enrolment", "Event", "Experiment", "Fingerprint", "Import", "Invitation", "Item", "Lease", "Member",
+    "Enrolment", "Event", "Experiment", "Fingerprint", "HandledRequest", "Import", "Invitation", "Item",
+    "Lease", "Member",
     "Output", "Participant", "Pool", "Project", "Rating", "Recruitment", "Release", "Result", "Review",
     "Role", "Screen", "Slot", "SpotCheck", "Study", "Submission", "Summary", "System", "Task", "Token",
     "Topic", "TopicSet", "Training", "Unit", "Verdict", "Visit",

@@ -1,4 +1,7 @@
-"""Who may open a researcher's page. Every such route is made by `page`, so no view can forget to ask."""
+"""Who may open a researcher's page.
+
+Every such route is made by `page`, so no view can forget to check the role, or to act only once.
+"""
 
 import re
 from collections.abc import Callable, Iterable
@@ -8,13 +11,14 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db.models import Model
 from django.http import Http404, HttpRequest, HttpResponseBase
-from django.shortcuts import render
 from django.urls import URLPattern, path
 from django.utils.module_loading import import_string
 
 from annotate.errors import Refused
 from annotate.models import Member, Role
 from annotate.queries.access import member_for
+from annotate.views.once import once
+from annotate.views.refusals import refusal
 from ctrlsum.systems.names import parse
 
 
@@ -30,13 +34,23 @@ def page(
         if not (found := member_for(researcher(request), model, pk)):
             raise Http404
         if found.role < (needed := read if request.method in ("GET", "HEAD") else write):
-            reason = f"This is for a project's {needed.label.lower()}s. Ask an owner for that role."
-            return render(request, "refused.html", {"reason": reason}, status=403)
-        vars(request).update(member=found, may_write=found.role >= write, is_owner=found.role == Role.OWNER)
+            return refusal(request, role_needed(found, needed), 403)
+        vars(request).update(
+            member=found,
+            may_write=found.role >= write,
+            is_owner=found.role == Role.OWNER,
+            write_role=write,
+        )
         target: Callable[..., HttpResponseBase] = import_string(f"annotate.views.{view}")
         return target(request, pk, **kwargs)
 
-    return path(route, guarded, name=name)
+    # A repeat is recognised before the row is looked up, since the first sending may have deleted it.
+    return path(route, once(guarded), name=name)
+
+
+def role_needed(member: Member, needed: Role) -> str:
+    mine = member.get_role_display().lower()
+    return f"You are a {mine} in this project, and this needs the {needed.label.lower()} role. Ask an owner."
 
 
 def researcher(request: HttpRequest) -> User:

@@ -6,11 +6,13 @@ from django.shortcuts import redirect, render
 from annotate.actions import accounts, projects
 from annotate.forms.projects import AccountForm
 from annotate.queries.access import invitation_for
+from annotate.views.once import once
 
 BACKEND = "django.contrib.auth.backends.ModelBackend"
 
 
 @login_not_required
+@once
 def setup(request: HttpRequest, token: str) -> HttpResponse:
     if not accounts.may_set_up(token):
         return redirect("sign_in")
@@ -22,6 +24,7 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
 
 
 @login_not_required
+@once
 def invitation(request: HttpRequest, token: str) -> HttpResponse:
     if not (found := invitation_for(token).first()):
         reason = "This invitation has been used, or has run out. Ask for another."

@@ -12,8 +12,10 @@ from annotate.queries.access import projects_of
 from annotate.views.access import researcher
 from annotate.views.base import corpus_page, paginate
 from annotate.views.imports import receive
+from annotate.views.once import once
 
 
+@once
 def home(request: HttpRequest) -> HttpResponse:
     user = researcher(request)
     mine, owned = projects_of(user), projects_of(user, Role.OWNER)

@@ -90,7 +90,9 @@ def test_researchers_pages_make_no_more_queries_for_more_data(researcher, tmp_pa
                 ("flag", "pass"),
                 lease=work.claim(crowd.enter(campaign.pool, None, Visit(recruitment=recruitment))),
             )
-            researcher.post(reverse("rater", args=[rater.pk]), {"action": "revoke"})
+            researcher.post(
+                reverse("rater", args=[rater.pk]), {"action": "revoke"}, page=study.get_absolute_url()
+            )
         counts = {}
         for url in urls:
             with CaptureQueriesContext(connection) as queries:

@@ -6,7 +6,6 @@ import re
 import pytest
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.test import Client
 from django.urls import reverse
 
 from annotate.actions import importer, projects, review
@@ -19,6 +18,7 @@ from annotate.models import Article, Corpus, Event, Member, Role, Summary, Topic
 from ctrlsum.training import Recipe
 from modelsvc.models import Job
 from tests import build, samples
+from tests.pages import PageClient
 
 # Every route by name. One that is missing here fails the walk.
 ANYONE = "health setup sign_in sign_out invitation"
@@ -69,7 +69,7 @@ def rows(tmp_path, user):
 
 def person(project, role):
     user = User.objects.create_user(f"{project.name} {role}")
-    member, client = project.members.create(user=user, role=role), Client()
+    member, client = project.members.create(user=user, role=role), PageClient()
     client.force_login(user)
     return client, {"Authorization": f"Bearer {projects.make_token(member, 'walk')}"}
 
@@ -82,6 +82,7 @@ def filled(route, rows):
 
 
 def status(client, method, url, **options):
+    client.handler.enforce_csrf_checks = False
     with transaction.atomic():
         response = client.generic(method, url, **options)
         transaction.set_rollback(True)
@@ -94,7 +95,7 @@ def test_every_page_for_every_role(rows, user):
     assert all("<link:" in routes[name] for name in BY_LINK.split())
     members = {role: person(user.memberships.get().project, role)[0] for role in Role}
     outsider, _ = person(projects.create_project("Other", None), Role.OWNER)
-    participant = Client()
+    participant = PageClient()
     participant.post(reverse("join", args=[Corpus.objects.get().campaigns.get().pool.key]))
     for name in [*SIGNED_IN.split(), *NEEDS]:
         url = "/" + filled(routes[name], rows)
@@ -140,7 +141,7 @@ def test_an_invitation_works_once_and_a_project_keeps_an_owner(researcher, user,
     )
     account = {"username": "second", "password1": "a long pass 42", "password2": "a long pass 42"}
     client.post(link, account)
-    assert Client().post(link, account | {"username": "third"}).status_code == 404
+    assert PageClient().forge(link, account | {"username": "third"}).status_code == 404
     second = Member.objects.get(user__username="second", role=Role.REVIEWER)
     token = {"Authorization": f"Bearer {projects.make_token(second, 'mine')}"}
     assert researcher.post(url, {"member": user.memberships.get().pk, "role": 1}).status_code == 400

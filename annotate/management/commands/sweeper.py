@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection
 
-from annotate.actions import crowd, importer, work
+from annotate.actions import crowd, importer, repeats, work
 from annotate.management import base
 from modelsvc import jobs
 
@@ -24,6 +24,7 @@ class Command(base.Command):
                 work.expire()
                 crowd.poll()
                 importer.clear_away()
+                repeats.clear_away()
             except DatabaseError as error:
                 logger.warning("The sweeper cannot reach the database: %s", error)
                 connection.close()

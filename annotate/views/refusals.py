@@ -1,0 +1,43 @@
+"""Saying why a request was not carried out, as a page or, to htmx, as a sentence that site.js places."""
+
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.http import url_has_allowed_host_and_scheme
+
+
+def is_htmx(request: HttpRequest) -> bool:
+    return request.headers.get("HX-Request") == "true"
+
+
+def refusal(request: HttpRequest, reason: str, status: int, template: str = "refused.html") -> HttpResponse:
+    if is_htmx(request):
+        return HttpResponse(reason, "text/plain; charset=utf-8", status)
+    return render(request, template, {"reason": reason}, status=status)
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    """`reason` is Django's own description of the check that failed."""
+    if reason.startswith(("Origin", "Referer")):
+        cause = (
+            "The form came from an address that this site does not know as its own. "
+            "If the site is behind a proxy or a tunnel, its administrator must set SUMLAB_URL."
+        )
+    elif settings.CSRF_COOKIE_NAME not in request.COOKIES:
+        cause = "Your browser did not send this site’s cookie. Allow cookies, then reload the page."
+    else:
+        cause = (
+            "The form is out of date, which happens when you sign in again after opening it. "
+            "Copy what you typed, then reload its page."
+        )
+    return refusal(request, cause, 403, "403_csrf.html")
+
+
+def page_of_form(request: HttpRequest) -> str:
+    """The page that a form was sent from. Some forms post to an address that has no page."""
+    referrer = request.headers.get("Referer", "")
+    if not url_has_allowed_host_and_scheme(referrer, request.get_host()):
+        return request.get_full_path()
+    return urlsplit(referrer)._replace(scheme="", netloc="").geturl()
