@@ -2,10 +2,12 @@
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet, Value
+from django.db.models.functions import Concat
 
-from annotate.actions import pay, work
+from annotate.actions import counting, pay, work
 from annotate.actions.projects import log
-from annotate.models import Ask, Candidate, Lease, Participant, Release, Summary
+from annotate.models import Ask, Candidate, Event, Lease, Participant, Release, Screen, Summary, Unit
 from modelsvc.models import Job
 
 ERASED = "[Erased at its writer's request.]"
@@ -24,7 +26,7 @@ def erase(participant: Participant, user: User) -> list[Release]:
         enrolment.leases.update(usable=False)
         work.release(enrolment.leases.filter(state__in=Lease.HOLDING))
     written = Summary.objects.filter(submission__lease__enrolment__participant=participant)
-    Candidate.objects.filter(summary__in=written).update(text=ERASED)
+    _take_out_of_studies(Candidate.objects.filter(summary__in=written))
     texts = set(written.values_list("text", flat=True))
     for ask in Ask.objects.filter(article__in=written.values("submission__task__article"), control="topic"):
         ask.references = [text for text in ask.references if text not in texts]
@@ -38,6 +40,26 @@ def erase(participant: Participant, user: User) -> list[Release]:
         for release in enrolment.pool.owner.corpus.releases.filter(created_at__gt=enrolment.created_at)
         if release.artifact_id or (release.job and release.job.active)
     }
+    # The log keeps what researchers decided about them, under the pseudonym alone.
+    Event.objects.filter(enrolment__participant=participant).update(
+        enrolment=None, action=Concat("action", Value(f" {participant.pseudonym}"))
+    )
     log(participant.project_id, user, "erased a participant", participant.pseudonym)
     participant.delete()
     return list(releases.values())
+
+
+def _take_out_of_studies(copies: QuerySet[Candidate]) -> None:
+    """Blank these copies of a writer's text, and withdraw every screen that shows one.
+
+    The whole item goes, so that all systems are still compared on the same items.
+    """
+    copies.update(text=ERASED)
+    counting.withdraw(Unit.objects.filter(screen__item__in=copies.exclude(system="").values("item")))
+    # A degraded control made from their words stands on another item's screen, for one rater.
+    for control in copies.filter(system=""):
+        checks = Lease.objects.filter(
+            unit__screen__item=control.item_id, unit__screen__role=Screen.Role.DEGRADED
+        )
+        showing = [lease.unit_id for lease in checks if [control.pk] in lease.layout]
+        counting.withdraw(Unit.objects.filter(pk__in=showing))

@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from annotate.actions import work
+from annotate.actions import counting, work
 from annotate.actions.projects import log
-from annotate.models import Enrolment, Lease, Participant, Pool, Study
-
-State = Lease.State
+from annotate.models import Enrolment, Participant, Pool, Study
 
 
 @transaction.atomic
@@ -35,33 +33,19 @@ def note_writer(enrolment: Enrolment, writer: Participant) -> None:
 
 
 @transaction.atomic
-def set_revoked(enrolment: Enrolment, user: User, revoked: bool) -> None:
+def set_revoked(enrolment: Enrolment, user: User, revoked: bool, note: str = "") -> None:
     """A revoked link stops working. What was rated with it still counts."""
     work.lock(enrolment)
     Enrolment.objects.filter(pk=enrolment.pk).update(revoked=revoked)
     if revoked:
-        _end_open_leases(enrolment)
-    log(
-        enrolment.pool.project_id,
-        user,
-        f"{'revoked' if revoked else 'restored'} the link of",
-        about=enrolment,
-    )
+        work.pause(enrolment)
+    action = "revoked the link of" if revoked else "restored the link of"
+    log(enrolment.pool.project_id, user, action, note, enrolment)
 
 
 @transaction.atomic
 def set_excluded(enrolment: Enrolment, user: User, excluded: bool, note: str) -> None:
     """Exclusion offers the rater's slots to others. Reinstatement takes back those that are still free."""
     work.lock(enrolment)
-    Enrolment.objects.filter(pk=enrolment.pk).update(excluded=excluded)
-    if excluded:
-        _end_open_leases(enrolment)
-        work.release(enrolment.leases.filter(answer_count__gt=0))
-    else:
-        work.restore(enrolment.leases.all())
+    counting.set_excluded(enrolment, excluded)
     log(enrolment.pool.project_id, user, "excluded" if excluded else "reinstated", note, enrolment)
-
-
-def _end_open_leases(enrolment: Enrolment) -> None:
-    # As expired, so that the rater can take them up again if the decision is reversed.
-    work.release(enrolment.leases.filter(state=State.OPEN), State.EXPIRED)

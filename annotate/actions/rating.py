@@ -9,9 +9,9 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from annotate.actions import work
+from annotate.actions import finishing, work
 from annotate.designs import Sheet
-from annotate.models import Candidate, Enrolment, Item, Lease, Pool, Rating, Screen, Study
+from annotate.models import Candidate, Enrolment, Item, Lease, Pool, Rating, Screen
 from annotate.queries import sql
 from annotate.queries.screens import CHECKS, layout_of, screen_of, sheets_of
 
@@ -43,7 +43,11 @@ def reserve(enrolment: Enrolment) -> list[Lease]:
 @transaction.atomic
 def submit(lease: Lease, sheet: Sheet, answers: Mapping[str, int] | None, comment: str = "") -> bool:
     """Store parsed answers or, with None, a report that the item is broken. False for a repeat."""
-    new = work.submit(lease, 1, {"answers": answers, "comment": comment})
+    payload = {"answers": answers, "comment": comment}
+    new = work.submit(lease, 1, payload)
+    if not new and answers and not lease.ratings.exists():
+        # They reported the screen, and have now scored it after all.
+        new = work.submit(lease, 2, payload)
     if new and answers:
         sql.insert(
             Rating, "lease_id, candidate_id, criterion, value, position", _unblind(lease, sheet, answers)
@@ -52,6 +56,8 @@ def submit(lease: Lease, sheet: Sheet, answers: Mapping[str, int] | None, commen
         reported = Lease.objects.filter(pk=lease.pk)
         reported.update(usable=False)
         work.release(reported)
+    if new and not _check_is_due(lease.enrolment.pool, Counter(lease.enrolment.dealt)):
+        finishing.finish_if_done(lease.enrolment)
     return new
 
 
@@ -83,9 +89,9 @@ def _deal(enrolment: Enrolment) -> Lease | None:
         dealt[str(page)] += 1
         return layout_of(study, item_id, enrolment.sequence, dealt[str(page)] - 1)
 
-    due = study.check_every and dealt.total() - dealt[CHECKS] >= (dealt[CHECKS] + 1) * study.check_every
-    if due and enrolment.pool.state == Pool.State.OPEN:
-        lease: Lease | None = _deal_check(enrolment, study, dealt[CHECKS])
+    original = _screen_to_repeat(enrolment) if _check_is_due(enrolment.pool, dealt) else None
+    if original:
+        lease: Lease | None = _deal_check(enrolment, original, dealt[CHECKS])
         dealt[CHECKS] += 1
     else:
         lease = work.take(enrolment, lay_out)
@@ -95,11 +101,26 @@ def _deal(enrolment: Enrolment) -> Lease | None:
     return lease
 
 
-def _deal_check(enrolment: Enrolment, study: Study, checks: int) -> Lease:
-    """A screen that the rater has had, again: in turn with one summary ruined, and as it was."""
+def _check_is_due(pool: Pool, dealt: Counter[str]) -> bool:
+    every = pool.study.check_every
+    if not every or pool.state != Pool.State.OPEN:
+        return False
+    return dealt.total() - dealt[CHECKS] >= (dealt[CHECKS] + 1) * every
+
+
+def _screen_to_repeat(enrolment: Enrolment) -> Screen | None:
+    """The oldest of their recent screens with the current question, unless it was reported or withdrawn."""
     had = enrolment.leases.exclude(slot=None).select_related("unit__screen").order_by("-pk")
-    recent = [lease.unit.screen for lease in had[: study.check_every]]
-    original = [screen for screen in recent if screen.page == recent[0].page][-1]
+    recent = had[: enrolment.pool.study.check_every]
+    sound = [lease.unit.screen for lease in recent if lease.usable and not lease.unit.withdrawn]
+    if not sound:
+        return None
+    return [screen for screen in sound if screen.page == sound[0].page][-1]
+
+
+def _deal_check(enrolment: Enrolment, original: Screen, checks: int) -> Lease:
+    """A screen that the rater has had, again: in turn with one summary ruined, and as it was."""
+    study = enrolment.pool.study
     chance = random.Random(f"{study.seed}:{enrolment.sequence}:{checks}")
     layout = layout_of(study, original.item_id, enrolment.sequence, chance.randrange(10**6))
     role = Role.REPEAT if checks % 2 or study.design.scale == "sentence" else Role.DEGRADED
@@ -115,7 +136,8 @@ def _deal_check(enrolment: Enrolment, study: Study, checks: int) -> Lease:
 def _degraded(screen: Screen, chance: random.Random) -> Candidate:
     """The shuffled words of another article's summary: bad by every criterion."""
     item = screen.item
-    first = list(Item.objects.filter(study=item.study_id).order_by("pk").values_list("pk", flat=True)[:50])
+    items = Item.objects.filter(study=item.study_id).exclude(screens__unit__withdrawn=True)
+    first = [item.pk, *items.order_by("pk").values_list("pk", flat=True)[:50]]
     real = Candidate.objects.filter(item__in=first).exclude(system="").order_by("pk")
     texts = real.exclude(item__article=item.article_id)[:50]
     origin = chance.choice(list(texts) or [real[0]])

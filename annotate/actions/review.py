@@ -54,11 +54,15 @@ def hold_writer(enrolment: Enrolment) -> int:
 @transaction.atomic
 def set_banned(enrolment: Enrolment, user: User, banned: bool, note: str) -> None:
     """A ban holds in the whole project, and ends the writer's open leases."""
-    for each in enrolment.participant.enrolments.order_by("pk"):
+    enrolments = list(enrolment.participant.enrolments.order_by("pk"))
+    for each in enrolments:
         work.lock(each)
-        if banned:
-            work.release(each.leases.filter(state__in=[Lease.State.OPEN, Lease.State.EXPIRED]))
     Participant.objects.filter(pk=enrolment.participant_id).update(banned=banned)
+    leases = Lease.objects.filter(enrolment__in=enrolments)
+    if banned:
+        work.release(leases.filter(state__in=[Lease.State.OPEN, Lease.State.EXPIRED]))
+    else:
+        work.recount(leases)
     log(enrolment.pool.project_id, user, "banned" if banned else "lifted the ban on", note, enrolment)
 
 

@@ -15,8 +15,8 @@ from django.utils import timezone
 
 from annotate.errors import Refused
 from annotate.models import Answer, Enrolment, Lease, Pool, Slot, Unit
-from annotate.queries import sql
-from annotate.queries.work import free_slots, lease_of, room, unanswered_leases
+from annotate.queries import counting, sql
+from annotate.queries.work import cap_reached, free_slots, lease_of, room, unanswered_leases
 
 State = Lease.State
 BATCH = 1000
@@ -31,11 +31,9 @@ def add_units(pool: Pool, count: int) -> list[Unit]:
     return units
 
 
-@transaction.atomic
 def set_open(pool: Pool, is_open: bool) -> None:
-    """Closing stops new leases; those under way may still be answered. Opening seats waiting answers."""
+    """Closing stops new leases; those under way may still be answered. No stored answer is affected."""
     Pool.objects.filter(pk=pool.pk).update(state=Pool.State.OPEN if is_open else Pool.State.CLOSED)
-    _promote(Lease.objects.filter(slot__pool=pool))
 
 
 def lock(enrolment: Enrolment) -> bool:
@@ -100,15 +98,22 @@ def take_private(enrolment: Enrolment) -> Lease:
 
 
 def save_draft(lease: Lease, number: int, revision: int, fields: Mapping[str, Any]) -> bool:
-    """Keep a draft of answer `number`, unless a later revision or the answer itself is already here."""
+    """Replace the whole draft of answer `number`, unless a later revision or the answer is already here.
+
+    This serves programs that number their own revisions. The site's pages use `drafts.save`.
+    """
     this = Lease.objects.filter(pk=lease.pk, answer_count=number - 1)
-    deadline = max(lease.expires_at, _deadline(lease.enrolment.pool))
-    if this.filter(draft_revision__lt=revision).update(
-        draft=fields, draft_revision=revision, expires_at=deadline
-    ):
+    # Once a page has saved here, the caller's numbers say nothing about which text is newer.
+    replaceable = this.filter(draft_revision__lt=revision, draft_versions__isnull=True)
+    if replaceable.update(draft=fields, draft_revision=revision, expires_at=extended_deadline(lease)):
         return True
     # A retry of a save whose reply was lost.
     return this.values_list("draft_revision", "draft").first() == (revision, fields)
+
+
+def extended_deadline(lease: Lease) -> datetime:
+    """When the lease expires, now that its holder has shown that they are working on it."""
+    return max(lease.expires_at, _deadline(lease.enrolment.pool))
 
 
 def submit(lease: Lease, number: int, payload: Mapping[str, Any], *, seat: bool = True) -> bool:
@@ -117,23 +122,40 @@ def submit(lease: Lease, number: int, payload: Mapping[str, Any], *, seat: bool 
     Call it inside the transaction that stores what the answer means. Afterwards the lease is done or, when
     it may have no slot, surplus. Without `seat` the answer is only kept, and the lease stays as it is.
     """
-    welcome = lock(lease.enrolment)
+    lock(lease.enrolment)
     reload(lease)
     if 0 < number <= lease.answer_count:
         return False
     if number != lease.answer_count + 1:
         raise Refused("This page is out of date. Reload it and try again.")
-    answered = {"answer_count": number, "draft": payload}
+    answered = {"answer_count": number, "draft": payload, "draft_versions": None}
     if not seat:
         _move(lease, lease.state, **answered)
     elif lease.state in Lease.HOLDING:
         _move(lease, State.DONE, usable=True, **answered)
     else:
-        _move(lease, State.SURPLUS, usable=_within_cap(lease), **answered)
-        if welcome and lease.usable and lease.enrolment.pool.state == Pool.State.OPEN:
-            _seat(lease)
+        _submit_late(lease, answered)
     Answer.objects.create(lease=lease, number=number, payload=payload)
     return True
+
+
+def _submit_late(lease: Lease, answered: Mapping[str, Any]) -> None:
+    """Store an answer to a lease that has expired or was given up, and seat it if the rule allows."""
+    enrolment = lease.enrolment
+    facts = {"usable": True}
+    if lease.slot_id and not lease.answer_count and cap_reached(enrolment):
+        facts["over_cap"] = True
+    if Pool.objects.filter(pk=enrolment.pool_id, state=Pool.State.CLOSED).exists():
+        facts["after_close"] = True
+    _move(lease, State.SURPLUS, **facts, **answered)
+    _promote(Lease.objects.filter(pk=lease.pk))
+    reload(lease)
+    # This answer has used a place under the cap that may have been set aside for a task dealt since.
+    if cap := enrolment.pool.units_per_person:
+        real = enrolment.leases.filter(slot__isnull=False)
+        places = max(0, cap - real.filter(answer_count__gt=0).count())
+        dealt = real.filter(state=State.OPEN, answer_count=0).order_by("pk").values_list("pk", flat=True)
+        release(Lease.objects.filter(pk__in=list(dealt)[places:]), State.EXPIRED)
 
 
 def reload(lease: Lease) -> None:
@@ -157,15 +179,28 @@ def release(leases: QuerySet[Lease], state: str = State.RELEASED) -> None:
         held = lease.slot_id if lease.state in Lease.HOLDING else None
         _move(lease, state)
         if held:
-            Slot.objects.filter(pk=held).update(free=True)
+            Slot.objects.filter(pk=held, unit__withdrawn=False).update(free=True)
             _promote(Lease.objects.filter(unit=lease.unit_id))
+
+
+def pause(enrolment: Enrolment) -> None:
+    """End their open leases as expired, so that they can take them up again later. Hold `lock`."""
+    release(enrolment.leases.filter(state=State.OPEN), State.EXPIRED)
+
+
+@transaction.atomic
+def recount(leases: QuerySet[Lease]) -> None:
+    """Bring these leases' slots into line with `queries.counting`, after one of its facts has changed."""
+    release(leases.filter(counting.barred(), state=State.DONE), State.SURPLUS)
+    _promote(leases)
 
 
 @transaction.atomic
 def restore(leases: QuerySet[Lease]) -> None:
-    """Let these leases' answers count again. Each keeps or takes a slot or, failing that, is surplus."""
+    """Seat these leases' answers again, where they may count. Without a free slot they become surplus."""
     answered = leases.filter(usable=True, answer_count__gt=0).exclude(state=State.DONE)
-    for lease in answered.select_for_update(of=["self"], no_key=True).order_by("pk"):
+    allowed = answered.exclude(counting.barred())
+    for lease in allowed.select_for_update(of=["self"], no_key=True).order_by("pk"):
         _seat(lease)
 
 
@@ -193,13 +228,9 @@ def _take_slot(free: QuerySet[Slot]) -> Slot | None:
 
 def _promote(leases: QuerySet[Lease]) -> None:
     """Give free slots to the surplus answers among these, the oldest first."""
-    waiting = leases.filter(
-        state=State.SURPLUS,
-        usable=True,
-        enrolment__excluded=False,
-        enrolment__participant__banned=False,
-        enrolment__pool__state=Pool.State.OPEN,
-    ).exclude(enrolment__ended=Enrolment.Ended.LEFT)
+    # What a banned writer has had accepted stays until it is recalled, but nothing more of theirs comes in.
+    waiting = leases.filter(state=State.SURPLUS, usable=True, enrolment__participant__banned=False)
+    waiting = waiting.exclude(counting.barred())
     for lease in waiting.select_for_update(of=["self"], no_key=True, skip_locked=True).order_by("pk"):
         _seat(lease)
 

@@ -6,9 +6,9 @@ from dataclasses import asdict, astuple
 
 from django.db import transaction
 
-from annotate.actions import work
+from annotate.actions import finishing, work
 from annotate.errors import Refused
-from annotate.models import Check, Fingerprint, Lease, Submission, Summary, Verdict
+from annotate.models import Check, Enrolment, Fingerprint, Lease, Submission, Summary, Verdict
 from annotate.models.writing import Outcome
 from annotate.queries.summaries import MAX_ANSWERS, may_revise
 from ctrlsum.checks import Finding, Policy, Typing, doubt, fingerprints
@@ -55,6 +55,10 @@ def submit(
     jobs.enqueue(
         "check", title="Check a submission", scope=submission.corpus.checks_scope, submission_id=submission.pk
     )
+    if number == 1:
+        finishing.finish_if_done(lease.enrolment)
+    else:
+        finishing.add_revising_time(lease.enrolment)
 
 
 def index_for_reuse(summaries: Iterable[Summary]) -> None:
@@ -109,16 +113,21 @@ def settle(submission: Submission) -> None:
     row = Lease.objects.filter(pk=submission.lease_id)
     lease = row.get()
     rejected = submission.summaries.filter(verdict=Outcome.REJECT)
-    row.update(
-        usable=not rejected.exists() and (lease.usable or bool(submission.summaries.exclude(reviews=None)))
-    )
+    row.update(usable=not rejected.exists())
     if not rejected.exists():
         # Where the slot has gone to another writer, what a reviewer accepts counts beside theirs.
         if lease.state == Lease.State.OPEN or lease.unit.slots.filter(free=True).exists():
             work.restore(row.exclude(state=Lease.State.SURPLUS))
-    elif (
-        lease.answer_count < MAX_ANSWERS and not rejected.exclude(reviews=None) and work.lock(lease.enrolment)
-    ):
+        work.recount(row)
+    elif not rejected.exclude(reviews=None) and _gets_another_try(lease):
         work.reopen(lease)
     else:
         work.release(row.exclude(state=Lease.State.SURPLUS))
+
+
+def _gets_another_try(lease: Lease) -> bool:
+    """A writer who has finished may still revise. One whose part someone else has ended may not."""
+    enrolment = lease.enrolment
+    if enrolment.revoked or enrolment.participant.banned:
+        return False
+    return lease.answer_count < MAX_ANSWERS and enrolment.ended in ("", Enrolment.Ended.FINISHED)

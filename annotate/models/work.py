@@ -60,6 +60,8 @@ class Enrolment(models.Model):
         FINISHED = "finished"
         UNQUALIFIED = "unqualified", "Did not qualify"
         LEFT = "left"
+        # Given no more tasks although they did not finish. Their answers count.
+        STOPPED = "stopped"
 
     pool = models.ForeignKey(Pool, models.CASCADE, related_name="enrolments")
     participant = models.ForeignKey(Participant, models.CASCADE, related_name="enrolments")
@@ -117,8 +119,8 @@ class Lease(models.Model):
         OPEN = "open"  # Holds a slot until it expires.
         DONE = "done"  # Answered, and holds its slot for good.
         EXPIRED = "expired"
-        RELEASED = "released"  # Skipped, rejected, banned or excluded.
-        SURPLUS = "surplus"  # Answered when no slot was left: paid, not counted.
+        RELEASED = "released"  # Skipped, rejected, reported as broken, or ended by a ban.
+        SURPLUS = "surplus"  # Answered, and holds no slot. `queries.counting` says why.
 
     HOLDING = (State.OPEN, State.DONE)
 
@@ -131,12 +133,16 @@ class Lease(models.Model):
     # For rating: at each position on the screen, the ids of the candidates that share that text.
     layout: Any = models.JSONField(null=True)
     answer_count = models.PositiveSmallIntegerField(default=0)
-    # False for an answer that must not fill a slot: rejected, a report of a broken item, or past the cap.
+    # False for an answer that must not fill a slot: a rejected one, or a report of a broken item.
     usable = models.BooleanField(default=True)
     # Answered after its holder had done all the tasks that one person may. It is kept, and earns nothing.
     over_cap = models.BooleanField(default=False, db_default=False)
+    # Answered when it was no longer held and the pool had closed. It is kept and paid, and never counts.
+    after_close = models.BooleanField(default=False, db_default=False)
     draft = models.JSONField(default=dict)
     draft_revision = models.PositiveIntegerField(default=0)
+    # Which window wrote each field of the draft, and the texts that conflict with it: see `designs.draft`.
+    draft_versions: Any = models.JSONField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -41,22 +41,30 @@ def records(study: Study) -> list[Record]:
     checked = Screen.objects.filter(item__study=study).exclude(role=Screen.Role.REAL).values("item")
     rows = Rating.objects.filter(lease__unit__screen__item__in=checked).values_list(
         "lease__unit__screen__role",
+        "lease",
         "lease__enrolment",
         "lease__unit__screen__item",
         "criterion",
         "candidate__system",
         "value",
     )
-    screens: dict[str, dict[tuple, dict[str, float]]] = {role: defaultdict(dict) for role in Screen.Role}
-    for role, rater, item, name, system, value in rows:
-        screens[role][rater, item, name]["pick" if criteria[name].scale == "sentence" else system] = value
-    for (rater, item, name), again in screens[Screen.Role.REPEAT].items():
-        first = screens[Screen.Role.REAL].get((rater, item, name), {})
+    # For each role, the scores by system that were given on one screen for one criterion.
+    scores: dict[str, dict[tuple, dict[str, float]]] = {role: defaultdict(dict) for role in Screen.Role}
+    for role, lease, rater, item, name, system, value in rows:
+        scores[role][lease, rater, item, name]["pick" if criteria[name].scale == "sentence" else system] = (
+            value
+        )
+    originals = {key[1:]: values for key, values in scores[Screen.Role.REAL].items()}
+    for (_, rater, item, name), again in scores[Screen.Role.REPEAT].items():
+        first = originals.get((rater, item, name), {})
         slack = 1 if criteria[name].scale == "ordinal" else 0
         for system in first.keys() & again.keys():
             found[rater].repeats.add(abs(first[system] - again[system]) <= slack)
-    for (rater, _, name), values in screens[Screen.Role.DEGRADED].items():
-        found[rater].degraded.add(_caught(criteria[name], values))
+    marked_down = defaultdict(list)
+    for (lease, rater, _, name), values in scores[Screen.Role.DEGRADED].items():
+        marked_down[lease, rater].append(_caught(criteria[name], values))
+    for (_, rater), by_criterion in marked_down.items():
+        found[rater].degraded.add(all(by_criterion))
     return list(found.values())
 
 

@@ -7,7 +7,8 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from annotate.models import Item, Lease, Rating, Screen, Study
+from annotate.models import Item, Rating, Screen, Study
+from annotate.queries import counting
 
 ITEM = "lease__unit__screen__item"
 RATER = "lease__enrolment__participant__pseudonym"
@@ -43,20 +44,19 @@ def every(study: Study) -> QuerySet[Rating]:
 
 
 def counted(study: Study) -> QuerySet[Rating]:
-    """Leaves out hidden checks, which have no slot, and the answers of late and excluded raters."""
-    return every(study).filter(lease__state=Lease.State.DONE, lease__slot__isnull=False)
+    """Leaves out hidden checks, which have no slot, and the answers that `counting` rules out."""
+    return every(study).filter(lease__slot__isnull=False).exclude(counting.uncounted("lease__"))
 
 
 def raw_rows(study: Study, *, everything: bool = False) -> Iterator[dict[str, Any]]:
     """A row for each rating. `status` says whether it counts and, if not, why."""
     ratings = (every if everything else counted)(study).order_by(f"{ITEM}__number", "lease", "pk")
     scales = {criterion.name: criterion.scale for criterion in study.design.criteria}
-    extra = ["lease__enrolment__excluded", "lease__unit__screen__role", "lease__state"]
-    for *values, excluded, role, state in ratings.values_list(*COLUMNS.values(), *extra).iterator(2000):
+    extra = ["lease__unit__screen__role", counting.status("lease__")]
+    for *values, role, status in ratings.values_list(*COLUMNS.values(), *extra).iterator(2000):
         row = dict(zip(COLUMNS, values, strict=True))
-        status = "counted" if state == Lease.State.DONE else "late"
-        if excluded or role != Screen.Role.REAL:
-            status = "excluded" if excluded else role
+        if role != Screen.Role.REAL and status != counting.Reason.EXCLUDED:
+            status = role
         score = int(row["score"]) if row["score"].is_integer() else row["score"]
         yield (
             row

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from django.contrib.auth.models import User
 from django.db.models import Count, Exists, F, OuterRef, Prefetch, Q, QuerySet, Subquery
 
 from annotate.models import (
@@ -19,6 +20,7 @@ from annotate.models import (
     Verdict,
 )
 from annotate.models.writing import Outcome
+from annotate.queries import counting
 from ctrlsum.checks import CHECKS, POLICIES, Policy
 
 MAX_ANSWERS = 3
@@ -38,7 +40,7 @@ def current(corpus: Corpus) -> QuerySet[Summary]:
 
 
 def counted(corpus: Corpus) -> QuerySet[Summary]:
-    return current(corpus).exclude(submission__lease__state=Lease.State.SURPLUS)
+    return current(corpus).exclude(counting.uncounted("submission__lease__"))
 
 
 def accepted(corpus: Corpus) -> QuerySet[Summary]:
@@ -66,10 +68,14 @@ def written_by(participant_id: int) -> QuerySet[Summary]:
 
 
 def listed(summaries: QuerySet[Summary]) -> QuerySet[Summary]:
-    """With what a list shows of each: its topic, and as `concerns` the checks that it did not pass."""
+    """With what a list shows of each.
+
+    That is its topic, as `concerns` the checks that it did not pass, and as `status` whether it counts.
+    """
     concerns = Prefetch(
         "checks", Check.objects.filter(current=True).exclude(outcome="pass").order_by("pk"), "concerns"
     )
+    summaries = summaries.annotate(status=counting.status("submission__lease__"))
     return summaries.select_related("submission__task", "submission__lease").prefetch_related(concerns)
 
 
@@ -90,20 +96,28 @@ def may_revise(lease: Lease) -> bool:
     enrolment = lease.enrolment
     if lease.answer_count >= MAX_ANSWERS or Participant.objects.get(pk=enrolment.participant_id).banned:
         return False
-    if lease.state in (Lease.State.OPEN, Lease.State.EXPIRED):
+    if lease.state == Lease.State.OPEN:
+        return True
+    if not Pool.objects.filter(pk=enrolment.pool_id, state=Pool.State.OPEN).exists():
+        return False
+    if Lease.objects.filter(counting.barred(), pk=lease.pk).exists():
+        return False
+    if lease.state == Lease.State.EXPIRED:
         return True
     judged = Verdict.objects.filter(summary__submission__lease=lease).exclude(
         source__startswith=Verdict.FILTERS
     )
-    return (
-        lease.state != Lease.State.RELEASED
-        and enrolment.pool.state == Pool.State.OPEN
-        and not judged.exists()
-    )
+    return lease.state != Lease.State.RELEASED and not judged.exists()
+
+
+def _reviews_since_the_draw(spot_check: SpotCheck) -> QuerySet[Review]:
+    """The decisions on the sample's summaries, whether made in its queue or on a summary's own page."""
+    since = Q(spot_check=spot_check) | Q(created_at__gte=spot_check.created_at)
+    return Review.objects.filter(since, summary__in=spot_check.summaries.all())
 
 
 def unread(spot_check: SpotCheck) -> QuerySet[Summary]:
-    read = Review.objects.filter(spot_check=spot_check, summary=OuterRef("pk"))
+    read = _reviews_since_the_draw(spot_check).filter(summary=OuterRef("pk"))
     # In the order of the draw, so that a sample read in part is still a random one.
     drawn = SpotCheck.summaries.through.objects.filter(spotcheck=spot_check, summary=OuterRef("pk"))
     return spot_check.summaries.filter(~Exists(read), submission__current=True).order_by(
@@ -113,7 +127,20 @@ def unread(spot_check: SpotCheck) -> QuerySet[Summary]:
 
 def spot_check_decisions(spot_check: SpotCheck) -> list[bool]:
     """The latest decision on each summary of the sample that has been read."""
-    return list(dict(spot_check.reviews.order_by("pk").values_list("summary", "accepted")).values())
+    decisions = _reviews_since_the_draw(spot_check).order_by("pk").values_list("summary", "accepted")
+    return list(dict(decisions).values())
+
+
+def overruled(corpus: Corpus, user: User) -> QuerySet[Summary]:
+    """The summaries on which someone else has reversed this reviewer's decision, the latest first."""
+    reviews = Review.objects.filter(summary=OuterRef("pk")).order_by("-pk")
+    judged = current(corpus).filter(pk__in=Review.objects.filter(user=user).values("summary"))
+    judged = judged.annotate(
+        theirs=Subquery(reviews.filter(user=user).values("accepted")[:1]),
+        latest=Subquery(reviews.values("accepted")[:1]),
+        changed=Subquery(reviews.values("pk")[:1]),
+    )
+    return judged.exclude(theirs=F("latest")).order_by("-changed")
 
 
 def check_tallies(summaries: QuerySet[Summary]) -> list[CheckTally]:

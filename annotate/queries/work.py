@@ -8,9 +8,9 @@ from typing import Literal, cast
 from django.db.models import Count, Q
 
 from annotate.models import Enrolment, Lease, Pool, Study
-from annotate.queries import sql
+from annotate.queries import counting, sql
 
-Idle = Literal["excluded", "draft", "closed", "busy", "done", "full", "unqualified", "left"]
+Idle = Literal["excluded", "draft", "closed", "busy", "done", "full", "unqualified", "left", "stopped"]
 # This participant has not had the unit of the row `mine`, and did not write what is in it.
 _NEW = """NOT EXISTS (SELECT 1 FROM annotate_lease WHERE enrolment_id = %s AND unit_id = mine.unit_id)
     AND NOT EXISTS (SELECT 1 FROM annotate_unit_barred WHERE unit_id = mine.unit_id
@@ -68,10 +68,12 @@ def free_slots(enrolment: Enrolment, limit: int, lock: str = "") -> list[tuple[i
 def why_idle(enrolment: Enrolment) -> Idle:
     """Why there is no lease for this participant now."""
     pool = enrolment.pool
-    if enrolment.ended:
-        return "done" if enrolment.ended == Enrolment.Ended.FINISHED else cast(Idle, enrolment.ended)
+    if enrolment.ended in (Enrolment.Ended.LEFT, Enrolment.Ended.UNQUALIFIED):
+        return cast(Idle, enrolment.ended)
     if enrolment.excluded or enrolment.participant.banned:
         return "excluded"
+    if enrolment.ended:
+        return "done" if enrolment.ended == Enrolment.Ended.FINISHED else "stopped"
     if pool.state == Pool.State.DRAFT:
         return "draft"
     done = answered(enrolment)
@@ -84,6 +86,26 @@ def why_idle(enrolment: Enrolment) -> Idle:
     if room(enrolment) != 0 and sql.rows(held, pool.pk, *_who(enrolment), enrolment.pk):
         return "busy"
     return "done" if done else "full"
+
+
+def has_work_ahead(enrolment: Enrolment) -> bool:
+    """Whether they hold an unanswered task, could take one, or could once somebody else lets it go."""
+    unanswered = enrolment.leases.filter(answer_count=0)
+    if unanswered.filter(state=Lease.State.OPEN).exists():
+        return True
+    if enrolment.pool.state != Pool.State.OPEN or room(enrolment) == 0:
+        return False
+    if free_slots(enrolment, 1) or unanswered.filter(state=Lease.State.EXPIRED, unit__slots__free=True):
+        return True
+    return why_idle(enrolment) == "busy"
+
+
+def cap_reached(enrolment: Enrolment) -> bool:
+    """Whether they have answered as many units as one person may."""
+    cap = enrolment.pool.units_per_person
+    if not cap:
+        return False
+    return enrolment.leases.filter(answer_count__gt=0, slot__isnull=False).count() >= cap
 
 
 def answered(enrolment: Enrolment) -> int:
@@ -107,10 +129,10 @@ def units_left(enrolment: Enrolment, limit: int) -> int:
 
 
 def progress(pool: Pool) -> Progress:
-    states = dict(Lease.objects.filter(slot__pool=pool).values_list("state").annotate(Count("pk")))
-    return Progress(
-        states.get("done", 0), pool.slots.count(), states.get("open", 0), states.get("surplus", 0)
-    )
+    leases = Lease.objects.filter(slot__pool=pool).exclude(counting.barred())
+    states = dict(leases.values_list("state").annotate(Count("pk")))
+    wanted = pool.slots.filter(unit__withdrawn=False).count()
+    return Progress(states.get("done", 0), wanted, states.get("open", 0), states.get("surplus", 0))
 
 
 def _who(enrolment: Enrolment) -> tuple[int, int, int]:
