@@ -11,9 +11,20 @@ settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=
 settings.load_profile("seeded")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "live_prolific: reads a real draft study; needs PROLIFIC_TEST_TOKEN")
+
+
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """In parallel, tests that share a running site or a loaded model stay in one process."""
+def pytest_collection_modifyitems(config, items):
+    """In parallel, tests that share a running site or a loaded model stay in one process.
+
+    Without a token, the tests of the live Prolific service are left out, which is not a skip.
+    """
+    if not os.environ.get("PROLIFIC_TEST_TOKEN"):
+        live = [item for item in items if item.get_closest_marker("live_prolific")]
+        config.hook.pytest_deselected(items=live)
+        items[:] = [item for item in items if item not in live]
     for item in items:
         item.add_marker(
             pytest.mark.xdist_group("browser" if item.path.parent.name == "browser" else item.path.stem)

@@ -1,7 +1,6 @@
 """A participant's way in and out, and the recruiter's view of it."""
 
-import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any
 
@@ -10,47 +9,38 @@ from django.db import transaction
 from django.db.models import Q, Sum
 from django.utils import timezone
 
-from annotate.actions import work
+from annotate.actions import counting, work
+from annotate.actions.finishing import finish as finish
 from annotate.actions.projects import log
+from annotate.actions.terms import recruit as recruit
 from annotate.errors import Refused
-from annotate.formats.prolific import GONE, PRESENT, Prolific, Submission, seal
-from annotate.models import Bonus, Enrolment, Lease, Participant, Pool, Project, Recruitment, Visit
+from annotate.formats.prolific import GONE, LEFT, PRESENT, Prolific, Submission
+from annotate.models import Bonus, Enrolment, Participant, Pool, Recruitment, Visit
 from annotate.queries.access import digest
-from annotate.queries.crowd import FROZEN, SUBMITTED, started, working_seconds
 from modelsvc import jobs
 from modelsvc.models import Job
 
 POLL_SECONDS = 60
 
 
-@transaction.atomic
-def recruit(pool: Pool, user: User, cap: int, token: str, terms: Mapping[str, Any]) -> None:
-    """Once someone has consented, what they were told and promised stays as it is."""
-    pool = Pool.objects.select_for_update(no_key=True).get(pk=pool.pk)
-    if token:
-        Project.objects.filter(pk=pool.project_id).update(prolific_token=seal(token))
-    elif terms["prolific_study"] and not pool.project.prolific_token:
-        raise Refused("Prolific needs an API token, to check who arrives.")
-    if started(pool):
-        terms = {name: value for name, value in terms.items() if name not in FROZEN}
-    else:
-        Pool.objects.filter(pk=pool.pk).update(units_per_person=cap)
-    Recruitment.objects.update_or_create(pool=pool, defaults=terms)
-    log(pool.project_id, user, "set the terms of recruitment", pool.owner.name)
+class NoSubmission(Refused):
+    """Prolific knows no such submission, as when a researcher previews the study."""
 
 
 def verify(recruitment: Recruitment, person: str, study: str, submission: str) -> Visit:
     """An arrival from Prolific. Its link can be forged, so a new one is checked against the submission."""
-    wrong = Refused("This link is not from your place in this study. Open the study from Prolific again.")
+    reason = "This link is not from your place in this study. Open the study from Prolific again."
     if not person or not submission:
-        raise wrong
+        raise NoSubmission(reason)
     known = recruitment.visits.filter(submission=submission, person=person).exclude(enrolment=None).first()
     if known and study == recruitment.prolific_study:
         return known
     with Prolific(recruitment.pool.project.prolific_token) as prolific:
         found = prolific.submission(submission)
-    if not found or found.person != person or not {study, recruitment.prolific_study} <= set(found.studies):
-        raise wrong
+    if not found:
+        raise NoSubmission(reason)
+    if found.person != person or not {study, recruitment.prolific_study} <= set(found.studies):
+        raise Refused(reason)
     if known:
         return known
     if recruitment.visits.filter(Q(erased=digest(submission)) | Q(person=person, enrolment__isnull=False)):
@@ -66,7 +56,10 @@ def verify(recruitment: Recruitment, person: str, study: str, submission: str) -
 def enter(
     pool: Pool, participant: Participant | None = None, visit: Visit | None = None, qualified: bool = True
 ) -> Enrolment:
-    """Their place in the pool, new or not. A `visit` records their consent. Only a first try qualifies."""
+    """Their place in the pool, new or not. A `visit` records their consent.
+
+    Someone new who is not `qualified` gets no work unless they pass `try_again`.
+    """
     Pool.objects.select_for_update(no_key=True).values("pk").get(pk=pool.pk)
     if visit and visit.person:  # Prolific knows them better than a cookie does.
         earlier = {"project": pool.project_id, "enrolments__visit__person": visit.person}
@@ -78,22 +71,26 @@ def enter(
         listed = visit.recruitment.visits.exclude(submission="").filter(submission=visit.submission).first()
         visit = listed or visit
         visit.enrolment, visit.consented_at = enrolment, timezone.now()
+        visit.second_chance = not qualified
         visit.save()
     return enrolment
 
 
 @transaction.atomic
-def finish(enrolment: Enrolment) -> None:
-    """End their part and give them a code, once. It needs a stored answer, whatever became of that."""
+def try_again(enrolment: Enrolment, qualified: bool) -> None:
+    """Their second and last try at the qualification task."""
     work.lock(enrolment)
-    visit = Visit.objects.filter(enrolment=enrolment, finished_at=None).first()
-    if visit and enrolment.leases.filter(answer_count__gt=0).exists():
-        visit.code = visit.recruitment.prolific_code or secrets.token_hex(5).upper()
-        visit.finished_at = timezone.now()
-        visit.seconds = visit.seconds or working_seconds(enrolment, visit.finished_at)
-        visit.save(update_fields=["code", "finished_at", "seconds"])
-        Enrolment.objects.filter(pk=enrolment.pk, ended="").update(ended=Enrolment.Ended.FINISHED)
-        work.release(enrolment.leases.filter(state=Lease.State.OPEN), Lease.State.EXPIRED)
+    had_a_chance = Visit.objects.filter(enrolment=enrolment, second_chance=True).update(second_chance=False)
+    still_there = not Visit.objects.filter(enrolment=enrolment, status__in=GONE).exists()
+    if had_a_chance and qualified and still_there:
+        Enrolment.objects.filter(pk=enrolment.pk, ended=Enrolment.Ended.UNQUALIFIED).update(ended="")
+
+
+@transaction.atomic
+def consent(recruitment: Recruitment, enrolment: Enrolment) -> None:
+    """Someone who came before there were terms agrees to them. Their earlier tasks are paid too."""
+    Pool.objects.select_for_update(no_key=True).values("pk").get(pk=recruitment.pool_id)  # As `enter` does.
+    recruitment.visits.get_or_create(enrolment=enrolment, defaults={"consented_at": timezone.now()})
 
 
 def reconcile(recruitment: Recruitment, theirs: Iterable[Submission], *, live: bool) -> int:
@@ -124,7 +121,7 @@ def take_in(recruitment: Recruitment, record: Submission, known: Visit | None = 
 
 @transaction.atomic
 def update_visit(recruitment: Recruitment, submission: str, fields: dict[str, Any]) -> None:
-    """Whoever left without finishing gives back every slot. If they are paid after all, their work counts."""
+    """Store what Prolific says. Only the person's own leaving changes whether their answers count."""
     Pool.objects.select_for_update(no_key=True).values("pk").get(pk=recruitment.pool_id)  # As `enter` does.
     visit, _ = recruitment.visits.get_or_create(submission=submission)
     if enrolment := visit.enrolment:
@@ -133,15 +130,24 @@ def update_visit(recruitment: Recruitment, submission: str, fields: dict[str, An
         sent = visit.bonuses.filter(state__in=[Bonus.State.SENDING, Bonus.State.PAID])
         outside = fields["their_bonuses"] - sent.aggregate(total=Sum("amount", default=0))["total"]
         fields = fields | {"outside_bonuses": max(visit.outside_bonuses, outside)}
+    status = fields.get("status")
+    if status and status != visit.status:  # A refusal of the last decision was about the old status.
+        fields = fields | {"error": ""}
     recruitment.visits.filter(pk=visit.pk).update(**fields)
-    if not enrolment:
-        return
-    row, status, ended = Enrolment.objects.filter(pk=enrolment.pk), fields.get("status"), Enrolment.Ended
-    if status in GONE and row.filter(ended="").update(ended=ended.LEFT):
-        work.release(enrolment.leases.filter(answer_count__gt=0, usable=True), Lease.State.SURPLUS)
-        work.release(enrolment.leases.filter(state__in=[Lease.State.OPEN, Lease.State.EXPIRED]))
-    elif status in SUBMITTED and row.filter(ended=ended.LEFT).update(ended=ended.FINISHED):
-        work.restore(enrolment.leases.all())
+    if enrolment and status in LEFT:
+        counting.leave(enrolment)
+    elif enrolment and status == "REJECTED":
+        counting.stop(enrolment)
+
+
+@transaction.atomic
+def count_work(enrolment: Enrolment, user: User) -> None:
+    """Use the answers of someone who left. It is a decision about the data, apart from any about pay."""
+    work.lock(enrolment)
+    if not Enrolment.objects.filter(pk=enrolment.pk, ended=Enrolment.Ended.LEFT).exists():
+        raise Refused("This person is not marked as having left, so nothing was changed.")
+    counting.count_after_all(enrolment)
+    log(enrolment.pool.project_id, user, "counted the work of", "They had left the study.", enrolment)
 
 
 @transaction.atomic
@@ -153,8 +159,9 @@ def start_sync(recruitment: Recruitment) -> None:
 
 
 def poll() -> None:
-    """For the sweeper: ask about every study that is open, or that someone may still be in."""
-    live = Q(pool__state=Pool.State.OPEN) | Q(visits__status__in=PRESENT)
+    """For the sweeper: ask about every study that is open, or where someone's pay may still change."""
+    undecided = Q(visits__status__in=[*PRESENT, "AWAITING REVIEW"], visits__erased="")
+    live = Q(pool__state=Pool.State.OPEN) | undecided
     recent = Job.objects.filter(kind="sync", created_at__gt=timezone.now() - timedelta(seconds=POLL_SECONDS))
     for recruitment in Recruitment.objects.exclude(prolific_study="").filter(live).distinct():
         if not recent.filter(scope=recruitment.scope).exists():

@@ -16,9 +16,18 @@ INVITATION_DAYS = 7
 
 
 def log(
-    project_id: int, user: User | None, action: str, note: str = "", about: Enrolment | None = None
+    project_id: int,
+    user: User | None,
+    action: str,
+    note: str = "",
+    about: Enrolment | None = None,
+    *,
+    private: bool = False,
 ) -> None:
-    Event.objects.create(project_id=project_id, user=user, action=action, note=note, enrolment=about)
+    """Every role reads `action`. Amounts, names and Prolific's ids belong in a `private` note."""
+    Event.objects.create(
+        project_id=project_id, user=user, action=action, note=note, enrolment=about, private=private
+    )
 
 
 @transaction.atomic

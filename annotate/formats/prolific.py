@@ -1,4 +1,4 @@
-"""Prolific's submissions, from its API or from its export file. Demographics are never read."""
+"""Prolific's studies and submissions, from its API or from its export file. Demographics are never read."""
 
 import base64
 import re
@@ -23,7 +23,13 @@ ID = re.compile(r"[A-Za-z0-9]{1,64}")
 _tls = cache(httpx.create_ssl_context)
 STATUSES = ("RESERVED", "ACTIVE", "AWAITING REVIEW", "APPROVED", "PARTIALLY APPROVED", "REJECTED", "RETURNED")
 STATUSES += ("TIMED-OUT", "SCREENED OUT", "UNKNOWN")  # type: ignore[assignment]
-PRESENT, GONE = ("RESERVED", "ACTIVE"), ("RETURNED", "TIMED-OUT", "SCREENED OUT", "REJECTED")
+PRESENT = ("RESERVED", "ACTIVE")
+SUBMITTED = ("AWAITING REVIEW", "APPROVED", "PARTIALLY APPROVED")
+# The person's own doing, unlike a rejection, which is the researcher's decision on pay.
+LEFT = ("RETURNED", "TIMED-OUT", "SCREENED OUT")
+GONE = (*LEFT, "REJECTED")
+CURRENCIES = ("GBP", "USD")
+DEFAULT_PAGE_SIZE = 20
 REJECTIONS = ("LOW_EFFORT", "FAILED_CHECK", "FAILED_INSTRUCTIONS", "TOO_QUICKLY", "NO_DATA", "OTHER")
 COMPLETE = "https://app.prolific.com/submissions/complete?cc="
 COLUMNS = {
@@ -53,6 +59,15 @@ class Submission:
     # Only the API's page for one submission gives these.
     studies: tuple[str, ...] = ()
     bonuses: int | None = None
+
+
+@dataclass(frozen=True)
+class Study:
+    status: str
+    # In cents or pence. This and the next two are empty where Prolific does not say.
+    reward: int | None
+    currency: str
+    codes: tuple[str, ...]
 
 
 def read_export(path: Path) -> Iterator[Submission]:
@@ -99,19 +114,52 @@ class Prolific:
     def __exit__(self, *_: object) -> None:
         self.client.close()
 
+    def check_token(self) -> None:
+        self._call("GET", "users/me/")
+
+    def study(self, id: str) -> Study | None:
+        row = self._call("GET", f"studies/{id}/", or_else={}) if ID.fullmatch(id) else {}
+        if not row:
+            return None
+        reward = None if row.get("reward") is None else round(row["reward"])
+        codes = tuple(each["code"] for each in row.get("completion_codes") or () if each.get("code"))
+        return Study(row.get("status", ""), reward, self._currency(row), codes)
+
+    def _currency(self, study: Mapping[str, Any]) -> str:
+        """A study pays in the currency of the workspace that holds its project."""
+        if study.get("currency_code"):
+            return study["currency_code"]
+        if not study.get("project"):
+            return ""
+        try:
+            workspace = self._call("GET", f"projects/{study['project']}/").get("workspace")
+            balance = self._call("GET", f"workspaces/{workspace}/balance/") if workspace else {}
+        except Declined:  # Not every member of a workspace may see its balance.
+            return ""
+        return balance.get("currency_code", "")
+
     def submissions(self, study: str) -> Iterator[Submission]:
+        """A page may hold fewer rows than were asked for, so the last is one shorter than those before it.
+
+        Only after a full last page, with no count given, is a page past the end asked for.
+        """
         seen: set[str] = set()
+        full_page = DEFAULT_PAGE_SIZE
         for page in count(1):
-            rows = self._call(
+            reply = self._call(
                 "GET",
                 "submissions/",
                 params={"study": study, "page": page, "page_size": 100},
                 or_else={"results": []} if page > 1 else None,
-            )["results"]
-            if not (new := [row for row in rows if row["id"] not in seen]):
-                return
+            )
+            rows = reply["results"]
+            new = [row for row in rows if row["id"] not in seen]
             seen.update(row["id"] for row in new)
             yield from (_submission(row, "participant_id", "study_code") for row in new)
+            total = (reply.get("meta") or {}).get("count")
+            if not new or len(rows) < full_page or len(seen) == total:
+                return
+            full_page = len(rows)
 
     def submission(self, id: str) -> Submission | None:
         row = self._call("GET", f"submissions/{id}/", or_else={}) if ID.fullmatch(id) else {}
@@ -137,12 +185,12 @@ class Prolific:
         self._call("POST", f"bulk-bonus-payments/{batch}/pay/")
 
     def _call(self, method: str, path: str, or_else: Any = None, **options: Any) -> Any:
-        """`or_else` is the answer where there is no such thing."""
+        """`or_else` is the answer where there is no such thing, which Prolific may give as 400 or 404."""
         try:
             reply = self.client.request(method, path, **options)
         except httpx.HTTPError as error:
             raise Unanswered(f"Prolific did not answer ({type(error).__name__}).") from None
-        if reply.status_code == 404 and or_else is not None:
+        if reply.status_code in (400, 404) and or_else is not None:
             return or_else
         if reply.status_code == 401:
             raise Declined("Prolific does not accept the project's token. Enter it again.")

@@ -45,14 +45,18 @@ class RecruitForm(Form):
     token = forms.RegexField(
         r"^[!-~]+$",
         label="Prolific API token",
-        help_text="Kept encrypted, for the whole project. Empty keeps the present one.",
+        help_text="Kept encrypted, for the whole project. Empty keeps the present one. "
+        "Saving checks the token, study, code, currency and reward with Prolific.",
         max_length=500,
         strip=True,
         required=False,
         widget=forms.PasswordInput({"autocomplete": "off"}),
     )
     cap = count_field("Tasks for each person", 5, 10_000)
-    currency = forms.ChoiceField(choices=[(each, each) for each in ("USD", "GBP", "EUR")])
+    currency = forms.ChoiceField(
+        choices=[("", "Choose one"), *((each, each) for each in ("USD", "GBP", "EUR"))],
+        help_text="On Prolific, the study’s currency, in which it also pays bonuses.",
+    )
     reward = MoneyField("Reward for finishing", 0, "On Prolific, the study’s reward.")
     per_task = MoneyField("Pay for each task", 0, "On top of that, as a bonus.")
     floor = MoneyField("Least hourly wage", 1200)
@@ -73,6 +77,20 @@ class RecruitForm(Form):
         super().__init__(*args, **kwargs)
         for name in (*FROZEN, "cap"):
             self.fields[name].disabled = frozen
+        if self.initial.get("prolific_study"):  # It can be corrected to the one that Prolific pays in.
+            self.fields["currency"].disabled = False
+
+    def typed_too_late(self) -> list[str]:
+        """The labels of fields that were changed on a page opened before the first person consented."""
+        as_typed = RecruitForm(self.data, frozen=False)
+        as_typed.is_valid()
+        return [
+            str(field.label)
+            for field in self
+            if field.field.disabled
+            and field.name in self.data
+            and as_typed.cleaned_data.get(field.name) != self.cleaned_data[field.name]
+        ]
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
@@ -88,8 +106,10 @@ class RecruitForm(Form):
 class ConsentForm(Form):
     agree = forms.BooleanField(label="I have read this, and I agree to take part")
 
-    def __init__(self, *args: Any, qualification: str, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, qualification: str, version: str = "", **kwargs: Any) -> None:
+        """`version` names the terms on the page, so that nobody agrees to terms that they did not see."""
         super().__init__(*args, **kwargs)
+        self.version = version
         self.questions = {f"q{n}": question for n, question in enumerate(parse_quiz(qualification), 1)}
         for name, question in self.questions.items():
             self.fields[name] = forms.TypedChoiceField(
@@ -99,6 +119,10 @@ class ConsentForm(Form):
                 widget=forms.RadioSelect,
             )
         self.order_fields([*self.questions, "agree"])
+
+    def clean(self) -> None:
+        if self.data.get("version", self.version) != self.version:
+            self.add_error(None, "The terms changed while this page was open. Please read them again.")
 
     @property
     def qualified(self) -> bool:

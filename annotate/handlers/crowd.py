@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db.models import Q
+from django.db.models import QuerySet
 
+from annotate.actions import accounting, pay
 from annotate.actions.crowd import reconcile, take_in, update_visit
 from annotate.errors import Refused
 from annotate.formats.prolific import Declined, Prolific, Unanswered
 from annotate.models import Bonus, Recruitment
+from annotate.queries.ledger import ledger
 from modelsvc.runner import JobError, Run
 
 BATCH = 200
@@ -31,63 +33,103 @@ def sync(run: Run, pk: int) -> None:
     with _connected(pk) as (recruitment, prolific):
         records = list(prolific.submissions(recruitment.prolific_study))
         # Only a submission's own page has its bonuses.
-        unconfirmed = recruitment.visits.filter(Q(bonuses__state__in=[State.SENDING, State.PAID])).distinct()
-        for visit in unconfirmed.exclude(submission="").prefetch_related("bonuses"):
-            if visit.their_bonuses != visit.outside_bonuses + sum(
-                b.amount for b in visit.bonuses.all() if b.state != State.FAILED
-            ):
-                records += filter(None, [prolific.submission(visit.submission)])
+        for line in ledger(recruitment).lines:
+            was_sent = any(bonus.batch for bonus in line.payments)
+            unconfirmed = was_sent and line.visit.their_bonuses != line.bonuses
+            if unconfirmed and (found := prolific.submission(line.visit.submission)):
+                records.append(found)
         reconcile(recruitment, records, live=True)
 
 
 def decide(run: Run, pk: int) -> None:
     with _connected(pk) as (recruitment, prolific):
-        waiting = list(recruitment.visits.exclude(decision=None).order_by("pk"))
+        mine = recruitment.visits.filter(decision_job=run.job)
+        waiting = list(mine.order_by("pk"))
         for done, visit in enumerate(waiting):
             run.progress(done, len(waiting))
-            body = visit.decision or {}
+            # An approval would hide that the person has returned the study since the last poll.
+            if found := prolific.submission(visit.submission):
+                take_in(recruitment, found)
+            with run.step():  # A cancelled job stops here.
+                body = mine.filter(pk=visit.pk).values_list("decision", flat=True).first()
+            if not body:
+                continue
             try:
                 prolific.transition(visit.submission, body)
                 outcome = {"status": "APPROVED" if body["action"] == "APPROVE" else "REJECTED"}
             except Declined as error:
                 outcome = {"error": str(error)}
-            with run.step():
-                update_visit(recruitment, visit.submission, outcome)
-                recruitment.visits.filter(pk=visit.pk, decision__action=body["action"]).update(decision=None)
+            # Outside a step, because what Prolific has done stays done if the job is cancelled now.
+            update_visit(recruitment, visit.submission, outcome)
+            mine.filter(pk=visit.pk).update(decision=None, decision_job=None)
 
 
 def pay_bonuses(run: Run, pk: int) -> None:
-    """Only a queued bonus is sent, and "sending" is committed first. Nothing ever queues it again."""
+    """Only a queued bonus is sent, and "sending" is committed first."""
     with _connected(pk) as (recruitment, prolific):
-        queued = Bonus.objects.filter(visit__recruitment=recruitment, state=State.QUEUED).order_by("pk")
-        for bonus in queued.select_related("visit"):
-            if found := prolific.submission(bonus.visit.submission):
-                take_in(recruitment, found)
-            now = recruitment.visits.get(pk=bonus.visit_id)
-            # What is owed has changed since the researcher saw it.
-            if not found or found.status == "REJECTED" or now.outside_bonuses != bonus.visit.outside_bonuses:
-                why = "No bonus was sent: Prolific shows another, or a rejection."
-                queued.filter(pk=bonus.pk).update(state=State.FAILED, error=why)
-                recruitment.visits.filter(pk=now.pk).update(error=why)
-        while bonuses := {b.visit.submission: b for b in queued.select_related("visit")[:BATCH]}:
-            rows = Bonus.objects.filter(pk__in=[bonus.pk for bonus in bonuses.values()])
-            try:
-                batch = prolific.prepare_bonuses(
-                    recruitment.prolific_study, {id: b.amount for id, b in bonuses.items()}
-                )
-            except Declined as error:
-                rows.filter(state=State.QUEUED).update(state=State.FAILED, error=str(error))
-                raise
-            with run.step():
-                if rows.filter(state=State.QUEUED).update(state=State.SENDING, batch=batch) != len(bonuses):
-                    raise JobError("Another job is paying these bonuses.")
-            try:
-                prolific.pay(batch)
-            except Declined as error:
-                rows.update(state=State.FAILED, error=str(error))
-                raise
-            except Unanswered as error:
-                raise JobError(
-                    f"{error} The bonuses may have been paid: look at Prolific, and say so below."
-                ) from error
-            rows.update(state=State.PAID)
+        with run.step():
+            pay.queue_refused_again(recruitment, run.job)
+        queued = Bonus.objects.filter(job=run.job, state=State.QUEUED).order_by("pk")
+        try:
+            _require_currency(recruitment, prolific)
+            _drop_outdated(recruitment, prolific, queued)
+            while bonuses := {
+                bonus.visit.submission: bonus for bonus in queued.select_related("visit")[:BATCH]
+            }:
+                _send(run, recruitment, prolific, bonuses)
+        except Declined as error:
+            queued.update(state=State.FAILED, error=f"No bonus was sent: {error}")
+            raise
+
+
+def _require_currency(recruitment: Recruitment, prolific: Prolific) -> None:
+    """A request to pay names no currency, so Prolific would pay the same figures in its own."""
+    study = prolific.study(recruitment.prolific_study)
+    if study and study.currency and study.currency != recruitment.currency:
+        raise Declined(
+            f"Prolific pays this study in {study.currency}, and the terms say {recruitment.currency}. "
+            "Correct the currency under Terms."
+        )
+
+
+def _drop_outdated(recruitment: Recruitment, prolific: Prolific, queued: QuerySet[Bonus]) -> None:
+    """Send nothing to someone who has had another bonus, or a rejection, since the researcher looked."""
+    reasons = {}
+    for visit in recruitment.visits.filter(bonuses__in=queued).distinct():
+        if found := prolific.submission(visit.submission):
+            take_in(recruitment, found)
+        else:
+            reasons[visit.pk] = "Prolific has no such submission."
+    for line in ledger(recruitment).lines:
+        mine = [bonus for bonus in line.payments if bonus.state == State.QUEUED]
+        if mine and line.refused:
+            reasons[line.visit.pk] = "the submission is rejected."
+        elif mine and line.bonuses > line.task_pay + line.granted_top_up:
+            reasons[line.visit.pk] = "Prolific shows another bonus, so less is owed."
+    for visit_id, reason in reasons.items():
+        queued.filter(visit=visit_id).update(
+            state=State.FAILED, job=None, error=f"No bonus was sent: {reason}"
+        )
+
+
+def _send(run: Run, recruitment: Recruitment, prolific: Prolific, bonuses: dict[str, Bonus]) -> None:
+    """`bonuses` are by submission."""
+    amounts = {submission: bonus.amount for submission, bonus in bonuses.items()}
+    batch = prolific.prepare_bonuses(recruitment.prolific_study, amounts)
+    rows = Bonus.objects.filter(pk__in=[bonus.pk for bonus in bonuses.values()])
+    with run.step():
+        accounting.lock(recruitment)
+        if rows.filter(job=run.job, state=State.QUEUED).update(state=State.SENDING, batch=batch) != len(
+            bonuses
+        ):
+            raise JobError("These bonuses were withdrawn, or another job is paying them.")
+    try:
+        prolific.pay(batch)
+    except Declined as error:
+        rows.update(state=State.FAILED, batch="", error=f"No bonus was sent: {error}")
+        raise
+    except Unanswered as error:
+        raise JobError(
+            f"{error} The bonuses may have been paid: look at Prolific, and say so below."
+        ) from error
+    rows.update(state=State.PAID)

@@ -1,5 +1,5 @@
 from annotate.models.corpus import Article, ArticleTopics, Corpus, Topic, TopicSet
-from annotate.models.crowd import Bonus, Recruitment, Visit
+from annotate.models.crowd import Bonus, PaymentBatch, Recruitment, Visit
 from annotate.models.imports import Import
 from annotate.models.modelling import Ask, Experiment, Result, Training
 from annotate.models.projects import Event, Invitation, Member, Project, Role, Token
@@ -22,8 +22,7 @@ from annotate.models.writing import (
 __all__ = [
     "Answer", "Article", "ArticleTopics", "Ask", "Bonus", "Campaign", "Candidate", "Check", "Corpus",
     "Enrolment", "Event", "Experiment", "Fingerprint", "HandledRequest", "Import", "Invitation", "Item",
-    "Lease", "Member",
-    "Output", "Participant", "Pool", "Project", "Rating", "Recruitment", "Release", "Result", "Review",
-    "Role", "Screen", "Slot", "SpotCheck", "Study", "Submission", "Summary", "System", "Task", "Token",
-    "Topic", "TopicSet", "Training", "Unit", "Verdict", "Visit",
+    "Lease", "Member", "Output", "Participant", "PaymentBatch", "Pool", "Project", "Rating", "Recruitment",
+    "Release", "Result", "Review", "Role", "Screen", "Slot", "SpotCheck", "Study", "Submission", "Summary",
+    "System", "Task", "Token", "Topic", "TopicSet", "Training", "Unit", "Verdict", "Visit",
 ]  # fmt: skip

@@ -5,6 +5,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotate.models.work import Enrolment, Pool
+from modelsvc.models import Job
 
 
 class Recruitment(models.Model):
@@ -39,6 +40,8 @@ class Visit(models.Model):
     recruitment = models.ForeignKey(Recruitment, models.CASCADE, related_name="visits")
     enrolment = models.OneToOneField(Enrolment, models.SET_NULL, null=True, related_name="visit")
     consented_at = models.DateTimeField(null=True)
+    # They failed the qualification task once, and may try once more.
+    second_chance = models.BooleanField(default=False, db_default=False)
     finished_at = models.DateTimeField(null=True)
     # Given on finishing: personal for a plain link, and the study's for Prolific.
     code = models.CharField(max_length=64, blank=True)
@@ -53,8 +56,13 @@ class Visit(models.Model):
     outside_bonuses = models.PositiveIntegerField(default=0)
     # In place of an erased person's submission: its hash, so that no poll brings them back.
     erased = models.CharField(max_length=64, blank=True)
+    # How many tasks an erased person was paid for, since their leases are gone.
+    erased_tasks = models.PositiveIntegerField(default=0, db_default=0)
     # A researcher's approval or rejection, as the body to send, until it has been sent.
     decision = models.JSONField(null=True)
+    # Only this job sends the decision, so cancelling the job stops it.
+    decision_job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    # Why Prolific refused the last decision.
     error = models.TextField(blank=True)
 
     class Meta:
@@ -66,20 +74,70 @@ class Visit(models.Model):
             )
         ]
 
+    @property
+    def on_prolific(self) -> bool:
+        """Erasure removes the submission's id, and keeps its status."""
+        return bool(self.submission or self.status)
+
+    @property
+    def action_under_way(self) -> str:
+        """The decision that is being sent to Prolific now: "APPROVE", "REJECT" or none."""
+        if self.decision and self.decision_job and self.decision_job.active:
+            return self.decision["action"]
+        return ""
+
+
+class PaymentBatch(models.Model):
+    """One payments file. Its rows are fixed when it is made, and it is recorded as paid whole, or undone."""
+
+    class State(models.TextChoices):
+        OPEN = "open", "Not yet recorded as paid"
+        PAID = "paid"
+        UNDONE = "undone"
+
+    recruitment = models.ForeignKey(Recruitment, models.CASCADE, related_name="batches")
+    number = models.PositiveIntegerField()
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    # Made by the upgrade from release 0.1. An open one holds rewards that may or may not have been paid.
+    from_upgrade = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["recruitment", "number"], name="one_batch_a_number")]
+
 
 class Bonus(models.Model):
-    """Prolific pays again if it is asked again, so a bonus leaves "queued" once and never returns."""
+    """One payment to one person: a bonus through Prolific, or a row of a payments file.
+
+    Prolific pays again if it is asked again, so a bonus is queued anew only after a clear refusal.
+    """
 
     class State(models.TextChoices):
         QUEUED = "queued"
-        # Recorded before the request. One that stays so may or may not be paid: a person must look.
+        # Recorded before the request is made or the file is handed out. A person must say how it ended.
         SENDING = "sending"
         PAID = "paid"
+        # Refused, withdrawn or undone. No money moved.
         FAILED = "failed"
 
     visit = models.ForeignKey(Visit, models.CASCADE, related_name="bonuses")
+    # The pay for tasks and any top-up.
     amount = models.PositiveIntegerField()
+    # The reward for finishing, beside `amount`. Only a file holds one: Prolific pays it on approval.
+    reward = models.PositiveIntegerField(default=0, db_default=0)
+    # The whole top-up that the person has been granted once this payment stands.
+    top_up = models.PositiveIntegerField(default=0, db_default=0)
+    # How many tasks they had done when it was ordered. Release 0.1 did not record that.
+    tasks = models.PositiveIntegerField(null=True)
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    payment_batch = models.ForeignKey(PaymentBatch, models.CASCADE, null=True, related_name="payments")
+    # Only this job sends it to Prolific.
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    # Prolific's id for the request that held it.
     batch = models.CharField(max_length=64, blank=True)
     error = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
+
+    @property
+    def total(self) -> int:
+        return self.reward + self.amount

@@ -67,4 +67,6 @@ class Event(models.Model):
     enrolment = models.ForeignKey("Enrolment", models.CASCADE, null=True, related_name="events")
     action = models.CharField(max_length=50)
     note = models.TextField(blank=True)
+    # The note holds an amount, a name or an id at Prolific, so only owners see it.
+    private = models.BooleanField(default=False, db_default=False)
     created_at = models.DateTimeField(default=timezone.now)

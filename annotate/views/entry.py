@@ -15,7 +15,8 @@ from annotate.config.privacy import client_address
 from annotate.errors import Refused
 from annotate.formats.prolific import Declined, Unanswered
 from annotate.forms.crowd import ConsentForm
-from annotate.models import Pool, Recruitment, Visit
+from annotate.models import Enrolment, Pool, Recruitment, Visit
+from annotate.queries.crowd import must_be_asked, terms_version
 from annotate.views.participants import cookie_name, known_person
 
 YEAR = 365 * 24 * 3600
@@ -44,6 +45,10 @@ def join(request: HttpRequest, key: str) -> HttpResponse:
         except (Declined, Unanswered):
             return render(request, "work/idle.html", {"why": "unverified"}, status=503)
         except Refused as error:
+            if isinstance(error, crowd.NoSubmission) and _may_be_preview(request, recruitment):
+                return _consent_page(
+                    request, pool, recruitment, _consent_form(request, recruitment), preview=True
+                )
             return render(request, "refused.html", {"reason": error}, status=403)
         known = visit.enrolment
     else:
@@ -52,11 +57,55 @@ def join(request: HttpRequest, key: str) -> HttpResponse:
         return redirect(known)
     if pool.state != Pool.State.OPEN:
         return render(request, "work/idle.html", {"why": pool.state, "visit": visit})
-    form = recruitment and ConsentForm.of(request, qualification=recruitment.qualification)
+    form = _consent_form(request, recruitment) if recruitment else None
     if request.method != "POST" or (form and not form.is_valid()):
-        return render(request, "work/join.html", {"pool": pool, "recruitment": recruitment, "form": form})
+        return _consent_page(request, pool, recruitment, form)
     enrolment = crowd.enter(pool, person, visit, not form or form.qualified)
     response = redirect(enrolment)
     options: dict[str, Any] = {"httponly": True, "samesite": "Lax", "secure": settings.SESSION_COOKIE_SECURE}
     response.set_signed_cookie(cookie_name(pool), enrolment.participant.pseudonym, max_age=YEAR, **options)
     return response
+
+
+def ask_consent(request: HttpRequest, enrolment: Enrolment) -> HttpResponse | None:
+    """What must come before any new work, if anything: consent to the terms, or a second try to qualify.
+
+    The page posts back to its own address. With nothing to ask, this costs one statement.
+    """
+    if not must_be_asked(enrolment):
+        return None
+    recruitment = Recruitment.objects.get(pool=enrolment.pool_id)
+    second_try = recruitment.visits.filter(enrolment=enrolment).exists()
+    # Whoever had a place before the terms were set is not tested for it now.
+    form = _consent_form(request, recruitment, with_questions=second_try)
+    if not form.is_valid():
+        context = {"second_try": second_try, "joined_earlier": not second_try}
+        return _consent_page(request, enrolment.pool, recruitment, form, **context)
+    if second_try:
+        crowd.try_again(enrolment, form.qualified)
+    else:
+        crowd.consent(recruitment, enrolment)
+    return redirect(enrolment)
+
+
+def _may_be_preview(request: HttpRequest, recruitment: Recruitment) -> bool:
+    """Prolific's preview has the study's id and no real submission. A pasted link has the placeholder."""
+    study = request.GET.get("STUDY_ID")
+    return request.method == "GET" and study in (recruitment.prolific_study, "{{%STUDY_ID%}}")
+
+
+def _consent_form(request: HttpRequest, recruitment: Recruitment, with_questions: bool = True) -> ConsentForm:
+    qualification = recruitment.qualification if with_questions else ""
+    return ConsentForm.of(request, qualification=qualification, version=terms_version(recruitment))
+
+
+def _consent_page(
+    request: HttpRequest,
+    pool: Pool,
+    recruitment: Recruitment | None,
+    form: ConsentForm | None,
+    **context: bool,
+) -> HttpResponse:
+    return render(
+        request, "work/join.html", {"pool": pool, "recruitment": recruitment, "form": form, **context}
+    )

@@ -17,11 +17,11 @@ from annotate.models import (
     Visit,
 )
 from annotate.queries import sql
-from annotate.queries.crowd import ledger
 from annotate.queries.work import progress
 from tests import build
+from tests.pages import PageClient
 from tests.prolific import CODE, STUDY, TOKEN
-from tests.site.crowd import AGREE, TERMS, complete, enter, recruit, sync
+from tests.site.crowd import AGREE, TERMS, complete, enter, erase, recruit, sync, totals
 
 
 def test_there_is_no_code_until_the_last_answer_commits_and_then_always_the_same(
@@ -29,21 +29,22 @@ def test_there_is_no_code_until_the_last_answer_commits_and_then_always_the_same
 ):
     recruitment, browser = (
         recruit(researcher, build.study(tmp_path).pool),
-        Client(raise_request_exception=False),
+        PageClient(raise_request_exception=False),
     )
     build.rate(person := enter(recruitment, client=browser))
     lease = rating.next_lease(person)
     last = reverse("answer", args=[person.key, lease.pk]), build.any_answers(build.sheet(lease))
+    screen = browser.get(person.get_absolute_url())
 
     def dropped(*_):
         raise OperationalError
 
     with monkeypatch.context() as patch:
         patch.setattr(sql, "insert", dropped)
-        assert browser.post(*last).status_code == 503
+        assert browser.post(*last, page=screen).status_code == 503
     assert 'id="code"' not in browser.get(person.get_absolute_url()).text and not Visit.objects.get().code
     pages = [
-        browser.post(*last, follow=True),
+        browser.post(*last, page=screen, follow=True),
         browser.get(reverse("join", args=[recruitment.pool.key]), follow=True),
     ]
     assert [re.findall(r'id="code">(\w+)', page.text) for page in pages] == [[Visit.objects.get().code]] * 2
@@ -68,9 +69,9 @@ def test_a_forged_or_unverifiable_arrival_takes_no_slot(paid, prolific, client):
         ours | {"PROLIFIC_PID": "x"},
     ]
     for query in [*forged, ours | {"SESSION_ID": "../studies"}, {}]:
-        assert client.post(reverse("join", args=[paid.pool.key], query=query), AGREE).status_code == 403
+        assert client.forge(reverse("join", args=[paid.pool.key], query=query), AGREE).status_code == 403
     prolific.down = True
-    assert client.post(reverse("join", args=[paid.pool.key], query=ours), AGREE).status_code == 503
+    assert client.forge(reverse("join", args=[paid.pool.key], query=ours), AGREE).status_code == 503
     assert not Enrolment.objects.exists() and not Visit.objects.exists()
 
 
@@ -90,7 +91,7 @@ def test_three_returns_let_three_new_people_finish(paid, prolific):
     assert "Your place has ended" in Client().get(leaving[0].get_absolute_url()).text
 
 
-def test_consent_and_one_try_at_the_qualification_come_before_any_work(researcher, tmp_path, client):
+def test_consent_and_the_qualification_come_before_any_work(researcher, tmp_path, client):
     pool = build.campaign(tmp_path).pool
     assert (
         "needs two or more"
@@ -101,10 +102,11 @@ def test_consent_and_one_try_at_the_qualification_come_before_any_work(researche
     )
     page = client.post(reverse("join", args=[pool.key]), {"form": "ConsentForm", "q1": 1})
     assert "&lt;i&gt;Copied" in page.text and "$0.25" in page.text and not Enrolment.objects.exists()
-    assert enter(recruitment, client=client, q1=0) == (failed := enter(recruitment, client=client, q1=1))
-    assert work.claim(failed) is None and "not a match" in client.get(failed.get_absolute_url()).text
+    assert work.claim(enter(recruitment, client=client, q1=0)) is None
     lease = work.claim(enter(recruitment, q1=1))
-    assert recruit(researcher, pool, reward="0", floor="15").reward == 100
+    researcher.forge(reverse("terms", args=[pool.pk]), TERMS | {"reward": "0", "floor": "15"})
+    recruitment.refresh_from_db()
+    assert (recruitment.reward, recruitment.floor) == (100, 1500)
     # Someone has consented and left, and the export works as soon as there is something in it.
     export = reverse("export", args=[pool.owner.corpus_id, "csv"])
     assert "has no summaries yet" in researcher.get(export).text
@@ -120,9 +122,10 @@ def test_erasing_leaves_nothing_of_a_person_and_frees_their_slots(researcher, tm
     build.study(tmp_path, systems=("alpha",)).items.first().candidates.create(
         text=mark, summary=Summary.objects.first()
     )
-    assert "still to be paid" in researcher.post(reverse("erase", args=[person.pk])).text
-    researcher.post(reverse("crowd", args=[campaign.pool_id]), {"promised": 25})
-    researcher.post(reverse("erase", args=[person.pk]))
+    assert "still to be paid" in erase(researcher, person).text
+    researcher.post(reverse("crowd", args=[campaign.pool_id]), {"make_batch": 125})
+    researcher.post(reverse("crowd", args=[campaign.pool_id]), {"record": 1})
+    erase(researcher, person)
     for model in (Summary, Answer, Candidate, Enrolment, Visit):
         assert mark not in str(list(model.objects.values())) and person.key not in str(
             list(model.objects.values())
@@ -131,11 +134,12 @@ def test_erasing_leaves_nothing_of_a_person_and_frees_their_slots(researcher, tm
 
 
 def test_no_poll_brings_an_erased_person_back(paid, prolific, researcher):
-    visit = complete(paid, prolific)
-    researcher.post(paid.get_absolute_url(), {"promised": 50})
+    visit = complete(paid, prolific, seconds=60)
+    researcher.post(paid.get_absolute_url(), {"pay": 50})
     build.run_jobs("bonuses")
     prolific.submissions["s0"]["status"] = "APPROVED"
     sync()
-    researcher.post(reverse("erase", args=[visit.enrolment_id]))
+    erase(researcher, visit.enrolment)
     sync()
-    assert list(Visit.objects.values_list("person", "enrolment")) == [("", None)] and ledger(paid).cost == 150
+    assert list(Visit.objects.values_list("person", "enrolment")) == [("", None)]
+    assert totals(paid) == (150, 150, 0, 0)

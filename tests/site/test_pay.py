@@ -15,6 +15,7 @@ from annotate.formats.prolific import Prolific, Submission
 from annotate.models import (
     Bonus,
     Enrolment,
+    Event,
     Visit,
 )
 from annotate.queries import datasets
@@ -24,12 +25,7 @@ from modelsvc import jobs, runner
 from modelsvc.models import Job
 from tests import build
 from tests.shared import shared_file
-from tests.site.crowd import complete, enter, recruit, sync
-
-
-def work_off(kind):
-    for job in Job.objects.filter(kind=kind, state="queued"):
-        runner.execute(job.pk)
+from tests.site.crowd import REJECT, complete, enter, recruit, sync, work_off
 
 
 def test_of_three_approvals_one_is_refused_with_its_reason(paid, prolific, researcher):
@@ -49,10 +45,10 @@ def test_of_three_approvals_one_is_refused_with_its_reason(paid, prolific, resea
 
 def test_only_a_person_with_a_reason_refuses_pay(paid, prolific, researcher):
     visit = complete(paid, prolific)
-    data = {"reject": "", "visit": visit.pk, "rejection_category": "LOW_EFFORT"}
+    data = REJECT | {"visit": visit.pk}
     assert "at least 100" in researcher.post(paid.get_absolute_url(), data | {"message": "No."}).text
     assert ledger(paid).owed
-    researcher.post(paid.get_absolute_url(), data | {"message": "Every score was the same. " * 5})
+    researcher.post(paid.get_absolute_url(), data)
     build.run_jobs("decide")
     assert prolific.submissions["s0"]["status"] == "REJECTED" and not ledger(paid).owed
 
@@ -69,10 +65,9 @@ def test_the_top_up_lifts_the_median_wage_to_the_floor_and_is_paid_once(paid, pr
         600,
         600,
     )
-    assert [researcher.post(paid.get_absolute_url(), {"pay": 300}).status_code for _ in range(2)] == [
-        302,
-        400,
-    ]
+    tabs = [researcher.get(paid.get_absolute_url()) for _ in range(2)]
+    replies = [researcher.post(paid.get_absolute_url(), {"pay": 300}, page=tab) for tab in tabs]
+    assert [reply.status_code for reply in replies] == [302, 400]
     build.run_jobs("bonuses")
     sync()
     book = ledger(paid)
@@ -108,17 +103,17 @@ def test_a_bonus_that_was_being_sent_is_never_sent_again(paid, prolific, researc
     received = prolific.submissions["s0"]["bonus_payments"]
     assert received == ([] if fault == "crash before" else [50]) and not ledger(paid).owed
     assert "We will not ask again" in researcher.get(paid.get_absolute_url()).text
-    researcher.post(paid.get_absolute_url(), {"batch": "b0"} | ({"paid": ""} if received else {}))
+    researcher.post(paid.get_absolute_url(), {"batch": "b0", "paid" if received else "not_paid": ""})
     assert ledger(paid).owed == (0 if received else 50) and not Bonus.objects.filter(state="sending").exists()
 
 
 @given(st.lists(st.tuples(st.integers(0, 900), st.floats(1, 7200)), min_size=1, max_size=9))
-def test_a_top_up_is_enough_and_for_an_odd_crowd_no_more(pay):
+def test_a_top_up_is_enough_and_no_more(pay):
     def wage(extra):
         return median((cents + extra) * 3600 / seconds for cents, seconds in pay)
 
     extra = top_up_for(pay, 1200)
-    assert wage(extra) >= 1200 - 1e-6 and (not extra or len(pay) % 2 == 0 or wage(extra - 1) < 1200 + 1e-6)
+    assert wage(extra) >= 1200 - 1e-6 and (not extra or wage(extra - 1) < 1200)
 
 
 def test_a_real_export_file_reconciles_and_its_demographics_are_not_kept(paid, researcher):
@@ -140,23 +135,29 @@ def test_work_that_the_filters_reject_is_still_paid(researcher, tmp_path):
     assert ",1,1.00,0.00,0.25" in researcher.get(reverse("payments", args=[campaign.pool_id])).text
 
 
-def test_someone_who_timed_out_is_flagged_and_their_work_counts_once_they_are_approved(
-    paid, prolific, researcher
-):
-    build.rate_all(enter(paid, prolific.arrive()))
+def test_someone_who_timed_out_is_paid_by_one_decision_and_counted_by_another(paid, prolific, researcher):
+    build.rate(person := enter(paid, prolific.arrive()))
     prolific.submissions["s0"]["status"] = "TIMED-OUT"
     sync()
     assert "unless you approve" in ledger(paid).lines[0].discrepancy and progress(paid.pool).done == 0
     researcher.post(paid.get_absolute_url(), {"approve": "", "visit": Visit.objects.get().pk})
     build.run_jobs("decide")
-    assert (progress(paid.pool).done, ledger(paid).promised) == (2, 50)
+    sync()
+    assert (progress(paid.pool).done, ledger(paid).promised) == (0, 25)
+    page = researcher.get(paid.get_absolute_url())
+    assert "withdrawing consent" in page.text
+    researcher.post(paid.get_absolute_url(), {"count": person.pk}, page=page)
+    sync()
+    assert (progress(paid.pool).done, ledger(paid).promised) == (1, 25)
+    assert Event.objects.filter(action="counted the work of", enrolment=person).count() == 1
 
 
 def test_a_bonus_that_was_given_at_prolific_is_not_given_again(paid, prolific, researcher):
-    complete(paid, prolific)
+    complete(paid, prolific, seconds=60)
+    sync()
     prolific.submissions["s0"]["bonus_payments"].append(30)
     for shown in (50, 20):
-        assert researcher.post(paid.get_absolute_url(), {"promised": shown}).status_code == 302
+        assert researcher.post(paid.get_absolute_url(), {"pay": shown}).status_code == 302
         assert not ledger(paid).promised
         build.run_jobs("bonuses")
     assert prolific.submissions["s0"]["bonus_payments"] == [30, 20]
@@ -173,7 +174,9 @@ def test_a_file_undoes_no_decision_and_a_poll_clears_a_wrong_one(paid, prolific)
 
 def test_a_night_away_is_not_working_time(researcher, tmp_path):
     recruitment = recruit(researcher, build.study(tmp_path).pool)
-    build.rate_all(person := enter(recruitment))
+    person = enter(recruitment)
     Enrolment.objects.update(created_at=F("created_at") - timedelta(days=1))
+    person.refresh_from_db()
+    build.rate_all(person)
     Client().get(person.get_absolute_url())
     assert 1800 <= Visit.objects.get().seconds < 1900
