@@ -54,19 +54,25 @@ class RenderedForm:
         controls = [control for control in element.find_all(tags) if not control.has_attr("form")]
         if element.has_attr("id"):
             controls += document.find_all(tags, form=element["id"])
-        if included := element.get("hx-include"):
-            for part in document.select(included):
+        # htmx takes this attribute from the nearest element that has it.
+        if holder := next(
+            (each for each in [element, *element.parents] if each.has_attr("hx-include")), None
+        ):
+            for part in document.select(holder["hx-include"]):
                 controls += part.find_all(tags) or [part]
         self.controls = [control for control in controls if not is_disabled(control)]
 
-    def posts_to(self, path):
+    @property
+    def target(self):
+        """The address that it posts to, or None for a form that does not post."""
         if self.element.has_attr("hx-post"):
-            target = self.element["hx-post"]
-        elif self.element.get("method", "").lower() == "post":
-            target = self.element.get("action", "")
-        else:
-            return False
-        return urlsplit(urljoin(self.address, target)).path == urlsplit(path).path
+            return urljoin(self.address, self.element["hx-post"])
+        if self.element.get("method", "").lower() == "post":
+            return urljoin(self.address, self.element.get("action", ""))
+        return None
+
+    def posts_to(self, path):
+        return self.target is not None and urlsplit(self.target).path == urlsplit(path).path
 
     def filled_with(self, data):
         fields = {}

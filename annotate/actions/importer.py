@@ -93,8 +93,24 @@ def import_table(source: Mapped, kind: str, target: Target, user: User | None = 
     return corpus, said
 
 
+def require_unused_name(project: Project, name: str) -> None:
+    """For a new corpus. One that a job is still importing holds its name too."""
+    importing = project.imports.filter(corpus_name__iexact=name, job__state__in=Job.ACTIVE)
+    if project.corpora.filter(name__iexact=name).exists() or importing.exists():
+        raise Refused(
+            f"This project already has a corpus named “{name}”. "
+            "Choose another name, or add the file on that corpus’s Articles page."
+        )
+
+
 def receive(
-    project: Project, user: User, corpus_name: str, files: Sequence[tuple[str, IO[bytes]]], dataset: str = ""
+    project: Project,
+    user: User,
+    corpus_name: str,
+    files: Sequence[tuple[str, IO[bytes]]],
+    dataset: str = "",
+    *,
+    starts_corpus: bool = False,
 ) -> Import:
     """Keep one table, or the files of one folder, or else a Hugging Face dataset's name."""
     names = [
@@ -117,7 +133,9 @@ def receive(
     with transaction.atomic():
         if upload:
             upload.save()
-        return project.imports.create(user=user, corpus_name=corpus_name, upload=upload, source=source)
+        return project.imports.create(
+            user=user, corpus_name=corpus_name, upload=upload, source=source, starts_corpus=starts_corpus
+        )
 
 
 def source_of(record: Import) -> Mapped:
@@ -133,6 +151,8 @@ def start(
     record: Import, kind: str, columns: Mapping[str, str], constants: Mapping[str, str], *, wait: bool = True
 ) -> None:
     """With `wait`, a small file is imported at once. Otherwise a job does it."""
+    if record.starts_corpus:  # The name may have been taken since the upload.
+        require_unused_name(record.project, record.corpus_name)
     record.kind, record.columns, record.constants = kind, columns, constants
     record.save(update_fields=["kind", "columns", "constants"])
     small = record.upload and record.upload.manifest["bytes"] < INLINE_BYTES

@@ -8,6 +8,7 @@ from django.db.models import F
 from annotate.errors import Refused
 from annotate.formats.newts import Brief
 from annotate.models import ArticleTopics, Corpus, Topic, TopicSet
+from annotate.queries.topics import selection
 from modelsvc import jobs
 from modelsvc.models import Artifact, Job
 
@@ -83,10 +84,15 @@ def keep_best(topic_set: TopicSet, percent: int) -> None:
     topic_set.topics.filter(pk__in=ranked[: max(2, round(len(ranked) * percent / 100))]).update(kept=True)
 
 
-@transaction.atomic
 def select(topic_set: TopicSet, each: float, together: float) -> None:
     """Make this model and these thresholds choose the articles of the corpus's next campaigns."""
     if not topic_set.artifact_id:
         raise Refused("This topic model is still being made. Try again when its job has finished.")
-    TopicSet.objects.filter(pk=topic_set.pk).update(each=each, together=together)
-    Corpus.objects.filter(pk=topic_set.corpus_id).update(topic_set=topic_set)
+    if not selection(topic_set, each, together).pairs:
+        raise Refused(
+            "No article has two kept topics above these thresholds, so nothing was selected. "
+            "Lower the thresholds, or keep more topics."
+        )
+    with transaction.atomic():
+        TopicSet.objects.filter(pk=topic_set.pk).update(each=each, together=together)
+        Corpus.objects.filter(pk=topic_set.corpus_id).update(topic_set=topic_set)

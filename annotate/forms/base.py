@@ -52,6 +52,12 @@ class Form(forms.Form):
     def form_name(self) -> str:
         return type(self).__name__
 
+    def problems(self) -> str:
+        """Every error as one text, for a form that is not drawn again."""
+        problems = [str(error) for error in self.non_field_errors()]
+        problems += [f"{field.label}: {error}" for field in self for error in field.errors]
+        return " ".join(problems)
+
     @contextmanager
     def refusals(self) -> Iterator[None]:
         """Show an action's refusal on the form."""

@@ -4,7 +4,8 @@ from typing import IO, Any
 from django import forms
 from django.db.models import QuerySet
 
-from annotate.actions.importer import KINDS, Preview
+from annotate.actions.importer import KINDS, Preview, require_unused_name
+from annotate.errors import Refused
 from annotate.forms.base import TABLE_TYPES, Form
 from annotate.models import Project
 
@@ -54,6 +55,22 @@ class NewCorpusForm(UploadForm):
     def __init__(self, *args: Any, projects: QuerySet[Project], **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["project"].queryset = projects  # type: ignore[attr-defined]
+
+    def clean_name(self) -> str:
+        if not self.cleaned_data["name"].isprintable():
+            raise forms.ValidationError(
+                "Use ordinary spaces in the name, and no tabs or invisible characters."
+            )
+        return self.cleaned_data["name"]
+
+    def clean(self) -> dict[str, Any]:
+        data = super().clean()
+        if "name" in data and "project" in data:
+            try:
+                require_unused_name(data["project"], data["name"])
+            except Refused as error:
+                self.add_error("name", str(error))
+        return data
 
 
 class OutputsForm(UploadForm):

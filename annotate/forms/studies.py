@@ -83,7 +83,7 @@ class StudyForm(Form):
             self.add_error("target", "Choose one of the systems ticked above.")
         if self.criteria is not None:
             if not self.criteria.is_valid():
-                raise forms.ValidationError("Each criterion needs a name, a question and a scale.")
+                raise forms.ValidationError("A criterion is incomplete. See the notes beside its fields.")
             names = [criterion.name.casefold() for criterion in self._criteria()]
             if len(set(names)) < len(names):
                 raise forms.ValidationError("Give each criterion a different name.")

@@ -125,6 +125,13 @@ class PolicyForm(Form):
                     widget=forms.Select({"aria-label": f"{name}: a {outcome} leads to"}),
                 )
 
+    def clean(self) -> dict[str, Any]:
+        if not self.errors:
+            for name, rule in self.policy().rules.items():
+                for part, problem in rule.problems(name).items():
+                    self.add_error(f"{name}_{part}", problem)
+        return self.cleaned_data
+
     def rows(self) -> list[tuple[str, str, list[forms.BoundField]]]:
         parts = ("flag_at", "on_flag", "fail_at", "on_fail")
         return [(name, about, [self[f"{name}_{part}"] for part in parts]) for name, about in CHECKS.items()]

@@ -22,4 +22,9 @@ class Migration(migrations.Migration):
                 ("started_at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
             ],
         ),
+        migrations.AddField(
+            model_name="import",
+            name="starts_corpus",
+            field=models.BooleanField(db_default=False, default=False),
+        ),
     ]

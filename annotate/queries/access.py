@@ -45,6 +45,12 @@ def member_for(user: User, model: type[Model], pk: int) -> Member | None:
     )
 
 
+def role_needed(member: Member, needed: Role) -> str:
+    """The one wording for what a member's role does not allow."""
+    mine = member.get_role_display().lower()
+    return f"This needs the {needed.label.lower()} role, and you are a {mine} in this project. Ask an owner."
+
+
 def projects_of(user: User, role: Role = Role.VIEWER) -> QuerySet[Project]:
     return Project.objects.filter(members__user=user, members__role__gte=role).order_by("pk")
 

@@ -12,7 +12,8 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from annotate.designs import Question
-from annotate.models import Check, Enrolment, Recruitment
+from annotate.models import Check, Enrolment, Member, Recruitment, Role
+from annotate.queries.access import role_needed
 from ctrlsum.control import mentions
 from ctrlsum.text import content_words, fold, sentence_spans, stem, word_spans
 
@@ -98,6 +99,16 @@ def person(context: Any, enrolment: Enrolment) -> str:
     if enrolment.label and getattr(context["request"], "is_owner", False):
         return enrolment.label
     return enrolment.participant.pseudonym
+
+
+@register.simple_tag(takes_context=True)
+def role_note(context: Any, needed: Role) -> str:
+    return role_needed(context["request"].member, needed)
+
+
+@register.filter
+def is_at_least(member: Member, role: str) -> bool:
+    return member.role >= Role[role.upper()]
 
 
 @register.filter

@@ -16,7 +16,7 @@ from django.utils.module_loading import import_string
 
 from annotate.errors import Refused
 from annotate.models import Member, Role
-from annotate.queries.access import member_for
+from annotate.queries.access import member_for, role_needed
 from annotate.views.once import once
 from annotate.views.refusals import refusal
 from ctrlsum.systems.names import parse
@@ -46,11 +46,6 @@ def page(
 
     # A repeat is recognised before the row is looked up, since the first sending may have deleted it.
     return path(route, once(guarded), name=name)
-
-
-def role_needed(member: Member, needed: Role) -> str:
-    mine = member.get_role_display().lower()
-    return f"You are a {mine} in this project, and this needs the {needed.label.lower()} role. Ask an owner."
 
 
 def researcher(request: HttpRequest) -> User:

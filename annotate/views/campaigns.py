@@ -72,6 +72,7 @@ def writer(request: HttpRequest, pk: int) -> HttpResponse:
         enrolment.pool.campaign.corpus,
         "Write",
         "campaigns/writer.html",
+        form=form,
         enrolment=enrolment,
         writer=enrolment.participant,
         verdicts=summaries.tally(theirs),

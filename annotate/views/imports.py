@@ -8,7 +8,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from annotate.actions import importer
 from annotate.errors import Refused
-from annotate.forms.imports import MappingForm, UploadForm
+from annotate.forms.imports import MappingForm, NewCorpusForm, UploadForm
 from annotate.models import Import, Project
 from annotate.views.access import require_hub_names, researcher
 from annotate.views.base import one_of
@@ -21,7 +21,9 @@ def receive(request: HttpRequest, form: UploadForm, project: Project, corpus_nam
     require_hub_names(user, [name := dataset.partition(":")[0]])
     if name and "/" not in name:  # A bare "json" or "csv" would read the server's working folder.
         raise Refused("Give the dataset's whole name, as OWNER/NAME.")
-    record = importer.receive(project, user, corpus_name, form.uploads, dataset)
+    record = importer.receive(
+        project, user, corpus_name, form.uploads, dataset, starts_corpus=isinstance(form, NewCorpusForm)
+    )
     if dataset:  # It may take long to download, so a job tries it as it is. If that fails, it can be mapped.
         importer.start(record, "" if form.default == "articles" else form.default, {}, {})
     return redirect(reverse("import", args=[record.pk], query={"for": form.default}))

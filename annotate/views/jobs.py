@@ -9,7 +9,6 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import filesizeformat
 from django.views.decorators.http import require_POST
-from django_htmx.http import HttpResponseClientRefresh
 
 from annotate.models import Corpus
 from annotate.queries.corpora import recent_jobs, stuck_checks
@@ -64,7 +63,8 @@ def change(request: HttpRequest, pk: int) -> HttpResponse:
         jobs.retry(job)
     else:
         jobs.cancel(job)
-    return HttpResponseClientRefresh()
+    # The page reloads itself, unless that would wipe a form in use.
+    return HttpResponse(status=204, headers={"HX-Trigger": "job-ended"})
 
 
 @require_POST

@@ -1,18 +1,19 @@
 import random
+import re
+import secrets
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
-from annotate.actions.experiments import play
+from annotate.actions.playground import jobs_of, play
+from annotate.errors import Refused
 from annotate.formats.articles import MAX_ARTICLE
 from annotate.forms.modelling import PlayForm
 from annotate.models import Corpus
-from annotate.queries.modelling import play_scope
 from annotate.views.access import member, require_hub_systems
 from annotate.views.base import corpus_page, number
 from ctrlsum.control.entity import names
-from modelsvc.models import Job
 
 MAX_NAMES = 30
 
@@ -27,8 +28,8 @@ def playground(request: HttpRequest, pk: int) -> HttpResponse:
         project_id=corpus.project_id,
         initial={"article": text, "systems": ["default", request.GET.get("system", "lead-3")]},
     )
-    page = "playground/playground.html"
-    return corpus_page(request, corpus, "Generate", page, form=form, names=names(text)[:MAX_NAMES])
+    context = {"form": form, "names": names(text)[:MAX_NAMES], "tab": secrets.token_hex(8)}
+    return corpus_page(request, corpus, "Generate", "playground/playground.html", **context)
 
 
 @require_POST
@@ -40,10 +41,18 @@ def entities(request: HttpRequest, pk: int) -> HttpResponse:
 def outputs(request: HttpRequest, pk: int) -> HttpResponse:
     """A POST starts the systems; the answer polls with GET until they have ended."""
     me = member(request)
-    form = PlayForm(request.POST or None, project_id=me.project_id)
+    tab = request.POST.get("tab") or request.GET.get("tab", "")
+    if not re.fullmatch("[0-9a-f]{0,16}", tab):
+        raise Refused("This page is out of date. Reload it.")
+    if request.method != "POST":
+        plays = list(jobs_of(me, tab))
+        # A duplicated tab has the same name, so the poll also says which request it is waiting for.
+        if "job" in request.GET and number(request.GET["job"]) not in [job.pk for job in plays]:
+            raise Refused("A request from another tab has taken this one’s place. Ask again.")
+        return render(request, "playground/outputs.html", {"plays": plays, "tab": tab})
+    form, plays = PlayForm(request.POST, project_id=me.project_id), []
     if form.is_valid():
         with form.refusals():
             require_hub_systems(me, form.cleaned_data["systems"])
-            play(me, form.cleaned_data["systems"], form.request)
-    jobs = [] if form.errors else list(Job.objects.filter(scope=play_scope(me)).order_by("pk"))
-    return render(request, "playground/outputs.html", {"form": form, "plays": jobs})
+            plays = play(me, form.cleaned_data["systems"], form.request, tab)
+    return render(request, "playground/outputs.html", {"form": form, "plays": plays, "tab": tab})

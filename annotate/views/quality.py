@@ -7,10 +7,11 @@ from django.shortcuts import get_object_or_404, redirect
 from annotate.actions import review
 from annotate.actions.studies import create_pilot
 from annotate.forms.writing import PilotForm, PolicyChoiceForm, PolicyForm, SpotCheckForm
-from annotate.models import Corpus, SpotCheck
+from annotate.models import Corpus, Role, SpotCheck
 from annotate.queries import summaries
 from annotate.queries.corpora import studies, with_progress
 from annotate.queries.pilots import pilot_report
+from annotate.views.access import member
 from annotate.views.base import corpus_page, log, number
 
 
@@ -49,7 +50,10 @@ def samples(request: HttpRequest, pk: int) -> HttpResponse:
             )
     if pilot.is_valid():
         with pilot.refusals():
-            return redirect(create_pilot(corpus, **pilot.cleaned_data))
+            created = create_pilot(corpus, **pilot.cleaned_data)
+            if member(request).role < Role.OWNER:
+                messages.info(request, "The pilot is drawn. Ask an owner to invite its experts and open it.")
+            return redirect(created)
     pilots = with_progress(studies(corpus, pilots=True))
     checks = corpus.spot_checks.order_by("-pk")
     return corpus_page(

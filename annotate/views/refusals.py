@@ -1,4 +1,4 @@
-"""Saying why a request was not carried out, as a page or, to htmx, as a sentence that site.js places."""
+"""Saying why a request was not carried out, as a page or, to htmx, as a sentence that forms.js places."""
 
 from urllib.parse import urlsplit
 

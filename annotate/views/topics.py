@@ -32,7 +32,15 @@ def models(request: HttpRequest, pk: int) -> HttpResponse:
         sets = list(topic_sets(corpus))
         compare = len({each.k for each in sets if each.origin == TopicSet.Origin.FITTED}) > 1  # type: ignore[attr-defined]
         return corpus_page(
-            request, corpus, "Topics", "topics/models.html", fit=fit, load=load, sets=sets, compare=compare
+            request,
+            corpus,
+            "Topics",
+            "topics/models.html",
+            fit=fit,
+            load=load,
+            is_administrator=researcher(request).is_superuser,
+            sets=sets,
+            compare=compare,
         )
     return redirect("topics", pk)
 
@@ -62,7 +70,10 @@ def workbench(request: HttpRequest, pk: int) -> HttpResponse:
             topics.select(topic_set, **select.cleaned_data)
             messages.success(request, "The articles are selected. A campaign can now ask writers for them.")
             return redirect("campaigns", topic_set.corpus_id)
-    page = paginate(request, topic_set.topics.order_by("-kept", "-npmi", "number"), 20)
+    # The order must not depend on anything that the page edits, or topics would move between its pages.
+    page = paginate(request, topic_set.topics.order_by("-npmi", "number"), 20)
+    stored = {"each": topic_set.each, "together": topic_set.together}
+    thresholds = stored | getattr(select, "cleaned_data", {})
     examples = Article.objects.filter(pk__in=[pk for topic in page for pk in topic.examples])
     openings = dict(examples.annotate(opening=Left("text", 120)).values_list("pk", "opening"))
     return corpus_page(
@@ -75,7 +86,7 @@ def workbench(request: HttpRequest, pk: int) -> HttpResponse:
         select=select,
         page=page,
         topics=[(topic, [(pk, openings[pk]) for pk in topic.examples]) for topic in page],
-        selection=selection(topic_set, topic_set.each, topic_set.together),
+        selection=selection(topic_set, **thresholds),
     )
 
 
@@ -92,6 +103,6 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
     topic = get_object_or_404(Topic, pk=pk)
     form = TopicForm(request.POST)
     if not form.is_valid():
-        return HttpResponse("Not saved: a topic needs phrases, of at most 2,000 characters.")
+        raise Refused(form.problems())
     topics.edit_topic(topic, **form.cleaned_data, kept="kept" in request.POST)
     return HttpResponse("Saved", headers={"HX-Trigger": "topic-saved"})

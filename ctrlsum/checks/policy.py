@@ -11,6 +11,16 @@ from ctrlsum.checks.finding import Finding, Outcome
 
 Verdict = Literal["accept", "review", "reject"]
 VERDICTS: tuple[Verdict, ...] = ("accept", "review", "reject")
+# A share is at most 1, and at most three sentences can be missing. The scaled scores fail at 2 by default.
+HIGHEST_THRESHOLDS = {
+    "length": 3,
+    "copy": 1,
+    "reuse": 1,
+    "typing": 1,
+    "topic": 3,
+    "grounding": 10,
+    "language": 10,
+}
 
 
 @dataclass(frozen=True)
@@ -31,6 +41,23 @@ class Rule:
                 isinstance(threshold, int | float) and math.isfinite(threshold)
             ):
                 raise ValueError(f"A threshold must be a finite number, not {threshold!r}.")
+
+    def problems(self, check: str) -> dict[str, str]:
+        """Why this rule makes no sense for a check, by field. Stored rules are not held to this."""
+        found = {}
+        highest = HIGHEST_THRESHOLDS.get(check, math.inf)
+        for field, threshold in (("flag_at", self.flag_at), ("fail_at", self.fail_at)):
+            if threshold is not None and threshold <= 0:
+                found[field] = "Use more than 0, or it would catch sound summaries too."
+            elif threshold is not None and threshold > highest:
+                found[field] = f"Use at most {highest}, or leave it empty for never."
+        if self.flag_at is None or self.fail_at is None:
+            return found
+        if not found and self.flag_at >= self.fail_at:
+            found["flag_at"] = "Use less than the threshold for failing, or nothing would be flagged."
+        if VERDICTS.index(self.on_flag) > VERDICTS.index(self.on_fail):
+            found["on_fail"] = "A failure cannot be treated more kindly than a flag."
+        return found
 
 
 @dataclass(frozen=True)

@@ -37,16 +37,10 @@ document.addEventListener("keydown", (event) => {
   control.click();
 });
 
-// A reload must not wipe what is being typed, nor cut off a form on its way.
-let busy = false;
+// A reload must not wipe what is being typed or was just refused, nor cut off a form on its way.
+let busy = document.querySelector("form :is(.errorlist, [role=alert])") !== null;
 for (const activity of ["input", "beforeunload"]) addEventListener(activity, () => (busy = true));
 document.addEventListener("job-ended", () => {
   if (busy) document.getElementById("job-ended").hidden = false;
   else location.replace(location.pathname + location.search);
 });
-
-for (const failure of ["htmx:sendError", "htmx:responseError"]) {
-  document.addEventListener(failure, ({ detail }) => {
-    if (detail.target.matches("[role=status]")) detail.target.textContent = "Not saved: the server did not answer.";
-  });
-}
