@@ -1,4 +1,4 @@
-"""Experiments, the studies made from them, and the playground's requests."""
+"""Starting experiments."""
 
 import random
 from collections import Counter
@@ -8,18 +8,19 @@ from pathlib import Path
 
 from django.db import transaction
 
-from annotate.actions import studies
+from annotate.actions import inputs
+from annotate.actions.experiment_studies import study_from as study_from  # Defined here in release 0.1.
 from annotate.actions.imports import Target, batches
 from annotate.actions.outputs import article_ids
-from annotate.designs import MAX_SYSTEMS, PRESETS
+from annotate.actions.playground import play as play  # Defined here in release 0.1.
 from annotate.errors import Refused
 from annotate.formats.outputs import read_asks
-from annotate.models import Ask, Corpus, Experiment, Member, Study
-from annotate.queries import offers
-from annotate.queries.modelling import TASKS, eligible, play_scope
-from ctrlsum.control import Request
+from annotate.formats.rows import Row
+from annotate.models import Ask, Corpus, Experiment, Training
+from annotate.models.inputs import ExperimentInputs
+from annotate.queries import leakage
+from annotate.queries.modelling import eligible
 from modelsvc import jobs
-from modelsvc.models import Job
 
 
 @dataclass(frozen=True)
@@ -37,23 +38,56 @@ class Plan:
 def start_experiment(corpus: Corpus, plan: Plan, requests: Path | None = None) -> Experiment:
     """`requests` is a table of further requests, such as questions, with their references."""
     corpus = Target.of(corpus).locked()
-    seen = corpus.trainings.filter(name__in=[name.partition(",")[0] for name in plan.systems]).first()
-    if seen and plan.tasks and not plan.split:
-        raise Refused(f"“{seen.name}” was trained on this corpus, so choose its test or validation articles.")
-    pool = list(eligible(corpus, plan.tasks, plan.split).order_by("pk").values_list("pk", flat=True))
-    if plan.tasks and not pool:
-        raise Refused("No such article has what these controls need: a reference, or an accepted summary.")
+    trainings = usable_trainings(corpus, plan.systems)
+    pool, left_out = _pool(corpus, plan, trainings)
     random.Random(plan.seed).shuffle(pool)
     experiment = corpus.experiments.create(
         name=f"Experiment {corpus.experiments.count() + 1}",
         systems=list(plan.systems),
         tasks=list(plan.tasks),
-        articles=pool[: plan.articles] if plan.tasks else [],
+        articles=pool[: plan.articles],
         bertscore=plan.bertscore,
         seed=plan.seed,
     )
-    for rows in batches(read_asks(requests)) if requests else ():
-        ids = article_ids(corpus, [row for row, _ in rows], Counter())
+    if requests:
+        _store_requests(experiment, requests, trainings)
+    experiment.trainings.set(training for training in trainings if not training.artifact_id)
+    inputs.fix_experiment(experiment, ExperimentInputs(plan.split, len(pool), left_out), trainings)
+    return start_when_trained(experiment.pk)
+
+
+def usable_trainings(corpus: Corpus, systems: Sequence[str]) -> list[Training]:
+    """The models trained here among these systems. An experiment waits for one that is still training."""
+    trainings = list(dict.fromkeys(leakage.trainings_named(corpus.project_id, systems).values()))
+    for training in trainings:
+        if not training.artifact_id and not (training.job and training.job.active):
+            raise Refused(f"The training of “{training.name}” has stopped short. Try it again first.")
+    return trainings
+
+
+def _pool(corpus: Corpus, plan: Plan, trainings: Sequence[Training]) -> tuple[list[int], list[int]]:
+    """The ids of the articles to draw from, and of those left out because a model was trained on them."""
+    if not plan.tasks:
+        return [], []
+    for training in trainings:
+        if training.corpus_id == corpus.pk and plan.split not in ("test", "validation"):
+            raise Refused(
+                f"“{training.name}” was trained on this corpus, so choose its test or validation articles."
+            )
+    pool = list(eligible(corpus, plan.tasks, plan.split).order_by("pk").values_list("pk", flat=True))
+    if not pool:
+        raise Refused("No such article has what these controls need: a reference, or an accepted summary.")
+    seen = leakage.trained_on_by(trainings, corpus)
+    unseen = [pk for pk in pool if pk not in seen]
+    if not unseen:
+        raise Refused(f"“{seen[pool[0]]}” was trained on these articles, in another corpus. Choose others.")
+    return unseen, [pk for pk in pool if pk in seen]
+
+
+def _store_requests(experiment: Experiment, requests: Path, trainings: Sequence[Training]) -> None:
+    first_rows: dict[int, Row] = {}
+    for rows in batches(read_asks(requests)):
+        ids = article_ids(experiment.corpus, [row for row, _ in rows], Counter())
         Ask.objects.bulk_create(
             Ask(
                 experiment=experiment,
@@ -65,7 +99,16 @@ def start_experiment(corpus: Corpus, plan: Plan, requests: Path | None = None) -
             )
             for row, references in rows
         )
-    return start_when_trained(experiment.pk)
+        if trainings:
+            for row, _ in rows:
+                first_rows.setdefault(ids[row.key], Row(row.row.file, row.row.number, {}))
+    # Only now, because the file may have brought copies of training articles under other ids.
+    seen = leakage.trained_on_by(trainings, experiment.corpus)
+    for article_id, place in first_rows.items():
+        if article_id in seen:
+            raise place.error(
+                f"“{seen[article_id]}” was trained on this article. Ask it about test or validation articles."
+            )
 
 
 def start_when_trained(pk: int) -> Experiment:
@@ -76,40 +119,3 @@ def start_when_trained(pk: int) -> Experiment:
         experiment.job = jobs.enqueue("experiment", title=title, scope=scope, experiment_id=pk)
         experiment.save(update_fields=["job"])
     return experiment
-
-
-def study_from(experiment: Experiment, task: str) -> Study:
-    """A draft on the outputs for one task. A lone system is set beside its uncontrolled self, or lead-3.
-
-    Of more systems than fit on a screen, it takes the best by ROUGE-1.
-    """
-    results = experiment.results.select_related("system")
-    ranked = sorted(
-        results.filter(task=task), key=lambda each: -(each.figures.get("rouge1", {}).get("value") or 0)
-    )
-    names = [result.system.name for result in sorted(ranked[:MAX_SYSTEMS], key=lambda each: each.pk)]
-    if not names:
-        raise Refused("This experiment has no outputs for that control yet.")
-    if len(names) == 1:
-        plain = results.filter(task="none").exclude(task=task).first()
-        names.append(plain.system.name if plain else offers.LEAD)
-    design = PRESETS["quality" if task == "none" else "control"]
-    articles = frozenset(experiment.asks.values_list("article", flat=True))
-    name = f"{experiment.name}: {TASKS[task].lower()}"
-    plan = studies.Plan(name, design, names, seed=experiment.seed, articles=articles)
-    return studies.create_study(experiment.corpus, plan)
-
-
-@transaction.atomic
-def play(member: Member, systems: Sequence[str], request: Request) -> None:
-    """A job for each system, in place of this user's last ones, so that no pasted text piles up."""
-    Job.objects.filter(scope=play_scope(member)).delete()
-    for name in systems:
-        jobs.enqueue(
-            "play",
-            title=name,
-            scope=play_scope(member),
-            project_id=member.project_id,
-            name=name,
-            **vars(request),
-        )

@@ -9,11 +9,14 @@ from typing import Any
 
 from django.db import transaction
 
-from annotate.actions.experiments import start_when_trained
+from annotate.actions import inputs
+from annotate.actions.experiments import start_when_trained, usable_trainings
 from annotate.actions.imports import Target
 from annotate.actions.training import start_training
 from annotate.errors import Refused
 from annotate.models import Experiment, Release, Training
+from annotate.models.inputs import ExperimentInputs
+from annotate.queries import leakage
 from ctrlsum.training import TOPIC_METHODS, Recipe, preset
 from modelsvc import jobs
 
@@ -69,6 +72,11 @@ def start_grid(release: Release, grid: Grid) -> Experiment:
                 f"This release has no summary in its {split} split. Collect more, and release again."
             )
     trainings = [_training(release, recipe, name) for recipe, name in cells.items()]
+    others = usable_trainings(corpus, grid.systems)
+    # A model from another corpus may have been trained on what is the test split here.
+    seen = leakage.trained_on_by(others, corpus)
+    tested = corpus.articles.filter(split="test").exclude(tasks__submissions=None).order_by("pk")
+    left_out = [pk for pk in tested.values_list("pk", flat=True) if pk in seen]
     experiment = corpus.experiments.create(
         name=f"Experiment {corpus.experiments.count() + 1}",
         systems=list(dict.fromkeys(["lead-3", *grid.systems, *(each.name for each in trainings)])),
@@ -77,7 +85,9 @@ def start_grid(release: Release, grid: Grid) -> Experiment:
         release=release,
         size=grid.articles,
     )
-    experiment.trainings.set(trainings)
+    experiment.trainings.set([*trainings, *(other for other in others if not other.artifact_id)])
+    sample = ExperimentInputs("test", release.artifact.manifest["splits"]["test"]["articles"], left_out)
+    inputs.fix_experiment(experiment, sample, [*trainings, *others])
     start_when_trained(experiment.pk)
     return Experiment.objects.get(pk=experiment.pk)
 

@@ -41,6 +41,12 @@ def import_outputs(
             for row in rows:
                 request = {"article_id": articles[row.key], "control": row.control, "value": row.value}
                 output = Output(system=systems[row.system], group=row.group, text=row.text, **request)
+                is_new = (output.system_id, output.article_id, row.control, row.value) not in known
+                if is_new and output.system.signature:
+                    # An experiment would take the row for that system's own output, and score it as such.
+                    raise row.row.error(
+                        f"'{row.system}' names outputs that were generated here. Give yours another name."
+                    )
                 if (
                     known.setdefault(
                         (output.system_id, output.article_id, row.control, row.value), output

@@ -2,22 +2,27 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Max
 
+from annotate.actions import inputs
 from annotate.actions.projects import log
 from annotate.errors import Refused
 from annotate.models import Corpus, Release
-from annotate.queries.datasets import has_data, why_empty
+from annotate.queries.datasets import has_data, last_licence, why_empty
 from modelsvc import artifacts, jobs
 
 
 @transaction.atomic
 def start_release(
-    corpus: Corpus, licence: str = "", with_text: bool = True, user: User | None = None
+    corpus: Corpus, licence: str | None = None, with_text: bool = True, user: User | None = None
 ) -> Release:
+    """Of the data as it stands now, however long its job waits. With no licence, the last release's."""
     corpus = Corpus.objects.select_for_update(no_key=True).get(pk=corpus.pk)
     if not has_data(corpus):
         raise Refused(why_empty(corpus))
     version = corpus.releases.aggregate(last=Max("version", default=0))["last"] + 1
+    if licence is None:
+        licence = last_licence(corpus)
     release = corpus.releases.create(version=version, licence=licence, with_text=with_text)
+    inputs.fix_release(release)
     title = f"Write release {version}"
     release.job = jobs.enqueue("release", title=title, scope=corpus.scope, release_id=release.pk)
     release.save(update_fields=["job"])

@@ -1,25 +1,40 @@
 """Building a study: sampling its items, and copying their texts."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, product
+from functools import partial
+from itertools import product
 
 from django.db import transaction
 from django.db.models.functions import Length
 
-from annotate.actions import work
+from annotate.actions import inputs, work
 from annotate.designs import PILOT, Design
 from annotate.errors import Refused
-from annotate.models import Article, Candidate, Corpus, Item, Pool, Screen, Study, Unit
+from annotate.models import Article, Candidate, Corpus, Item, Pool, Result, Screen, Study, Unit
+from annotate.models.inputs import Draw
 from annotate.models.writing import Outcome
-from annotate.queries import offers
+from annotate.queries import leakage, offers
+from annotate.queries.draws import draw
 from annotate.queries.offers import Lineup, Offer
 from annotate.queries.summaries import current
 from ctrlsum.text import sentences
 from modelsvc import jobs
 
 MAX_SENTENCES = 60
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The experiment that a study is made from. A system's outputs may come from several."""
+
+    experiment: int
+    task: str
+    # The group of each request that it made, by article id, control and value.
+    requests: Mapping[tuple[int, str, str], str]
+    # How many systems answered them.
+    contenders: int
 
 
 @dataclass(frozen=True)
@@ -38,6 +53,7 @@ class Plan:
     screens_per_rater: int | None = None
     # Only these articles, by id.
     articles: frozenset[int] | None = None
+    origin: Origin | None = None
 
 
 @transaction.atomic
@@ -45,26 +61,23 @@ def create_study(corpus: Corpus, plan: Plan) -> Study:
     """A draft, for the researcher to preview and then open."""
     if plan.design.scale == "sentence":
         found = [Lineup(Offer(pk), {}) for pk in corpus.articles.order_by("pk").values_list("pk", flat=True)]
-        usable: Iterator[Lineup] = map(_with_sentences, offers.shuffled(found, plan.seed))
         plan = replace(plan, systems=(), long_source=0)
+        chosen, how = draw(found, plan.items, plan.seed, prepare=_with_sentences)
     else:
         if plan.long_source is not None and offers.REFERENCE in plan.systems:
             raise Refused("The reference cannot both stand in for long articles and be rated. Choose one.")
-        found = offers.lineups(corpus, plan.systems, plan.seed)
-        found = [each for each in found if plan.articles is None or each.request.article_id in plan.articles]
-        controlled = [lineup for lineup in found if lineup.request.control != "none"]
-        if not controlled and plan.design.needs_control:
-            raise Refused("This design needs a controlled system, with articles in common with the others.")
-        found = offers.shuffled(controlled or found, plan.seed)
-        if not any(page.show_control for page in plan.design.pages):
+        chosen, how = draw(
+            _population(corpus, plan),
+            plan.items,
+            plan.seed,
             # Two requests on one article would look like one item, and have its plain summary rated twice.
-            found = offers.one_an_article(found)
-        usable = (lineup for lineup in map(offers.with_texts, found) if _comparable(lineup, plan.design))
-    chosen = list(islice(usable, plan.items))
+            one_an_article=not any(page.show_control for page in plan.design.pages),
+            prepare=partial(_comparable, design=plan.design),
+        )
     if not chosen:
         raise Refused("These systems have no item in common on which their summaries differ.")
-    random.Random(plan.seed).shuffle(chosen)
-    study = _store(corpus, plan, chosen, len(found))
+    study = _store(corpus, plan, chosen, how.articles if how.one_an_article else how.requests)
+    inputs.record(study, _with_systems(how, corpus, plan, chosen))
     if plan.systems:
         start_scoring(study)
     return study
@@ -85,7 +98,9 @@ def create_pilot(corpus: Corpus, size: int, experts: int, seed: int) -> Study:
     random.Random(seed).shuffle(chosen)
     name = f"Pilot {corpus.studies.filter(design_json__key=PILOT.key).count() + 1}"
     plan = Plan(name, PILOT, [offers.WRITERS], raters_per_item=experts, seed=seed, check_every=0)
-    return _store(corpus, plan, chosen, len(population))
+    pilot = _store(corpus, plan, chosen, len(population))
+    inputs.fix_pilot(pilot)
+    return pilot
 
 
 def start_scoring(study: Study) -> None:
@@ -99,9 +114,55 @@ def delete_draft(study: Study) -> None:
         raise Refused("Only a study that has never been opened can be deleted.")
 
 
-def _comparable(lineup: Lineup, design: Design) -> bool:
+def _population(corpus: Corpus, plan: Plan) -> list[Lineup]:
+    """The requests to draw from: those with a control, if there are any."""
+    found = offers.lineups(corpus, plan.systems, plan.seed)
+    if plan.articles is not None:
+        found = [lineup for lineup in found if lineup.request.article_id in plan.articles]
+    if plan.origin:
+        groups = plan.origin.requests
+        found = [
+            Lineup(replace(lineup.request, group=groups[lineup.request.key]), lineup.offers)
+            for lineup in found
+            if lineup.request.key in groups
+        ]
+    controlled = [lineup for lineup in found if lineup.request.control != "none"]
+    if not controlled and plan.design.needs_control:
+        raise Refused("This design needs a controlled system, with articles in common with the others.")
+    return controlled or found
+
+
+def _comparable(lineup: Lineup, design: Design) -> Lineup | None:
+    """The lineup with its texts, unless the design cannot tell identical summaries apart."""
+    lineup = offers.with_texts(lineup)
     distinct = len({tuple((offer.text or "").split()) for offer in lineup.offers.values()})
-    return {"choice": distinct == len(lineup.offers), "rank": distinct > 1}.get(design.scale, True)
+    if design.scale == "choice" and distinct < len(lineup.offers):
+        return None
+    if design.scale == "rank" and distinct < 2:
+        return None
+    return lineup
+
+
+def _with_systems(how: Draw, corpus: Corpus, plan: Plan, chosen: Sequence[Lineup]) -> Draw:
+    """Add what a reader must know about where the summaries came from."""
+    uncontrolled = [
+        name
+        for name in plan.systems
+        if any(lineup.offers[name].control != lineup.request.control for lineup in chosen)
+    ]
+    systems = corpus.systems.filter(name__in=plan.systems).exclude(signature="")
+    models = dict(Result.objects.filter(system__in=systems).values_list("system__name", "name"))
+    trainings = leakage.trainings_named(corpus.project_id, models.values())
+    trained_on = {}
+    for name, model in models.items():
+        seen = leakage.trained_on(trainings[model], corpus) if model in trainings else set()
+        if count := sum(lineup.request.article_id in seen for lineup in chosen):
+            trained_on[name] = count
+    signatures = dict(systems.values_list("name", "signature"))
+    how = replace(how, uncontrolled=uncontrolled, signatures=signatures, trained_on=trained_on)
+    if origin := plan.origin:
+        return replace(how, experiment=origin.experiment, task=origin.task, contenders=origin.contenders)
+    return how
 
 
 def _with_sentences(lineup: Lineup) -> Lineup:

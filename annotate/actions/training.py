@@ -7,9 +7,11 @@ from pathlib import Path
 from django.conf import settings
 from django.db import IntegrityError, transaction
 
+from annotate.actions import inputs
 from annotate.actions.experiments import start_when_trained
 from annotate.errors import Refused
 from annotate.models import Corpus, Release, Training
+from annotate.queries.leakage import trainings_named
 from annotate.queries.modelling import BUILT_IN, training_articles
 from ctrlsum.training import TOPIC_METHODS, Recipe
 from modelsvc import jobs
@@ -29,6 +31,8 @@ def start_training(corpus: Corpus, name: str, recipe: Recipe, release: Release |
         )
     except IntegrityError as error:
         raise Refused(f"There is already a model named “{name}”.") from error
+    if not release:
+        inputs.fix_training(training)
     training.job = jobs.enqueue("train", title=f"Train “{name}”", scope=corpus.scope, training_id=training.pk)
     training.save(update_fields=["job"])
     return training
@@ -41,10 +45,14 @@ def discard(training: Training) -> None:
     if training.artifact_id or not job or job.active:
         raise Refused("Only a training that has failed or was cancelled can be discarded.")
     waiting = list(training.experiments.all())
+    for experiment in waiting:
+        for name, model in trainings_named(training.project_id, experiment.systems).items():
+            if model == training:
+                experiment.systems.remove(name)
+                experiment.failures[name] = "Its training was discarded."
+        experiment.save(update_fields=["systems", "failures"])
     training.delete()
     for experiment in waiting:
-        experiment.systems.remove(training.name)
-        experiment.save(update_fields=["systems"])
         start_when_trained(experiment.pk)
     job.delete()
     transaction.on_commit(lambda: shutil.rmtree(folder, ignore_errors=True))

@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import groupby, islice
 from pathlib import Path
@@ -85,25 +85,34 @@ def _xlsx(file: IO[bytes], table: str, records: Iterable[Record]) -> None:
                     sheet.write_string(row + 1, column, cell + " " * cell.endswith("</r>"))
 
 
-def _newts(file: IO[bytes], table: str, records: Iterable[Record]) -> None:
-    """A row with one such summary has the other's cell empty."""
+def write_newts_records(
+    file: IO[bytes], table: str, records: Iterable[Record], more: Sequence[str] = ()
+) -> None:
+    """A row with one such summary has the other's cell empty.
+
+    `more` names columns to follow the published ones: reference, split, verdict1 or verdict2.
+    """
     if table != "summaries":
         raise Refused(f"The NEWTS layout holds summaries. For {table}, choose jsonl, parquet or xlsx.")
 
     def rows() -> Iterator[tuple[str, str, str, str, tuple[Brief, Brief], list[str]]]:
         for label, group in groupby(records, lambda record: record["row"]):
             pair = list(group)
-            first, texts = pair[0], {record["which"]: record["summary"] for record in pair}
+            first = pair[0]
+            cells = {"reference": first["reference"], "split": first["split"]}
+            for record in pair:
+                cells[f"summary{record['which']}"] = record["summary"]
+                cells[f"verdict{record['which']}"] = record["verdict"]
             own, other = brief_of(first), brief_of(first, "other_topic")
             briefs = (own, other) if first["which"] == 1 else (other, own)
             start = label, first["assignment_id"], first["article_id"], first["article"]
-            yield *start, briefs, [texts.get(1, ""), texts.get(2, "")]
+            yield *start, briefs, [cells.get(name, "") for name in ("summary1", "summary2", *more)]
 
-    write_newts(file, rows())
+    write_newts(file, rows(), more)
 
 
 WRITERS: dict[str, Callable[[IO[bytes], str, Iterable[Record]], None]] = {
-    "newts": _newts,
+    "newts": write_newts_records,
     "jsonl": _json_lines,
     "parquet": _parquet,
     "xlsx": _xlsx,

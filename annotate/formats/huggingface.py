@@ -43,6 +43,12 @@ class About:
     rejections: Mapping[str, int] = field(default_factory=dict)
     # A sentence for each paid campaign or study.
     wages: tuple[str, ...] = ()
+    # For each study by name, what a reader must know of how much of it was rated.
+    study_notes: Mapping[str, str] = field(default_factory=dict)
+    # When a release was asked for, and how much of what it then held was erased before it was written.
+    as_of: str = ""
+    erased_summaries: int = 0
+    erased_ratings: int = 0
 
 
 def write_folder(folder: Path, records: Callable[[str], Iterable[Record]], about: About) -> dict[str, Any]:
@@ -69,6 +75,10 @@ def write_folder(folder: Path, records: Callable[[str], Iterable[Record]], about
             rows = read_records(folder / f"{table}.jsonl")
             write(name, "parquet", table, (row for row in rows if row["split"] == split))
     context = {"about": about, "configs": configs, "licence": LICENCES.get(about.licence), **figures}
+    context["studies"] = [
+        (name, f"{provenance} {about.study_notes.get(name, '')}", count)
+        for name, provenance, count in figures["studies"]
+    ]
     (folder / "README.md").write_text(render_to_string("releases/card.md", context), "utf-8")
     (folder / "croissant.json").write_text(json.dumps(_croissant(folder, tables, about), indent=2))
     return figures

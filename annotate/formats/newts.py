@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import IO
 
@@ -17,12 +17,13 @@ HEADER = ["", "AssignmentId", "docId", "article", *PAIRED]
 COLUMNS = (
     articles.COLUMNS
     | {"index": ["", "Unnamed: 0"], "AssignmentId": ["AssignmentId"], "status": ["AssignmentStatus"]}
-    | {n: [n] for n in PAIRED}
+    | {n: [n] for n in [*PAIRED, "verdict1", "verdict2"]}
 )
 # As Mechanical Turk names them in its batch results.
 for _name in ("id", "article", *PAIRED):
     COLUMNS[_name] = [side + alias for side in ("", "Input.", "Answer.") for alias in COLUMNS[_name]]
 MAX_WORDING = 2000
+NOT_ACCEPTED = ("pending", "review", "reject", "uncounted")
 
 
 @dataclass(frozen=True)
@@ -70,17 +71,29 @@ def read_newts(path: Source) -> Iterator[NewtsRow]:
 
 def _parse(row: Row) -> NewtsRow:
     labels = (row.name(name, required=False) for name in ("index", "AssignmentId"))
-    first, second = (row.text("summary" + which, MAX_SUMMARY, required=False) for which in "12")
+    first, second = (_summary(row, which) for which in "12")
     return NewtsRow(
         parse_article(row), next(labels), next(labels), (_brief(row, "1"), _brief(row, "2")), (first, second)
     )
 
 
+def _summary(row: Row, which: str) -> str:
+    """Imported summaries are accepted, so one that a full export marks as anything else is left out."""
+    if row.name("verdict" + which, required=False).lower() in NOT_ACCEPTED:
+        return ""
+    return row.text("summary" + which, MAX_SUMMARY, required=False)
+
+
 def write_newts(
-    file: IO[bytes], rows: Iterable[tuple[str, str, str, str, tuple[Brief, Brief], list[str]]]
+    file: IO[bytes],
+    rows: Iterable[tuple[str, str, str, str, tuple[Brief, Brief], list[str]]],
+    more: Sequence[str] = (),
 ) -> None:
-    """Each row is its label, AssignmentId, docId, article, topics and summaries. Text is kept exact."""
-    file.write(_line(HEADER))
+    """Each row is its label, AssignmentId, docId, article, topics and summaries. Text is kept exact.
+
+    The cells of any `more` columns follow a row's summaries.
+    """
+    file.write(_line([*HEADER, *more]))
     for *start, briefs, summaries in rows:
         topics = [
             getattr(brief, name) for name in ("tid", "words", "phrases", "sentence") for brief in briefs

@@ -5,32 +5,41 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from annotate.formats.datasets import Record
-from annotate.models import Article, Ask, Experiment
-from annotate.queries.datasets import frozen, summary_records
+from annotate.models import Article, Ask, Experiment, Participant, Release, Summary
+from annotate.models.inputs import ExperimentInputs
+from annotate.queries.datasets import frozen_summaries, summary_records
+from annotate.queries.inputs import recorded
 from annotate.queries.summaries import accepted
 from ctrlsum.control import choose_entities
 from ctrlsum.neural.ner import Recognizer
 from modelsvc.runner import JobError, Run
 
 
+def store_asks(run: Run, experiment: Experiment) -> None:
+    """Make the asks, and plan them again if a writer whose text they may quote was erased meanwhile."""
+    people = Participant.objects.filter(project=experiment.corpus.project_id).values_list("pk", flat=True)
+    while True:
+        before = set(people.all())
+        asks = list(plan_asks(run, experiment))
+        with run.step():
+            if before <= set(people.all()):
+                Ask.objects.bulk_create(asks, 500)
+                Experiment.objects.filter(pk=experiment.pk).update(planned=True)
+                return
+
+
 def plan_asks(run: Run, experiment: Experiment) -> Iterator[Ask]:
-    if release := experiment.release:
-        if not release.artifact:
-            raise JobError("Its release has been withdrawn.")
-        written: dict[str, list[Record]] = {}
-        for row in frozen(release, "summaries"):
-            if row["split"] == "test":
-                written.setdefault(row["article_id"], []).append(row | {"article": ""})
-        for key in random.Random(experiment.seed).sample(sorted(written), len(written))[: experiment.size]:
-            yield from _topics(
-                experiment, experiment.corpus.articles.only("pk").get(key=key).pk, written[key]
-            )
+    inputs = recorded(experiment, ExperimentInputs) or _as_things_stand(experiment)
+    if experiment.release:
+        yield from _from_release(experiment, experiment.release, inputs)
     recognizer = cache(Recognizer)
+    summaries, without_reference = set(inputs.summaries), set(inputs.without_reference)
     for done, pk in enumerate(experiment.articles):
         run.progress(done, len(experiment.articles))
         article = Article.objects.defer("features").get(pk=pk)
+        references = [article.reference] if article.reference and pk not in without_reference else []
         for task in experiment.tasks:
-            wanted = [("", "", [article.reference] if article.reference else [])]
+            wanted = [("", "", references)]
             if task == "entity":
                 names = [each.text for each in recognizer().entities(article.text) if each.kind != "MISC"]
                 chosen = choose_entities(article.text, names, experiment.seed)
@@ -38,13 +47,34 @@ def plan_asks(run: Run, experiment: Experiment) -> Iterator[Ask]:
             elif task == "length":
                 wanted = [(bucket, "", []) for bucket in "01234"]
             elif task == "topic":
-                summaries = accepted(experiment.corpus).filter(submission__task__article=pk)
-                yield from _topics(experiment, pk, summary_records(summaries))
+                written = Summary.objects.filter(submission__task__article=pk)
+                ids = summaries.intersection(written.values_list("pk", flat=True))
+                yield from _topics(experiment, pk, summary_records(written.filter(pk__in=ids)))
                 continue
             for value, group, texts in wanted:
                 control = task.removeprefix("oracle ")
                 fields = {"control": control, "value": value, "group": group, "oracle": control != task}
                 yield Ask(experiment=experiment, article_id=pk, references=texts, **fields)
+
+
+def _as_things_stand(experiment: Experiment) -> ExperimentInputs:
+    """For an experiment that release 0.1 queued, which recorded only its articles."""
+    return ExperimentInputs(summaries=list(accepted(experiment.corpus).values_list("pk", flat=True)))
+
+
+def _from_release(experiment: Experiment, release: Release, inputs: ExperimentInputs) -> Iterator[Ask]:
+    if not release.artifact:
+        raise JobError("Its release has been withdrawn.")
+    ids = dict(experiment.corpus.articles.filter(split="test").values_list("key", "pk"))
+    left_out = set(inputs.left_out)
+    written: dict[str, list[Record]] = {}
+    for row in frozen_summaries(release):
+        if row["split"] == "test" and ids[row["article_id"]] not in left_out:
+            written.setdefault(row["article_id"], []).append(row | {"article": ""})
+    if not written:
+        raise JobError("No test article is left: a model was trained on them, or their writers were erased.")
+    for key in random.Random(experiment.seed).sample(sorted(written), len(written))[: experiment.size]:
+        yield from _topics(experiment, ids[key], written[key])
 
 
 def _topics(experiment: Experiment, article_id: int, rows: Iterable[Record]) -> Iterable[Ask]:

@@ -1,22 +1,32 @@
 """Experiments, and the playground."""
 
+import logging
 import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import lru_cache
 
 from annotate.actions.imports import batches
+from annotate.actions.inputs import record, topic_models
 from annotate.actions.outputs import generated_system
-from annotate.handlers.asks import plan_asks
+from annotate.handlers.asks import store_asks
 from annotate.handlers.topics import CorpusTopics
 from annotate.models import Ask, Experiment, Output
+from annotate.models.inputs import ExperimentInputs
+from annotate.queries.inputs import recorded
 from annotate.queries.modelling import MAX_PLAYERS, TASKS, loadable
 from ctrlsum import systems
 from ctrlsum.control import Request, oracle_value
 from ctrlsum.metrics import report
-from modelsvc.runner import JobError, Run
+from ctrlsum.topics.lda import TopicModel
+from modelsvc import artifacts
+from modelsvc.faults import disk_is_full, explain
+from modelsvc.models import Artifact
+from modelsvc.runner import JobError, Run, Superseded
+
+logger = logging.getLogger(__name__)
 
 BATCH = 16
 warm = lru_cache(MAX_PLAYERS)(systems.load)
@@ -27,6 +37,8 @@ def loading(name: str) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError) as error:
+        if disk_is_full(error):
+            raise
         raise JobError(f"Cannot use “{name}”: {str(error).partition(chr(10))[0]}") from error
 
 
@@ -35,31 +47,78 @@ def play(run: Run, project_id: int, name: str, **request: str) -> None:
         system = warm(loadable(project_id, name))
         signature = systems.full_signature(system, request["control"])
     start = time.perf_counter()
-    (output,) = system.summarize([Request(**request)])
+    with loading(name):  # Some systems load a model only when a request needs it.
+        (output,) = system.summarize([Request(**request)])
     run.end(asdict(output) | {"signature": signature, "seconds": time.perf_counter() - start})
 
 
 def run_experiment(run: Run, experiment_id: int) -> None:
-    """Outputs are stored batch by batch, so a second attempt does only what is left."""
+    """Outputs are stored batch by batch, so a second attempt does only what is left.
+
+    A system that fails does not stop the others. The job fails at its end, so that it can be tried again.
+    """
     experiment = Experiment.objects.get(pk=experiment_id)
     if not experiment.planned:
-        asks = list(plan_asks(run, experiment))
-        with run.step():
-            Ask.objects.bulk_create(asks, 500)
-            Experiment.objects.filter(pk=experiment_id).update(planned=True)
+        store_asks(run, experiment)
     if not experiment.asks.exists():
         raise JobError("These articles give no request. An entity control needs articles with names.")
+    inputs = _inputs(run, experiment)
+    errors: list[Exception] = []
     for turn, name in enumerate(experiment.systems):
-        if not experiment.results.filter(name=name).exists():
-            _run_system(run, experiment, name, turn)
+        if experiment.results.filter(name=name).exists():
+            continue
+        try:
+            _run_system(run, experiment, inputs, name, turn)
+        except Superseded:
+            raise
+        except JobError as error:
+            errors.append(error)
+            _note_failure(run, experiment, name, str(error))
+        except Exception as error:
+            logger.exception("%s failed in experiment %s.", name, experiment_id)
+            errors.append(error)
+            _note_failure(run, experiment, name, explain(error))
+    for each in errors:
+        if not isinstance(each, JobError):
+            raise each  # It may pass, so the job is queued again.
+    if errors:
+        raise JobError(" ".join(dict.fromkeys(map(str, errors))))
 
 
-def _run_system(run: Run, experiment: Experiment, name: str, turn: int) -> None:
+def _note_failure(run: Run, experiment: Experiment, name: str, reason: str) -> None:
+    experiment.failures[name] = reason.replace("\0", "")
+    with run.step():
+        experiment.save(update_fields=["failures"])
+
+
+def _inputs(run: Run, experiment: Experiment) -> ExperimentInputs:
+    """With its topic models fixed, so that every system is scored by the same ones."""
+    inputs = recorded(experiment, ExperimentInputs)
+    if inputs is None:  # Release 0.1 queued it.
+        names = experiment.corpus.project.trainings.values_list("name", flat=True)
+        return ExperimentInputs(trained=list(names), topic_models=topic_models(experiment.corpus))
+    if inputs.topic_models is None:
+        inputs = replace(inputs, topic_models=topic_models(experiment.corpus))
+        with run.step():
+            record(experiment, inputs)
+    return inputs
+
+
+def _topics(inputs: ExperimentInputs) -> CorpusTopics | None:
+    models = {
+        offset: TopicModel.load(artifacts.folder(Artifact.objects.get(pk=artifact)))
+        for offset, artifact in inputs.topic_models or ()
+    }
+    return CorpusTopics(models) if models else None
+
+
+def _run_system(run: Run, experiment: Experiment, inputs: ExperimentInputs, name: str, turn: int) -> None:
     run.log(f"Loading {name}. The first run downloads it.")
     ids = list(experiment.asks.order_by("article", "pk").values_list("pk", flat=True))
     rows = {}
     with loading(name):
-        system = systems.load(loadable(experiment.corpus.project_id, name))
+        trained_here = name.partition(",")[0].strip() in inputs.trained
+        system = systems.load(loadable(experiment.corpus.project_id, name) if trained_here else name)
         for control, oracle in experiment.asks.values_list("control", "oracle").distinct():
             task, signature = (
                 "oracle " * oracle + control,
@@ -82,7 +141,8 @@ def _run_system(run: Run, experiment: Experiment, name: str, turn: int) -> None:
                 key = {"system": rows[task], "article": ask.article, "control": ask.control, "value": value}
                 todo.append((task, ask, Request(text, ask.control, value, ask.other), key))
         missing = [each for each in todo if not Output.objects.filter(**each[3]).exists()]
-        outputs = system.summarize([request for _, _, request, _ in missing])
+        with loading(name):
+            outputs = system.summarize([request for _, _, request, _ in missing])
         with run.step():
             for (_, ask, _, key), output in zip(missing, outputs, strict=True):
                 Output.objects.get_or_create(**key, defaults={"group": ask.group} | asdict(output))
@@ -103,7 +163,7 @@ def _run_system(run: Run, experiment: Experiment, name: str, turn: int) -> None:
         scorer = report.Scorer(
             experiment.seed,
             bertscore=experiment.bertscore,
-            topics=CorpusTopics.of(experiment.corpus) if "topic" in cases else None,
+            topics=_topics(inputs) if "topic" in cases else None,
         )
     figures = {
         task: {metric: asdict(f) for metric, f in scorer(each).items()} for task, each in cases.items()
@@ -111,5 +171,12 @@ def _run_system(run: Run, experiment: Experiment, name: str, turn: int) -> None:
     with run.step():
         for task, found in figures.items():
             experiment.results.create(
-                system=rows[task], name=name, task=task, figures=found, signature=scorer.signature
+                system=rows[task],
+                name=name,
+                task=task,
+                figures=found,
+                signature=scorer.signature,
+                references=sum(len(case.references) for case in cases[task]),
             )
+        experiment.failures.pop(name, None)
+        experiment.save(update_fields=["failures"])

@@ -1,20 +1,56 @@
-from annotate.formats.huggingface import write_folder
+from dataclasses import replace
+from functools import partial
+
+from annotate.actions.inputs import fix_release
+from annotate.formats.huggingface import About, write_folder
 from annotate.models import Release
+from annotate.models.inputs import ReleaseInputs
 from annotate.queries import datasets
+from annotate.queries.inputs import recorded
 from modelsvc import artifacts
-from modelsvc.runner import Run
+from modelsvc.runner import JobError, Run
 
 
 def write_release(run: Run, release_id: int) -> None:
+    """Write what was recorded when the release was asked for, less whatever has been erased since."""
     release = Release.objects.get(pk=release_id)
-    corpus, with_text = release.corpus, release.with_text
-    about = datasets.about(corpus, version=release.version, licence=release.licence, with_text=with_text)
-    release.artifact = artifacts.write(
+    inputs = recorded(release, ReleaseInputs)
+    if inputs is None:  # Release 0.1 queued it.
+        with run.step():
+            inputs = fix_release(release)
+    while not _write(run, release, inputs):
+        run.log("A participant was erased while the files were written, so they are written again.")
+
+
+def _write(run: Run, release: Release, inputs: ReleaseInputs) -> bool:
+    """False, with nothing kept, if the files may hold something that was erased meanwhile."""
+    left = datasets.not_erased(release.corpus, inputs)
+    if not left.summaries and not left.ratings:
+        raise JobError("All that this release was to hold has been erased since it was asked for.")
+    erased = {
+        "erased_summaries": len(inputs.summaries) - len(left.summaries),
+        "erased_ratings": len(inputs.ratings) - len(left.ratings),
+    }
+    about = replace(About(**inputs.about), **erased)  # type: ignore[arg-type]
+    source = partial(datasets.as_recorded, release, left)
+    artifact = artifacts.write(
         "release",
-        lambda folder: write_folder(folder, datasets.source_of(corpus, with_text=with_text), about),
-        corpus=corpus.name,
+        lambda folder: write_folder(folder, source, about),
+        corpus=about.name,
         version=release.version,
+        as_of=about.as_of,
+        **erased,
     )
-    with run.finish():
-        release.artifact.save()
-        release.save(update_fields=["artifact"])
+    kept = False
+    try:
+        with run.step():
+            if datasets.not_erased(release.corpus, inputs) != left:
+                return False
+            artifact.save()
+            Release.objects.filter(pk=release.pk).update(artifact=artifact)
+            run.end()
+        kept = True
+    finally:
+        if not kept:
+            artifacts.delete(artifact)
+    return True

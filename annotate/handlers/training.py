@@ -4,10 +4,13 @@ from dataclasses import asdict
 from statistics import fmean
 
 from annotate.actions.experiments import start_when_trained
+from annotate.actions.inputs import fix_training
 from annotate.actions.training import work_folder
 from annotate.formats.datasets import brief_of
 from annotate.models import Training
-from annotate.queries.datasets import frozen
+from annotate.models.inputs import TrainingInputs
+from annotate.queries.datasets import frozen_summaries
+from annotate.queries.inputs import recorded
 from annotate.queries.modelling import training_articles
 from ctrlsum.training import Card, Example, Progress, Recipe, TrainingError, launch, prepare
 from ctrlsum.training.launch import RECIPE
@@ -18,10 +21,13 @@ POINTS = 250
 
 
 def train(run: Run, training_id: int) -> None:
-    """The first attempt freezes the examples. A later one resumes from the last checkpoint."""
+    """The first attempt writes out the examples. A later one resumes from the last checkpoint."""
     training = Training.objects.get(pk=training_id)
     work = work_folder(training)
     if not (work / RECIPE).exists():
+        if not training.release_id and not recorded(training, TrainingInputs):  # Release 0.1 queued it.
+            with run.step():
+                fix_training(training)
         prepare(work, Recipe(**training.recipe), _examples(training))
     run.log("Loading the models. The first run downloads them.")
     try:
@@ -43,13 +49,18 @@ def train(run: Run, training_id: int) -> None:
 
 def _examples(training: Training) -> Iterator[Example]:
     if not training.release:
-        rows = training_articles(training.corpus).values_list("text", "reference", "split").iterator(500)
-        yield from (Example(text, reference, split == "validation") for text, reference, split in rows)
+        inputs = recorded(training, TrainingInputs)
+        assert inputs
+        train, validation = set(inputs.train), set(inputs.validation)
+        rows = training_articles(training.corpus).values_list("pk", "text", "reference")
+        for pk, text, reference in rows.iterator(500):
+            if pk in train or pk in validation:
+                yield Example(text, reference, held_out=pk in validation)
         return
     if not training.release.artifact:
         raise JobError("Its release has been withdrawn.")
     generic, seen = training.recipe["method"] == "highlights", set()
-    for row in (row for row in frozen(training.release, "summaries") if row["split"] != "test"):
+    for row in (row for row in frozen_summaries(training.release) if row["split"] != "test"):
         held_out = row["split"] == "validation"
         if not generic:
             yield Example(row["article"], row["summary"], held_out, brief_of(row).topic)

@@ -1,6 +1,7 @@
 from annotate.models.corpus import Article, ArticleTopics, Corpus, Topic, TopicSet
 from annotate.models.crowd import Bonus, PaymentBatch, Recruitment, Visit
 from annotate.models.imports import Import
+from annotate.models.inputs import Inputs
 from annotate.models.modelling import Ask, Experiment, Result, Training
 from annotate.models.projects import Event, Invitation, Member, Project, Role, Token
 from annotate.models.rating import Candidate, Item, Output, Rating, Screen, Study, System
@@ -20,9 +21,50 @@ from annotate.models.writing import (
 )
 
 __all__ = [
-    "Answer", "Article", "ArticleTopics", "Ask", "Bonus", "Campaign", "Candidate", "Check", "Corpus",
-    "Enrolment", "Event", "Experiment", "Fingerprint", "HandledRequest", "Import", "Invitation", "Item",
-    "Lease", "Member", "Output", "Participant", "PaymentBatch", "Pool", "Project", "Rating", "Recruitment",
-    "Release", "Result", "Review", "Role", "Screen", "Slot", "SpotCheck", "Study", "Submission", "Summary",
-    "System", "Task", "Token", "Topic", "TopicSet", "Training", "Unit", "Verdict", "Visit",
+    "Answer",
+    "Article",
+    "ArticleTopics",
+    "Ask",
+    "Bonus",
+    "Campaign",
+    "Candidate",
+    "Check",
+    "Corpus",
+    "Enrolment",
+    "Event",
+    "Experiment",
+    "Fingerprint",
+    "HandledRequest",
+    "Import",
+    "Inputs",
+    "Invitation",
+    "Item",
+    "Lease",
+    "Member",
+    "Output",
+    "Participant",
+    "PaymentBatch",
+    "Pool",
+    "Project",
+    "Rating",
+    "Recruitment",
+    "Release",
+    "Result",
+    "Review",
+    "Role",
+    "Screen",
+    "Slot",
+    "SpotCheck",
+    "Study",
+    "Submission",
+    "Summary",
+    "System",
+    "Task",
+    "Token",
+    "Topic",
+    "TopicSet",
+    "Training",
+    "Unit",
+    "Verdict",
+    "Visit",
 ]  # fmt: skip

@@ -44,6 +44,8 @@ class Article(models.Model):
     reference = models.TextField(blank=True)
     # "train", "validation" or "test". It never changes, so no model is tested on what it was trained on.
     split = models.CharField(max_length=10, default="train")
+    # Whether its file named a split, which a NEWTS export then gives back.
+    split_given = models.BooleanField(default=False, db_default=False)
     # What the checks need to know of the text, computed when a campaign opens.
     features = models.JSONField(null=True)
 

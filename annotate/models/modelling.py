@@ -55,6 +55,8 @@ class Experiment(models.Model):
     job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
     # Whether its asks have been made.
     planned = models.BooleanField(default=False)
+    # For each system that has no results because it failed, the reason.
+    failures = models.JSONField(default=dict)
     created_at = models.DateTimeField(default=timezone.now)
 
     def get_absolute_url(self) -> str:
@@ -82,6 +84,8 @@ class Result(models.Model):
     task = models.CharField(max_length=30)
     figures = models.JSONField()
     signature = models.TextField()
+    # How many reference texts it was scored against. Erasing a writer takes theirs away from later systems.
+    references = models.PositiveIntegerField(null=True)
 
     class Meta:
         ordering = ["pk"]

@@ -2,37 +2,123 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import IO, Any
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import QuerySet
 
 from annotate.errors import Refused
-from annotate.formats.datasets import WRITERS, Record, read_records
-from annotate.formats.huggingface import About
-from annotate.models import Check, Corpus, Recruitment, Release, Study, Summary
+from annotate.formats.datasets import WRITERS, Record, read_records, write_newts_records
+from annotate.models import Article, Corpus, Participant, Rating, Release, Study, Summary
+from annotate.models.inputs import ReleaseInputs
 from annotate.models.writing import Outcome
 from annotate.queries import offers, ratings
+from annotate.queries.cards import about as about  # It was defined here in release 0.1.
 from annotate.queries.corpora import studies
-from annotate.queries.crowd import pay_statement
-from annotate.queries.summaries import accepted, counted, current, tally
+from annotate.queries.coverage import named_studies
+from annotate.queries.summaries import accepted, current
 from modelsvc import artifacts
 
 # From a table's name to its records.
 Source = Callable[[str], Iterator[Record]]
+# The verdict in a full export of a summary that is sound but not in the dataset, such as a late one.
+UNCOUNTED = "uncounted"
+# The systems of an experiment whose summaries are sentences of the article.
+EXTRACTIVE = ("lead-3", "lexrank")
+
+
+@dataclass(frozen=True)
+class Live:
+    """The `Source` of a corpus's data as it stands now."""
+
+    corpus: Corpus
+    everything: bool = False
+    with_text: bool = True
+
+    def __call__(self, table: str) -> Iterator[Record]:
+        return live(self.corpus, table, everything=self.everything, with_text=self.with_text)
+
+    def newts_columns(self) -> list[str]:
+        """What the published layout must gain, so that nothing imported is lost and no verdict is hidden."""
+        articles = Article.objects.filter(pk__in=current(self.corpus).values("submission__task__article"))
+        columns = []
+        if self.with_text and articles.exclude(reference="").exists():
+            columns.append("reference")
+        if articles.filter(split_given=True).exists():
+            columns.append("split")
+        if self.everything:
+            columns += ["verdict1", "verdict2"]
+        return columns
 
 
 def live(corpus: Corpus, table: str, *, everything: bool = False, with_text: bool = True) -> Iterator[Record]:
     """The accepted summaries and the counted ratings or, with `everything`, all of them."""
     if table == "summaries":
-        rows = summary_records(current(corpus) if everything else accepted(corpus))
+        rows = _every_summary(corpus) if everything else summary_records(accepted(corpus))
     elif table == "ratings":
-        rows = (row for study in studies(corpus).reverse() for row in rating_records(study, everything))
+        rows = (
+            row | {"study": name}
+            for study, name in named_studies(corpus)
+            for row in rating_records(study, everything)
+        )
     else:
         found = corpus.articles.order_by("pk").values_list("key", "split", "text", "reference").iterator(500)
         rows = (dict(zip(("id", "split", "article", "reference"), each, strict=True)) for each in found)
     return rows if with_text else map(_without_text, rows)
+
+
+def _every_summary(corpus: Corpus) -> Iterator[Record]:
+    in_dataset = set(accepted(corpus).values_list("pk", flat=True))
+    for summary, record in _records(_with_sources(current(corpus))):
+        if summary.verdict == Outcome.ACCEPT and summary.pk not in in_dataset:
+            record["verdict"] = UNCOUNTED
+        yield record
+
+
+def not_erased(corpus: Corpus, inputs: ReleaseInputs) -> ReleaseInputs:
+    """Without erased participants' summaries and ratings, or the ratings of items that showed their text."""
+    summaries = set(Summary.objects.filter(submission__corpus=corpus).values_list("pk", flat=True))
+    standing = Rating.objects.filter(lease__unit__pool__study__corpus=corpus, lease__unit__withdrawn=False)
+    given = set(standing.values_list("pk", flat=True))
+    return replace(
+        inputs,
+        summaries=[pk for pk in inputs.summaries if pk in summaries],
+        ratings=[pk for pk in inputs.ratings if pk in given],
+    )
+
+
+def as_recorded(release: Release, inputs: ReleaseInputs, table: str) -> Iterator[Record]:
+    """The rows that a release was asked to hold, as they were then."""
+    if table == "summaries":
+        rows = _recorded_summaries(release.corpus, inputs)
+    else:
+        rows = _recorded_ratings(release.corpus, inputs)
+    return rows if release.with_text else map(_without_text, rows)
+
+
+def _recorded_summaries(corpus: Corpus, inputs: ReleaseInputs) -> Iterator[Record]:
+    wanted, without_reference = set(inputs.summaries), set(inputs.without_reference)
+    every = _with_sources(Summary.objects.filter(submission__corpus=corpus))
+    for summary, record in _records(summary for summary in every if summary.pk in wanted):
+        if summary.submission.task.article_id in without_reference:
+            record["reference"] = ""
+        yield record | {"verdict": Outcome.ACCEPT.value}
+
+
+def _recorded_ratings(corpus: Corpus, inputs: ReleaseInputs) -> Iterator[Record]:
+    wanted, names = set(inputs.ratings), dict(inputs.studies)
+    for study in corpus.studies.filter(pk__in=names).order_by("pk"):
+        scales = {criterion.name: criterion.scale for criterion in study.design.criteria}
+        shared = {"study": names[study.pk], "status": "counted", "provenance": study.provenance}
+        given = ratings.every(study).order_by(f"{ratings.ITEM}__number", "lease", "pk")
+        fields = "pk", f"{ratings.ITEM}__article__split", *ratings.COLUMNS.values()
+        for pk, split, *values in given.values_list(*fields).iterator(2000):
+            if pk in wanted:
+                row = dict(zip(ratings.COLUMNS, values, strict=True))
+                score = int(row["score"]) if row["score"].is_integer() else row["score"]
+                yield row | shared | {"split": split, "scale": scales[row["criterion"]], "score": score}
 
 
 def frozen(release: Release, table: str) -> Iterator[Record]:
@@ -41,10 +127,24 @@ def frozen(release: Release, table: str) -> Iterator[Record]:
     return read_records(artifacts.folder(release.artifact) / f"{table}.jsonl")
 
 
+def frozen_summaries(release: Release) -> Iterator[Record]:
+    """A release's summaries for new work, which may not use those of a writer who has since been erased."""
+    writers = Participant.objects.filter(project=release.corpus.project_id)
+    known = {"", *writers.values_list("pseudonym", flat=True)}
+    return (row for row in frozen(release, "summaries") if row["writer"] in known)
+
+
 def summary_records(summaries: QuerySet[Summary]) -> Iterator[Record]:
     """In the order of their arrival."""
+    return (record for _, record in _records(_with_sources(summaries)))
+
+
+def _with_sources(summaries: QuerySet[Summary]) -> Iterator[Summary]:
     related = "submission__task__article", "submission__lease__enrolment__participant"
-    rows = summaries.select_related(*related).defer("submission__task__article__features").iterator(500)
+    return summaries.select_related(*related).defer("submission__task__article__features").iterator(500)
+
+
+def _records(rows: Iterable[Summary]) -> Iterator[tuple[Summary, Record]]:
     labels: set[str] = set()
     for submission, pair in groupby(rows, lambda summary: summary.submission):
         # An imported row keeps its index, unless another file's row has taken it.
@@ -64,7 +164,7 @@ def summary_records(summaries: QuerySet[Summary]) -> Iterator[Record]:
                 record |= {f"{side}_id": brief.tid, f"{side}_words": brief.words}
                 record |= {f"{side}_phrases": brief.phrases, f"{side}_sentence": brief.sentence}
             writer = lease.enrolment.participant.pseudonym if lease else ""
-            yield record | {"summary": summary.text, "writer": writer, "verdict": summary.verdict}
+            yield summary, record | {"summary": summary.text, "writer": writer, "verdict": summary.verdict}
 
 
 def rating_records(study: Study, everything: bool = False) -> Iterator[Record]:
@@ -76,8 +176,11 @@ def rating_records(study: Study, everything: bool = False) -> Iterator[Record]:
 
 
 def _without_text(record: Record) -> Record:
-    quoted = record.get("system") in offers.DERIVED or record.get("scale") == "sentence"
-    return record | {name: "" for name in ("article", "reference", *["summary"] * quoted) if name in record}
+    system = record.get("system") or ""
+    hidden = ["article", "reference"]
+    if system in offers.DERIVED or system.startswith(EXTRACTIVE) or record.get("scale") == "sentence":
+        hidden.append("summary")
+    return record | {name: "" for name in hidden if name in record}
 
 
 def export(corpus: Corpus, source: Source, table: str, format: str, file: IO[bytes]) -> dict[str, Any]:
@@ -90,7 +193,10 @@ def export(corpus: Corpus, source: Source, table: str, format: str, file: IO[byt
             labels.add(record.get("row"))
             yield record
 
-    WRITERS[format](file, table, counting())
+    if format == "newts" and isinstance(source, Live):
+        write_newts_records(file, table, counting(), source.newts_columns())
+    else:
+        WRITERS[format](file, table, counting())
     file.seek(0)
     digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
     file.seek(0)
@@ -100,27 +206,11 @@ def export(corpus: Corpus, source: Source, table: str, format: str, file: IO[byt
 
 
 def source_of(corpus: Corpus, **options: bool) -> Source:
-    return lambda table: live(corpus, table, **options)
+    return Live(corpus, **options)
 
 
-def about(corpus: Corpus, **chosen: Any) -> About:
-    rejected = counted(corpus).filter(verdict=Outcome.REJECT)
-    failed = Check.objects.filter(summary__in=rejected, current=True, outcome="fail").order_by("name")
-    reasons = {f"Failed the {name} check": n for name, n in failed.values_list("name").annotate(Count("pk"))}
-    reasons["A reviewer's decision"] = rejected.filter(reviews__accepted=False).distinct().count()
-    campaigns = ((each.instructions, each.policy["name"]) for each in corpus.campaigns.order_by("pk"))
-    paid = Recruitment.objects.filter(
-        Q(pool__campaign__corpus=corpus) | Q(pool__study__corpus=corpus)
-    ).order_by("pk")
-    return About(
-        corpus.name,
-        is_demo=corpus.is_demo,
-        campaigns=tuple(dict.fromkeys(campaigns)),
-        verdicts={str(Outcome(name).label): count for name, count in sorted(tally(counted(corpus)).items())},
-        rejections={reason: count for reason, count in reasons.items() if count},
-        wages=tuple(f"{each.pool.owner.name}: {pay_statement(each)}" for each in paid),
-        **chosen,
-    )
+def last_licence(corpus: Corpus) -> str:
+    return corpus.releases.order_by("version").values_list("licence", flat=True).last() or ""
 
 
 def has_data(corpus: Corpus) -> bool:

@@ -5,9 +5,13 @@ from dataclasses import dataclass
 
 from django.db.models import Count
 
-from annotate.models import Lease, Study
+from annotate.models import Candidate, Enrolment, Lease, Screen, Study
+from annotate.models.inputs import Draw
+from annotate.queries.coverage import Coverage, coverage
+from annotate.queries.inputs import recorded
 from annotate.queries.ratings import counted
 from annotate.queries.results import Slice
+from annotate.queries.sampling import about_systems, sampling
 from ctrlsum.stats import wording
 
 
@@ -26,6 +30,16 @@ class Facts:
     hidden_checks: int
     reported: int
     parts: Sequence[Slice]
+    coverage: Coverage
+    # Sentences on how the items were drawn, and on what bears on comparing the systems.
+    sampling: str
+    about_systems: str
+    signatures: dict[str, str]
+    # Whether every item has a summary from every system, which an imported study may not.
+    crossed: bool
+    # Raters who count and did the whole practice round, and raters whose answers went when they left.
+    practised: int
+    left: int
 
     @property
     def raters(self) -> int:
@@ -37,23 +51,35 @@ class Facts:
 
 
 def facts(study: Study, parts: Sequence[Slice]) -> Facts:
-    ratings = counted(study)
-    leases = Lease.objects.filter(enrolment__pool=study.pool_id, state=Lease.State.DONE)
+    ratings, rated, how = counted(study), coverage(study), recorded(study, Draw)
+    leases = Lease.objects.filter(enrolment__pool=study.pool_id)
+    raters = study.pool.enrolments.filter(pk__in=ratings.values("lease__enrolment"))
+    exercises = sum(1 for page in study.design.pages if page.practice)
+    tries = raters.values_list("practice", flat=True) if exercises else []
+    items = study.items.count()
+    summaries = Candidate.objects.filter(item__study=study).exclude(system="").count()
+    reports = leases.filter(answers__payload__answers=None, ratings=None, unit__screen__role=Screen.Role.REAL)
+    gone = study.pool.enrolments.filter(ended=Enrolment.Ended.LEFT, excluded=False)
     return Facts(
-        items=study.items.count(),
+        items=items,
         rated_items=len({rating.item for part in parts for rating in part.ratings}),
         groups=dict(
             study.items.exclude(group="").values_list("group").annotate(Count("pk")).order_by("group")
         ),
         references_shown=study.items.filter(use_reference=True).count(),
-        panels=dict(
-            ratings.values_list("lease__enrolment__panel").annotate(Count("lease__enrolment", distinct=True))
-        ),
+        panels=dict(raters.values_list("panel").annotate(Count("pk")).order_by("panel")),
         excluded=study.pool.enrolments.filter(excluded=True).count(),
         ratings=sum(len(part.ratings) for part in parts),
-        complete=leases.exclude(slot=None).count() == study.pool.slots.count(),
-        practice=any(page.practice for page in study.design.pages),
-        hidden_checks=leases.filter(slot=None).count(),
-        reported=Lease.objects.filter(enrolment__pool=study.pool_id, answers__payload__answers=None).count(),
+        complete=rated.complete,
+        practice=bool(exercises),
+        hidden_checks=leases.filter(state=Lease.State.DONE, slot=None, enrolment__in=raters).count(),
+        reported=reports.values("unit").distinct().count(),
         parts=parts,
+        coverage=rated,
+        sampling=sampling(study),
+        about_systems=about_systems(study, how),
+        signatures=how.signatures if how else {},
+        crossed=summaries == items * len(study.systems),
+        practised=sum(len(each) >= exercises for each in tries),
+        left=gone.filter(leases__ratings__isnull=False).exclude(pk__in=raters).distinct().count(),
     )

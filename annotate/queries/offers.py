@@ -32,6 +32,11 @@ class Offer:
     summary_id: int | None = None
     author_id: int | None = None
 
+    @property
+    def key(self) -> tuple[int, str, str]:
+        """The request that it answers."""
+        return self.article_id, self.control, self.value
+
 
 @dataclass(frozen=True)
 class Lineup:
@@ -63,9 +68,7 @@ def written(summaries: QuerySet[Summary], seed: int, *, other_topic: bool = Fals
 
 def lineups(corpus: Corpus, systems: Sequence[str], seed: int) -> list[Lineup]:
     """The requests that every system answers. An uncontrolled summary answers any request on its article."""
-    answers = {
-        name: {(o.article_id, o.control, o.value): o for o in _offers(corpus, name, seed)} for name in systems
-    }
+    answers = {name: {offer.key: offer for offer in _offers(corpus, name, seed)} for name in systems}
     requests: dict[tuple[int, str, str], Offer] = {}
     for key, offer in chain.from_iterable(offers.items() for offers in answers.values()):
         if key not in requests or offer.group:

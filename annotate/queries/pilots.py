@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from django.db.models import Prefetch
-
-from annotate.models import Check, Study, Summary
-from annotate.queries.ratings import counted
+from annotate.models import Check, Enrolment, Study, Summary
+from annotate.models.inputs import PilotInputs
+from annotate.queries.inputs import recorded
+from annotate.queries.ratings import RATER, counted
 from ctrlsum.checks import VERDICTS, Policy
 
 
@@ -14,6 +14,7 @@ from ctrlsum.checks import VERDICTS, Policy
 class Case:
     summary: Summary
     verdict: str
+    # By each expert's pseudonym.
     votes: dict[str, bool]
 
     @property
@@ -32,6 +33,8 @@ class Agreement:
     n: int
     share: float | None
     kappa: float | None
+    # For an expert, whose pseudonym `who` is. A page shows their name only to an owner.
+    enrolment: Enrolment | None = None
 
 
 @dataclass(frozen=True)
@@ -43,43 +46,55 @@ class PilotReport:
     # For each verdict, how many summaries the experts accepted, refused and split on.
     crossed: dict[str, tuple[int, int, int]]
     disagreements: list[Case]
+    # How many verdicts are later than the draw, which only a pilot of release 0.1 can have.
+    checked_again: int = 0
 
 
 def pilot_report(study: Study, policy: Policy | None = None) -> PilotReport | None:
-    """With a policy, the verdicts that it would give to the stored scores. None until someone has judged."""
+    """On the verdicts that stood when the pilot was drawn. None until someone has judged.
+
+    With a policy, on the verdicts that it would give to the scores of that time.
+    """
     votes: dict[int, dict[str, bool]] = defaultdict(dict)
-    for summary_id, expert, value in counted(study).values_list(
-        "candidate__summary", "lease__enrolment__label", "value"
-    ):
+    for summary_id, expert, value in counted(study).values_list("candidate__summary", RATER, "value"):
         votes[summary_id][expert] = bool(value)
-    if not votes:
+    inputs = recorded(study, PilotInputs)
+    summaries = Summary.objects.in_bulk([pk for pk in votes if pk])
+    if not inputs or not summaries:
         return None
+    checks = Check.objects.in_bulk([pk for _, _, ids in inputs.verdicts for pk in ids]) if policy else {}
     cases = []
-    for summary in Summary.objects.filter(pk__in=votes).prefetch_related(
-        Prefetch("checks", Check.objects.filter(current=True))
-    ):
-        verdict = summary.filter_verdict
-        if policy:
-            verdict = policy.verdict(policy.rejudge(check.finding) for check in summary.checks.all())
-        cases.append(Case(summary, verdict, votes[summary.pk]))
+    for pk, verdict, ids in inputs.verdicts:
+        if pk in summaries:
+            if policy:
+                verdict = policy.verdict(policy.rejudge(checks[each].finding) for each in ids)
+            cases.append(Case(summaries[pk], verdict, votes[pk]))
     counts = Counter((case.verdict, case.acceptable) for case in cases)
-    experts = sorted({expert for case in cases for expert in case.votes})
+    voted = {expert for case in cases for expert in case.votes}
+    experts = [
+        _agreement(who, [(case, case.votes.get(who)) for case in cases], enrolment)
+        for enrolment in study.pool.enrolments.select_related("participant").order_by("pk")
+        if (who := enrolment.participant.pseudonym) in voted
+    ]
     return PilotReport(
         _agreement("Majority", [(case, case.acceptable) for case in cases]),
-        [_agreement(expert, [(case, case.votes.get(expert)) for case in cases]) for expert in experts],
+        experts,
         {
             verdict: (counts[verdict, True], counts[verdict, False], counts[verdict, None])
             for verdict in VERDICTS
         },
         [case for case in cases if case.acceptable != (case.verdict == "accept")],
+        inputs.checked_again,
     )
 
 
-def _agreement(who: str, judged: list[tuple[Case, bool | None]]) -> Agreement:
+def _agreement(
+    who: str, judged: list[tuple[Case, bool | None]], enrolment: Enrolment | None = None
+) -> Agreement:
     from ctrlsum.stats import cohen_kappa  # scipy loads only in a process that needs it.
 
     pairs = [(case.verdict == "accept", vote) for case, vote in judged if vote is not None]
     if not pairs:
-        return Agreement(who, 0, None, None)
+        return Agreement(who, 0, None, None, enrolment)
     share = sum(ours == theirs for ours, theirs in pairs) / len(pairs)
-    return Agreement(who, len(pairs), share, cohen_kappa(*zip(*pairs, strict=True)))
+    return Agreement(who, len(pairs), share, cohen_kappa(*zip(*pairs, strict=True)), enrolment)

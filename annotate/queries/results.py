@@ -7,7 +7,11 @@ from typing import cast
 
 from annotate.designs import Criterion
 from annotate.models import Candidate, Study
+from annotate.models.inputs import Draw
+from annotate.queries.coverage import coverage
+from annotate.queries.inputs import recorded
 from annotate.queries.ratings import ITEM, RATER, counted
+from annotate.queries.sampling import advantages
 from ctrlsum import stats
 from ctrlsum.stats.tables import Table, correlation_table, tables
 from ctrlsum.stats.wording import number
@@ -22,6 +26,7 @@ class Slice:
     panel: str
     group: str
     ratings: list[stats.Rating]
+    pooled: bool = False
 
     @property
     def title(self) -> str:
@@ -61,10 +66,19 @@ class Slice:
                 stats.correlate(self.ratings, dict(sorted(metrics.items())), self.analysis.scale)
             )
         # A table leaves the page without its surroundings, so its caption must say what it is of.
+        notes = caveats(self.study, [self])
         return {
-            name: replace(table, caption=f"{self.name}. {table.caption} {self.study.provenance}".strip())
+            name: replace(table, caption=f"{self.name}. {table.caption} {notes}".strip())
             for name, table in found.items()
         }
+
+
+def caveats(study: Study, parts: list[Slice]) -> str:
+    """What every table of these ratings must say for itself."""
+    notes = [study.provenance, coverage(study).caveat, advantages(recorded(study, Draw))]
+    if any(part.pooled for part in parts) and study.items.exclude(group="").exists():
+        notes.insert(0, "The groups of items are pooled.")
+    return " ".join(note for note in notes if note)
 
 
 def slices(study: Study, criterion: Criterion | None = None, *, pooled: bool = False) -> list[Slice]:
@@ -80,7 +94,7 @@ def slices(study: Study, criterion: Criterion | None = None, *, pooled: bool = F
             stats.Rating(str(item), rater, system, value, position)
         )
     return [
-        Slice(study, each, panel, group, split[name, panel, group])
+        Slice(study, each, panel, group, split[name, panel, group], pooled)
         for each in study.design.criteria
         for name, panel, group in sorted(split)
         if name == each.name
@@ -106,7 +120,7 @@ def paper_table(study: Study, parts: list[Slice]) -> Table | None:
 
     caption = (
         f"The median of each item's ratings, then the mean over items. * differs from {first} by Welch's "
-        f"t-test, p < 0.05, which ignores raters and corrects for nothing. {study.provenance}"
+        f"t-test, p < 0.05, which ignores raters and corrects for nothing. {caveats(study, parts)}"
     )
     rows = tuple((name, *(cell(part, name) for part in parts)) for name in study.systems)
     return Table(caption.strip(), ("System", *(part.name for part in parts)), rows)

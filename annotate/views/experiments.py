@@ -3,12 +3,13 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from annotate.actions.experiments import study_from
+from annotate.actions.experiment_studies import study_from, study_name
 from annotate.models import Experiment, Training
-from annotate.queries.curves import AXES, curves, figures_of
+from annotate.queries.captions import report
+from annotate.queries.curves import AXES, curves
 from annotate.queries.modelling import TASKS, results_by_task
 from annotate.views.base import corpus_page, download, one_of, plot
-from ctrlsum.metrics.display import curve_plot, figures_plot, figures_table, loss_plot
+from ctrlsum.metrics.display import curve_plot, figures_plot, loss_plot
 from ctrlsum.metrics.report import LABELS
 
 FORMATS = {"tex": "LaTeX", "md": "Markdown", "csv": "CSV", "svg": "SVG", "pdf": "PDF"}
@@ -24,7 +25,8 @@ def experiment(request: HttpRequest, pk: int) -> HttpResponse:
             "title": TASKS[task],
             "results": results,
             "metrics": {name: label for name, label in LABELS.items() if name in results[0].figures},
-            "table": figures_table(figures_of(results), TASKS[task]),
+            "report": report(found, task, results),
+            "studies": found.corpus.studies.filter(name=study_name(found, task)).order_by("pk"),
         }
         for task, results in results_by_task(found).items()
     ]
@@ -38,7 +40,11 @@ def experiment(request: HttpRequest, pk: int) -> HttpResponse:
         formats=FORMATS,
         metric=request.GET.get("metric", ""),
         trainings=found.trainings.select_related("job").defer("curve").order_by("pk"),
-        axes={axis: title for axis, (title, _) in AXES.items() if curves(found, axis, "rouge1")},
+        axes={
+            axis: title
+            for axis, (title, _) in AXES.items()
+            if found.release_id and curves(found, axis, "rouge1")
+        },
     )
 
 
@@ -46,7 +52,7 @@ def figures(request: HttpRequest, pk: int, extension: str) -> HttpResponse:
     found = get_object_or_404(Experiment, pk=pk)
     results = results_by_task(found)
     task = one_of(request.GET.get("task"), results)
-    name, rows = f"{found.name} {task}", figures_of(results[task])
+    name, made = f"{found.name} {task}", report(found, task, results[task])
     if extension in ("svg", "pdf"):
         format, metric = one_of(extension, ("svg", "pdf")), request.GET.get("metric", "")
         metric = metric if metric in results[task][0].figures else ""
@@ -55,8 +61,8 @@ def figures(request: HttpRequest, pk: int, extension: str) -> HttpResponse:
             return plot(
                 curve_plot(points, AXES[axis][0], metric or "rouge1", format), f"{name} {axis}", extension
             )
-        return plot(figures_plot(rows, format, metric), name, extension)
-    table = figures_table(rows, TASKS[task])
+        return plot(figures_plot(made.figures, format, metric), name, extension)
+    table = made.table
     formats = {"tex": table.latex, "md": table.markdown, "csv": table.csv}
     return download(formats[one_of(extension, formats)](), name, extension)
 

@@ -13,6 +13,7 @@ from annotate.actions.grids import start_grid
 from annotate.actions.releases import start_release, withdraw
 from annotate.errors import Refused
 from annotate.formats.datasets import TABLES
+from annotate.formats.huggingface import LICENCES
 from annotate.forms.releases import GridForm, ReleaseForm
 from annotate.models import Corpus, Release
 from annotate.queries import datasets
@@ -42,7 +43,8 @@ def export(request: HttpRequest, pk: int, extension: str) -> HttpResponseBase:
 
 def releases(request: HttpRequest, pk: int) -> HttpResponse:
     corpus = get_object_or_404(Corpus, pk=pk)
-    form = ReleaseForm.of(request)
+    last_terms = corpus.releases.order_by("version").values("licence", "with_text").last()
+    form = ReleaseForm.of(request, initial=last_terms)
     if form.is_valid():
         with form.refusals():
             return redirect(start_release(corpus, **form.cleaned_data, user=researcher(request)))
@@ -64,7 +66,10 @@ def release(request: HttpRequest, pk: int) -> HttpResponse:
             require_hub_systems(member(request), grid.systems)
             require_hub_names(researcher(request), [recipe.backbone for recipe in grid.cells()])
             return redirect(start_grid(found, grid))
-    return corpus_page(request, found.corpus, "Release", "releases/release.html", release=found, form=form)
+    licence = LICENCES[found.licence][0] if found.licence in LICENCES else ""
+    return corpus_page(
+        request, found.corpus, "Release", "releases/release.html", release=found, form=form, licence=licence
+    )
 
 
 def release_file(request: HttpRequest, pk: int, name: str) -> HttpResponseBase:

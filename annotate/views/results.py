@@ -11,13 +11,16 @@ from django.template.loader import render_to_string
 
 from annotate.designs import PILOT
 from annotate.formats.datasets import WRITERS
-from annotate.models import Recruitment, Study
+from annotate.models import Recruitment, Role, Study
 from annotate.queries import ratings
+from annotate.queries.coverage import coverage
 from annotate.queries.crowd import pay_statement
 from annotate.queries.datasets import rating_records
 from annotate.queries.methods import facts
 from annotate.queries.pilots import pilot_report
 from annotate.queries.results import Slice, disputed, paper_table, slices
+from annotate.queries.sampling import sampling
+from annotate.views.access import member
 from annotate.views.base import download, log, number, one_of, plot
 from annotate.views.studies import study_page
 from ctrlsum.stats import plots
@@ -27,10 +30,12 @@ from ctrlsum.stats.tables import Table
 def results(request: HttpRequest, pk: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=pk)
     if study.design.key == PILOT.key:
-        return study_page(request, study, "results/pilot.html", report=pilot_report(study))
+        context = {"report": pilot_report(study), "coverage": coverage(study), "sampling": sampling(study)}
+        return study_page(request, study, "results/pilot.html", **context)
     every = slices(study, pooled="pooled" in request.GET)
     index = min(number(request.GET.get("criterion")), len(study.design.criteria) - 1)
     parts = [part for part in every if part.criterion == study.design.criteria[index]]
+    known = facts(study, every)
     if study.design.scale == "sentence":
         return study_page(
             request,
@@ -38,7 +43,8 @@ def results(request: HttpRequest, pk: int) -> HttpResponse:
             "results/purpose.html",
             parts=parts,
             picks=ratings.picks(study),
-            facts=facts(study, every),
+            facts=known,
+            coverage=known.coverage,
         )
     return study_page(
         request,
@@ -48,7 +54,8 @@ def results(request: HttpRequest, pk: int) -> HttpResponse:
         parts=parts,
         paper=paper_table(study, every),
         grouped=study.items.exclude(group="").exists(),
-        facts=facts(study, every),
+        facts=known,
+        coverage=known.coverage,
     )
 
 
@@ -103,7 +110,9 @@ def datasheet(request: HttpRequest, pk: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=pk)
     context: dict[str, Any] = {"study": study, "facts": facts(study, slices(study))}
     if recruitment := Recruitment.objects.filter(pool=study.pool_id).first():
-        context |= {"recruitment": recruitment, "pay": pay_statement(recruitment)}
+        context |= {"recruitment": recruitment, "pay": "________ (it is in an owner's copy of this sheet)"}
+        if member(request).role == Role.OWNER:
+            context["pay"] = pay_statement(recruitment)
     text = render_to_string("results/datasheet.md", context)
     return download(text, f"{study.name} datasheet", "md")
 

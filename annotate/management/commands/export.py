@@ -52,7 +52,8 @@ class Command(base.Command):
                 if release and release.artifact:
                     copytree(artifacts.folder(release.artifact), draft, dirs_exist_ok=True)
                 else:
-                    write_folder(draft, source, datasets.about(corpus, with_text=with_text))
+                    about = datasets.about(corpus, licence=datasets.last_licence(corpus), with_text=with_text)
+                    write_folder(draft, source, about)
                 draft.rename(out)
             self.stdout.write(f"Wrote {out}.")
             return

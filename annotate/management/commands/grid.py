@@ -4,10 +4,12 @@ from dataclasses import fields
 from typing import Any
 
 from annotate.actions.grids import Grid, start_grid
+from annotate.errors import Refused
 from annotate.management import base
+from annotate.models import Experiment
 from annotate.queries.corpora import corpus_named
 from annotate.queries.datasets import release_of
-from annotate.queries.modelling import TASKS, loadable
+from annotate.queries.modelling import loadable
 from ctrlsum.training import PRESETS, TOPIC_METHODS
 from modelsvc.models import Job
 
@@ -31,10 +33,6 @@ class Command(base.Command):
         add("--format", choices=["markdown", "latex", "csv", "json"], default="markdown")
 
     def handle(self, *, name: str, release: int | None, format: str, **options: Any) -> None:
-        # Imported late, so that `sumlab --help` does not wait for matplotlib.
-        from annotate.queries.curves import figures_of
-        from ctrlsum.metrics.display import figures_table
-
         corpus = corpus_named(name, options["project"])
         chosen = {field.name: options[field.name] for field in fields(Grid)} | {
             "settings": options["changes"]
@@ -45,13 +43,25 @@ class Command(base.Command):
         for training in experiment.trainings.order_by("pk"):
             base.see_through(training.job)
         experiment.refresh_from_db()
-        base.see_through(experiment.job)
+        try:
+            base.see_through(experiment.job)
+        except Refused:
+            # One system's failure must not hide what the others scored.
+            if experiment.results.exists():
+                self._print(Experiment.objects.get(pk=experiment.pk), format)
+            raise
+        self._print(experiment, format)
+
+    def _print(self, experiment: Experiment, format: str) -> None:
+        # Imported late, so that `sumlab --help` does not wait for matplotlib.
+        from annotate.queries.captions import report
+
         results = list(experiment.results.select_related("system"))
         if format == "json":
             rows = [
                 {
                     "name": r.name,
-                    "system": loadable(corpus.project_id, r.name),
+                    "system": loadable(experiment.corpus.project_id, r.name),
                     "signature": r.system.signature,
                     "metrics": r.figures,
                 }
@@ -59,4 +69,4 @@ class Command(base.Command):
             ]
             self.stdout.write(json.dumps({"signature": results[0].signature, "results": rows}, indent=2))
         else:
-            self.stdout.write(getattr(figures_table(figures_of(results), TASKS["topic"]), format)())
+            self.stdout.write(getattr(report(experiment, "topic", results).table, format)())

@@ -14,12 +14,12 @@ class Command(base.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", metavar="NAME", help="the corpus")
-        parser.add_argument("--licence", choices=list(LICENCES), default="")
+        parser.add_argument("--licence", choices=list(LICENCES), help="by default, the last release's")
         parser.add_argument(
             "--no-text", action="store_false", dest="with_text", help="leave the articles out"
         )
 
-    def handle(self, *, name: str, licence: str, with_text: bool, **options: Any) -> None:
+    def handle(self, *, name: str, licence: str | None, with_text: bool, **options: Any) -> None:
         release = start_release(corpus_named(name, options["project"]), licence, with_text)
         base.see_through(release.job)
         release.refresh_from_db()

@@ -1,0 +1,78 @@
+"""The study that has an experiment's outputs rated."""
+
+from collections.abc import Collection, Sequence
+
+from django.db import transaction
+
+from annotate.actions import studies
+from annotate.designs import MAX_SYSTEMS, PRESETS
+from annotate.errors import Refused
+from annotate.models import Experiment, Output, Result, Study
+from annotate.models.inputs import Draw
+from annotate.queries import offers
+from annotate.queries.inputs import recorded
+from annotate.queries.modelling import TASKS
+
+# An article's id, a control and its value.
+Key = tuple[int, str, str]
+
+
+@transaction.atomic
+def study_from(experiment: Experiment, task: str) -> Study:
+    """A draft on this experiment's outputs for one task, or the study that they already have.
+
+    Of more systems than fit on a screen, it takes the best by ROUGE-1.
+    """
+    experiment = Experiment.objects.select_for_update(no_key=True).get(pk=experiment.pk)
+    results = list(experiment.results.filter(task=task).select_related("system"))
+    if not results:
+        raise Refused("This experiment has no outputs for that control yet.")
+    best = sorted(results, key=lambda each: -(each.figures.get("rouge1", {}).get("value") or 0))[:MAX_SYSTEMS]
+    names = [result.system.name for result in results if result in best]
+    requests = _requests(experiment, task, best)
+    if len(names) == 1:
+        names += _baseline(experiment, results[0], requests)
+    name = study_name(experiment, task)
+    for study in experiment.corpus.studies.filter(name=name).order_by("pk"):
+        if study.systems == names and _is_from(study, experiment, requests):
+            return study
+    design = PRESETS["quality" if task == "none" else "control"]
+    origin = studies.Origin(experiment.pk, task, requests, len(results))
+    plan = studies.Plan(name, design, names, seed=experiment.seed, origin=origin)
+    return studies.create_study(experiment.corpus, plan)
+
+
+def study_name(experiment: Experiment, task: str) -> str:
+    return f"{experiment.name}: {TASKS[task].lower()}"
+
+
+def _requests(experiment: Experiment, task: str, results: Sequence[Result]) -> dict[Key, str]:
+    """What the experiment asked for this task, each request with its group."""
+    control = task.removeprefix("oracle ")
+    asks = experiment.asks.filter(control=control, oracle=control != task)
+    if control == task:
+        rows = asks.values_list("article", "value", "group")
+    else:
+        # An oracle's value is worked out for each system, so only the outputs have it.
+        outputs = Output.objects.filter(system__in=[result.system for result in results])
+        rows = outputs.filter(article__in=asks.values("article")).values_list("article", "value", "group")
+    return {(article, control, value): group for article, value, group in rows}
+
+
+def _baseline(experiment: Experiment, result: Result, requests: Collection[Key]) -> list[str]:
+    """What to set beside a lone system: its uncontrolled self, or lead-3, or nothing if it is lead-3."""
+    if result.name.lower().startswith("lead-3"):
+        return []
+    plain = experiment.results.filter(name=result.name, task="none").exclude(pk=result.pk).first()
+    if plain:
+        summarized = set(experiment.asks.filter(control="none").values_list("article", flat=True))
+        if all(article in summarized for article, _, _ in requests):
+            return [plain.system.name]
+    return [offers.LEAD]
+
+
+def _is_from(study: Study, experiment: Experiment, requests: Collection[Key]) -> bool:
+    if how := recorded(study, Draw):
+        return how.experiment == experiment.pk
+    # Release 0.1 kept no record, and could mix in the requests of another experiment.
+    return all(key in requests for key in study.items.values_list("article", "control", "value"))

@@ -1,0 +1,71 @@
+"""What a dataset card says about a corpus, beyond what can be counted in its rows."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Prefetch, Q
+
+from annotate.formats.huggingface import About
+from annotate.models import Check, Corpus, Recruitment, Summary, Verdict
+from annotate.models.writing import Outcome
+from annotate.queries.coverage import coverage, named_studies
+from annotate.queries.crowd import pay_statement
+from annotate.queries.summaries import counted, tally
+from ctrlsum.checks import Policy
+
+BY_REVIEWER = "A reviewer's decision"
+
+
+def about(corpus: Corpus, **chosen: Any) -> About:
+    """As things stand now. A release keeps a copy from when it was asked for."""
+    campaigns = ((each.instructions, each.policy["name"]) for each in corpus.campaigns.order_by("pk"))
+    paid = Recruitment.objects.filter(Q(pool__campaign__corpus=corpus) | Q(pool__study__corpus=corpus))
+    return About(
+        corpus.name,
+        is_demo=corpus.is_demo,
+        campaigns=tuple(dict.fromkeys(campaigns)),
+        verdicts={str(Outcome(name).label): count for name, count in sorted(tally(counted(corpus)).items())},
+        rejections=rejections(corpus),
+        wages=tuple(f"{each.pool.owner.name}: {pay_statement(each)}" for each in paid.order_by("pk")),
+        study_notes={name: coverage(study).caveat for study, name in named_studies(corpus)},
+        **chosen,
+    )
+
+
+def rejections(corpus: Corpus) -> dict[str, int]:
+    """How many summaries were rejected for each reason. A later audit does not change why one was."""
+    rejected = (
+        counted(corpus)
+        .filter(verdict=Outcome.REJECT)
+        .select_related("submission__task__campaign")
+        .prefetch_related(
+            Prefetch("checks", Check.objects.order_by("pk")),
+            Prefetch("verdicts", Verdict.objects.order_by("pk")),
+        )
+    )
+    counts = Counter(reason for summary in rejected.iterator(500) for reason in _reasons(summary))
+    return dict(sorted(counts.items()))
+
+
+def _reasons(summary: Summary) -> Iterator[str]:
+    history = list(summary.verdicts.all())
+    if not history:
+        return
+    checks = _standing(summary.checks.all(), history[-1].created_at)
+    campaign = summary.submission.task.campaign
+    if campaign and history[-1].source.startswith(Verdict.FILTERS):
+        policy = Policy.from_json(campaign.policy)
+        grounds = [check for check in checks if policy.verdict([check.finding]) == Outcome.REJECT]
+    else:
+        yield BY_REVIEWER
+        grounds = [check for check in checks if check.outcome == "fail"]
+    for check in grounds:
+        how = "Failed" if check.outcome == "fail" else "Flagged by"
+        yield f"{how} the {check.name} check"
+
+
+def _standing(checks: Iterable[Check], moment: datetime) -> list[Check]:
+    """The latest finding of each check at that moment."""
+    return list({check.name: check for check in checks if check.created_at <= moment}.values())

@@ -1,0 +1,22 @@
+"""Reading the inputs that a result recorded."""
+
+from typing import TypeVar
+
+from django.db.models import Model
+
+from annotate.models import Experiment, Inputs, Release, Study, Training
+from annotate.models.inputs import Recorded
+
+Kind = TypeVar("Kind", bound=Recorded)
+
+
+def recorded(owner: Release | Study | Training | Experiment, kind: type[Kind]) -> Kind | None:
+    """None for what release 0.1 stored, and for an imported study."""
+    data = Inputs.objects.filter(**owned_by(owner)).values_list("data", flat=True).first()
+    if data is None:
+        return None
+    return kind(**data)  # type: ignore[return-value]
+
+
+def owned_by(owner: Model) -> dict[str, Model]:
+    return {type(owner).__name__.lower(): owner}

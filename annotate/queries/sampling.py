@@ -1,0 +1,94 @@
+"""The sentences that say how a study's items were drawn, written from its record and its items."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from annotate.designs import PILOT
+from annotate.models import Study
+from annotate.models.inputs import Draw
+from annotate.queries.inputs import recorded
+from ctrlsum.stats.wording import count
+
+# More groups than this are counted, and not listed.
+MAX_LISTED = 8
+
+
+def sampling(study: Study) -> str:
+    """Empty for an imported study, whose sampling sumlab cannot know."""
+    if not study.population:
+        return ""
+    rows = list(study.items.values_list("article", "group"))
+    drawn, articles = Counter(group for _, group in rows), len({article for article, _ in rows})
+    sample = f"{count(len(rows), 'item')} on {count(articles, 'article')}"
+    if study.design.key == PILOT.key:
+        return (
+            f"The sample of {sample} was drawn at random (seed {study.seed}) from the "
+            f"{study.population:,} that the filters had checked, whatever their verdict."
+        )
+    how = recorded(study, Draw)
+    if how is None:
+        sentences = [f"The sample of {sample} was drawn from {study.population:,} (seed {study.seed})."]
+        if any(drawn):
+            sentences += [_groups(drawn), "How the groups were sampled was not recorded."]
+        return " ".join(sentences)
+
+    if len(rows) == how.requests:
+        sentences = [f"The study took every item available: {sample}."]
+    else:
+        sentences = [f"The sample of {sample} was drawn {_manner(study, how, drawn)}."]
+    if any(how.groups):
+        sentences.append(_groups({group: drawn[group] for group in how.groups}))
+    if how.identical:
+        sentences.append(f"The draw passed over {count(how.identical, 'item')} with identical summaries.")
+    return " ".join(sentences)
+
+
+def _manner(study: Study, how: Draw, drawn: Counter[str]) -> str:
+    manner = f"at random (seed {study.seed}) from "
+    if how.requests == how.articles:
+        manner += f"{how.requests:,}"
+    else:
+        manner += f"{how.requests:,} items on {count(how.articles, 'article')}"
+        if how.one_an_article:
+            manner += ", with at most one for each article"
+    if len(how.groups) > 1:
+        manner += ", taking from each group in turn"
+        sizes = [drawn[group] for group in how.groups]
+        if max(sizes) - min(sizes) > 1:
+            manner += " until a group ran out"
+    return manner
+
+
+def _groups(drawn: Mapping[str, int]) -> str:
+    if len(drawn) > MAX_LISTED:
+        return f"The items are from {sum(map(bool, drawn.values()))} of {len(drawn)} groups."
+    sizes = ", ".join(f"{size:,} {group or 'in no group'}" for group, size in sorted(drawn.items()))
+    return f"Items by group: {sizes}."
+
+
+def about_systems(study: Study, how: Draw | None) -> str:
+    """What bears on a fair comparison of the systems."""
+    if how is None:
+        return ""
+    sentences = []
+    if how.contenders > len(study.systems):
+        sentences.append(f"The systems are the best {len(study.systems)} of {how.contenders} by ROUGE-1.")
+    if how.uncontrolled:
+        sentences.append(f"The request was not given to {' or '.join(how.uncontrolled)}.")
+    return " ".join([*sentences, advantages(how)]).strip()
+
+
+def advantages(how: Draw | None) -> str:
+    """Which systems had seen what they are judged on. Tables' captions repeat it."""
+    if how is None:
+        return ""
+    sentences = [
+        f"{name} took its request from the reference summary."
+        for name, signature in how.signatures.items()
+        if signature.endswith("|oracle")
+    ]
+    sentences += [
+        f"For {count(items, 'item')}, the article is in the training data of {name}."
+        for name, items in how.trained_on.items()
+    ]
+    return " ".join(sentences)
