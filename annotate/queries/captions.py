@@ -8,7 +8,7 @@ from annotate.models.inputs import ExperimentInputs
 from annotate.queries import leakage
 from annotate.queries.curves import figures_of
 from annotate.queries.inputs import recorded
-from annotate.queries.modelling import TASKS
+from annotate.queries.modelling import TASKS, results_by_task
 from ctrlsum.metrics.display import figures_table
 from ctrlsum.metrics.report import Figure
 from ctrlsum.stats.tables import Table
@@ -52,6 +52,17 @@ def report(experiment: Experiment, task: str, results: Sequence[Result]) -> Repo
         sentences.append(f"There is no result for {'; '.join(missing)}.")
     table = figures_table(figures, TASKS[task])
     return Report(figures, replace(table, caption=" ".join([table.caption, *sentences, *warnings])), warnings)
+
+
+def captioned(experiment: Experiment) -> list[Result]:
+    """Its results for the API, each with the `caption` of the table that it is in."""
+    results = []
+    for task, rows in results_by_task(experiment).items():
+        caption = report(experiment, task, rows).table.caption
+        for row in rows:
+            row.caption = caption  # type: ignore[attr-defined]
+        results += rows
+    return sorted(results, key=lambda result: result.pk)
 
 
 def _sample(experiment: Experiment, task: str, inputs: ExperimentInputs | None) -> list[str]:

@@ -57,6 +57,7 @@ class Command(base.Command):
         from annotate.queries.captions import report
 
         results = list(experiment.results.select_related("system"))
+        table = report(experiment, "topic", results).table
         if format == "json":
             rows = [
                 {
@@ -67,6 +68,7 @@ class Command(base.Command):
                 }
                 for r in results
             ]
-            self.stdout.write(json.dumps({"signature": results[0].signature, "results": rows}, indent=2))
+            whole = {"signature": results[0].signature, "caption": table.caption, "results": rows}
+            self.stdout.write(json.dumps(whole, indent=2))
         else:
-            self.stdout.write(getattr(report(experiment, "topic", results).table, format)())
+            self.stdout.write(getattr(table, format)())
