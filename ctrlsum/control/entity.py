@@ -2,39 +2,86 @@
 
 import random
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 
 import regex
 
-from ctrlsum.text import STOP_WORDS, Span, sentences
+from ctrlsum.control.naming import INSTITUTIONS, RANKS, TITLES, WEEKDAYS, name_forms, without_titles_and_dates
+from ctrlsum.control.naming import names as names
+from ctrlsum.text import STOP_WORDS, Span, fold, sentence_spans, sentences
 
 MIN_FOCUS_WORDS, MAX_FOCUS_WORDS = 40, 70
 LEAD = 3
-_WORD = r"(?:\p{Lu}['’])?\p{Lu}[\p{L}\p{M}]{1,40}(?:-\p{Lu}\p{L}{1,40})?"
-_NAME = regex.compile(rf"(?<!\w){_WORD}(?: {_WORD}){{0,5}}")
+# A letter or digit, but not of a script that puts no space between its words.
+_IN_WORD = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}]]"
+_NOT_GIVEN_NAMES = TITLES | RANKS | WEEKDAYS | STOP_WORDS | {"yesterday", "today", "later", "meanwhile"}
 
 
-def names(text: str) -> list[str]:
-    """Runs of capitalised words, in order of first mention: a guess at the entities that needs no model."""
-    lower = set(regex.findall(r"\b\p{Ll}+", text)) | STOP_WORDS
-    found: dict[str, None] = {}
-    for sentence in sentences(text):
-        for match in _NAME.finditer(sentence):
-            first, _, rest = match[0].partition(" ")
-            # A sentence's first word has its capital anyway.
-            opens = not regex.search(r"\w", sentence, endpos=match.start())
-            common = first.lower() in STOP_WORDS or (opens and (not rest or first.lower() in lower))
-            found[rest if common else match[0]] = None
-    return [name for name in found if name]
+def occurrences(text: str, phrase: str) -> list[Span]:
+    """Where the phrase stands as whole words, exactly as it is spelt."""
+    parts = regex.findall(r"\S+", phrase)
+    return _find(text, r"\s+".join(map(regex.escape, parts))) if parts else []
+
+
+def _find(text: str, pattern: str) -> list[Span]:
+    edge = rf"(?:(?<!{_IN_WORD})|(?!{_IN_WORD}))"
+    return [Span(*match.span()) for match in regex.finditer(f"{edge}(?:{pattern}){edge}", text, regex.V1)]
+
+
+def spelling(text: str, entity: str) -> str:
+    """The entity's whole name as the text spells it. Empty if the text does not give it.
+
+    Letter case, accents, the kind of apostrophe, a title and a middle initial may differ.
+    """
+    if occurrences(text, entity):
+        return entity
+    parts = _plain(entity).split()
+    while len(parts) > 1 and parts[0].rstrip(".") in TITLES:
+        parts.pop(0)
+    if not parts:
+        return ""
+    spans = _find(_plain(text), r"\s+(?:\p{L}\.\s+)?".join(map(regex.escape, parts)))
+    found = [text[span.start : span.end] for span in spans]
+    if len(parts) == 1 and not entity.islower() and not text.islower():
+        found = [each for each in found if not each.islower()]  # The word "bush" does not name Bush.
+    return found[0] if found else ""
+
+
+def _plain(text: str) -> str:
+    """In lower case and without accents. Each character stays in its place."""
+    table = {ord(letter): fold(letter.lower())[:1] or letter for letter in set(text) if letter.isalpha()}
+    return text.translate({code: plain for code, plain in table.items() if code < 0x1F00}).replace("’", "'")
+
+
+def namesakes(text: str, entity: str) -> list[str]:
+    """The text's other names with the same last word: "David Brandt" for "Michelle Brandt"."""
+    parts = _plain(entity).split()
+    if len(parts) < 2:
+        return []
+    common = set(regex.findall(r"\b\p{Ll}+", text))
+    found = []
+    for span in _find(_plain(text), rf"\p{{L}}+ (?:\p{{L}}\. )?{regex.escape(parts[-1])}"):
+        name = text[span.start : span.end]
+        given = _plain(name).split()[0]
+        if given in parts or given in _NOT_GIVEN_NAMES or given in common:
+            continue
+        if name[0].isupper() and name.split()[-1][0].isupper():
+            found.append(name)
+    return list(dict.fromkeys(found))
 
 
 def mentions(text: str, entity: str) -> list[Span]:
-    """Where `text` names the entity, in full or by the capitalised last word of its name."""
-    parts = entity.split()
-    if not parts:
-        return []
-    forms = [r"\s+".join(map(re.escape, parts))] + ([re.escape(parts[-1])] if parts[-1][0].isupper() else [])
-    return [Span(*match.span()) for match in re.finditer(rf"(?<!\w)(?:{'|'.join(forms)})(?!\w)", text)]
+    """Where `text` names the entity: in full, or by the capitalised last word if nobody else has that."""
+    name = spelling(text, entity)
+    spans = occurrences(text, name)
+    parts = (name or entity).split()
+    if len(parts) > 1 and not namesakes(text, entity):
+        surname = spelling(text, parts[-1].capitalize() if parts[-1].islower() and not name else parts[-1])
+        ends = {span.end for span in spans}
+        if surname[:1].isupper():
+            spans += [span for span in occurrences(text, surname) if span.end not in ends]
+    return sorted(spans, key=lambda span: span.start)
 
 
 def focus(article: str, entities: Sequence[str]) -> str:
@@ -42,11 +89,12 @@ def focus(article: str, entities: Sequence[str]) -> str:
 
     Those with a name in full go before those with only its last word. If short, they get their neighbours.
     """
-    texts = sentences(article)
+    spans = sentence_spans(article)
+    texts, starts = [article[span.start : span.end] for span in spans], [span.start for span in spans]
     chosen: set[int] = set()
     for entity in entities:
-        named = [index for index, text in enumerate(texts) if entity in text or mentions(text, entity)]
-        named.sort(key=lambda index: (entity not in texts[index], not mentions(texts[index], entity)))
+        found = occurrences(article, spelling(article, entity)) + mentions(article, entity) if texts else []
+        named = list(dict.fromkeys(max(bisect_right(starts, span.start) - 1, 0) for span in found))
         following = [index + 1 for index in named if index + 1 < len(texts)]
         mine: dict[str, int] = {}
         for candidates, enough in ((named, MAX_FOCUS_WORDS), (following, MIN_FOCUS_WORDS)):
@@ -61,8 +109,8 @@ def run_up(text: str, entity: str) -> str:
     """The shortest run from the start of a clause through the entity. Empty if it is absent."""
     found = []
     for sentence in sentences(text):
-        if (start := sentence.find(entity)) >= 0:
-            clause = re.split(r"[:;] | -+ | [–—] ", sentence[:start])[-1].lstrip("'\"‘“")
+        for span in occurrences(sentence, entity)[:1]:
+            clause = re.split(r"[:;] | -+ | [–—] ", sentence[: span.start])[-1].lstrip("'\"‘“")
             found.append(clause[:1].upper() + clause[1:] + entity)
     return min(found, key=len, default="")
 
@@ -71,12 +119,29 @@ def choose_entities(article: str, entities: Sequence[str], seed: int = 0) -> dic
     """One "important" entity, named in the first three sentences, and one "unimportant", named only later.
 
     A kind is missing from the result when the article has no such entity. The reference summary plays no
-    part, so the choice is no oracle.
+    part, so the choice is no oracle. Titles and dates are left out, and a piece of a name is made whole.
     """
+    entities = _whole_names(article, entities)
     lead = " ".join(sentences(article)[:LEAD])
     groups: dict[str, list[str]] = {"important": [], "unimportant": []}
     for entity in sorted(set(entities)):
         if not any(entity != other and f" {entity} " in f" {other} " for other in entities):
             groups["important" if mentions(lead, entity) else "unimportant"].append(entity)
     shuffle = random.Random(f"{seed}:{article}")
-    return {group: shuffle.choice(names) for group, names in groups.items() if names}
+    return {group: shuffle.choice(found) for group, found in groups.items() if found}
+
+
+def _whole_names(article: str, entities: Sequence[str]) -> list[str]:
+    """A recognizer may give "Dr" as a name, or "Fenny" and "Road School" for one school."""
+    pieces = {name for entity in entities for name in without_titles_and_dates(entity)}
+    forms = name_forms(article)
+    whole = []
+    for piece in sorted(pieces):
+        longer = [form for form in forms if f" {piece} " in f" {form} " and form != piece]
+        # The one word before a full name is more often a job, as in "Ecologist Bram Ketteridge".
+        after_job = " " in piece and any(form.partition(" ")[2] == piece for form in longer)
+        if piece in forms or not longer or (after_job and piece.split()[-1] not in INSTITUTIONS):
+            whole.append(piece)
+        else:
+            whole.append(longer[0])
+    return whole

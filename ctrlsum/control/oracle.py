@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from ctrlsum.control.entity import names
 from ctrlsum.control.keywords import Keyword, joined, may_be_keyword, tokens
+from ctrlsum.control.naming import name_forms
 from ctrlsum.control.request import BUCKET_STARTS, length_bucket
 from ctrlsum.text import ngrams, sentences, summary_sentences
 
@@ -37,7 +37,7 @@ def oracle_value(control: str, article: str, reference: str, buckets: Sequence[i
     if control == "length":
         return str(length_bucket(reference, buckets))
     if control == "entity":
-        return "; ".join(name for name in names(article) if name in reference)
+        return "; ".join(name for name in name_forms(article) if name in reference)
     return joined(oracle_keywords(sentences(article), summary_sentences(reference)))
 
 

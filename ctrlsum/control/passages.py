@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ctrlsum.text import content_stems, content_words
+from ctrlsum.text import STOP_WORDS, content_stems, content_words, fold, stem, word_spans, words
 
+MIN_COVERING_WORDS = 40
 # How papers announce their contributions, and patents their purpose.
 CUES = {
     "contribution": r"\b(our|main|key) contribution|\bth(is|e present) (paper|work|article|letter|study)\b"
@@ -87,12 +88,51 @@ def cued(texts: Sequence[str], control: str) -> np.ndarray:
     return np.array([bool(re.search(CUES[control], text, re.IGNORECASE)) for text in texts])
 
 
+def keyword_forms(text: str, keywords: str) -> dict[str, str]:
+    """Each keyword with the text's word for it: the same word, or else one of its stem, or else nothing.
+
+    Function words count only in capitals, as in "WHO", or if there are no others.
+    """
+    same: dict[str, str] = {}
+    by_stem: dict[str, str] = {}
+    for spelt in _spellings(text):
+        for word in words(spelt):
+            same.setdefault(fold(word), spelt)
+            by_stem.setdefault(stem(word), spelt)
+    asked = _spellings(keywords)
+    telling = [each for each in asked if content_words(each) or (each.isupper() and len(each) > 1)]
+    exact = set(_spellings(text))
+    forms = {}
+    for keyword in telling or asked:
+        word = "".join(words(keyword))
+        if keyword in exact:
+            forms[keyword] = keyword
+        elif keyword.isupper() and word in STOP_WORDS:
+            forms[keyword] = ""
+        else:
+            forms[keyword] = same.get(fold(word)) or by_stem.get(stem(word), "")
+    return forms
+
+
+def _spellings(text: str) -> list[str]:
+    """The text's words as it spells them, each once, without possessive endings."""
+    spelt = (re.sub("['’]s$", "", text[span.start : span.end]) for span in word_spans(text))
+    return list(dict.fromkeys(spelt))
+
+
 def covering(texts: Sequence[str], keywords: str) -> str:
-    """Up to five sentences, each adding the most keywords that are still missing."""
-    wanted = content_stems(keywords)
-    found = [content_stems(text) & wanted for text in texts]
+    """Up to five sentences, each adding the most keywords that are still missing. Empty if none has any.
+
+    If they are short they get their neighbours, so that there is enough to summarize.
+    """
+    wanted = set(keyword_forms(" ".join(texts), keywords).values())
+    found = [wanted.intersection(_spellings(text)) for text in texts]
     chosen: list[int] = []
     while len(chosen) < 5 and any(found):
         chosen.append(max(range(len(texts)), key=lambda index: len(found[index])))
-        found = [stems - found[chosen[-1]] for stems in found]
+        found = [forms - found[chosen[-1]] for forms in found]
+    for neighbour in [index + step for step in (-1, 1, -2, 2) for index in chosen]:
+        enough = sum(len(texts[index].split()) for index in chosen) >= MIN_COVERING_WORDS
+        if not enough and 0 <= neighbour < len(texts) and neighbour not in chosen:
+            chosen.append(neighbour)
     return " ".join(texts[index] for index in sorted(chosen))

@@ -51,6 +51,10 @@ def topic_weights(texts: Sequence[str], phrases: str, other: str, closeness: Clo
 
 
 def topic_passage(texts: Sequence[str], phrases: str, other: str, closeness: Closeness) -> str:
+    return " ".join(topic_sentences(texts, phrases, other, closeness))
+
+
+def topic_sentences(texts: Sequence[str], phrases: str, other: str, closeness: Closeness) -> list[str]:
     """Up to four sentences that have most in common with the summary that a writer would be likely to give.
 
     That summary is taken to have `WRITTEN` words, `SHARED` of them drawn from the sentences by their weights.
@@ -73,7 +77,7 @@ def topic_passage(texts: Sequence[str], phrases: str, other: str, closeness: Clo
     candidates, chosen = np.argsort(-weights, kind="stable")[:40].tolist(), list[int]()
     for _ in range(4):
         chosen = max([*([*chosen, n] for n in candidates if n not in chosen), chosen], key=expected_f1)
-    return " ".join(texts[n] for n in sorted(chosen))
+    return [texts[n] for n in sorted(chosen)]
 
 
 def _matches(rate: float, count: int) -> float:

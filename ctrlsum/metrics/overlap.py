@@ -43,11 +43,10 @@ def answer_f1(reference: str, answer: str) -> float:
 
 
 def copied_whole(article: str, summary: str) -> bool:
-    """Whether each sentence of the summary stands word for word in the article."""
+    """Whether each sentence of the summary stands word for word in the article. False if it is empty."""
     source = f" {' '.join(words(article))} "
-    return all(
-        f" {' '.join(words(sentence))} " in source for sentence in sentences(summary) if words(sentence)
-    )
+    said = [" ".join(words(sentence)) for sentence in sentences(summary) if words(sentence)]
+    return bool(said) and all(f" {sentence} " in source for sentence in said)
 
 
 def echoes(article: str, summary: str, phrases: str) -> bool:

@@ -29,6 +29,7 @@ LABELS = {
     "topic_contrast": "Topic contrast",
     "echoed": "Echoes a phrase (%)",
     "words": "Words",
+    "empty": "Empty outputs (%)",
     "copied_trigrams": "Copied trigrams (%)",
     "copied_whole": "Copied whole (%)",
 }
@@ -44,6 +45,10 @@ class Case:
     # For a topic: what was written for the article's other topic, and the ids of the two.
     other_references: Sequence[str] = ()
     topics: Sequence[int] = ()
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.summary.strip()
 
 
 @dataclass(frozen=True)
@@ -121,9 +126,12 @@ class Scorer:
             text: number for number, text in enumerate(sorted({case.request.article for case in cases}))
         }
         rows: dict[str, list[tuple[float, ...]]] = defaultdict(list)
+        any_empty = any(case.is_empty for case in cases)
         for case in cases:
             article = numbers[case.request.article]
             found = measure(case)
+            if any_empty:
+                found["empty"] = 100.0 if case.is_empty else 0.0
             if self.topics and case.topics:
                 found |= topic_figures(self.topics.infer(case.summary), *case.topics)
             for name, value in found.items():

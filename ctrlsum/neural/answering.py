@@ -1,10 +1,21 @@
 """Answers a question with a span of the text."""
 
+from dataclasses import dataclass
+
 import torch
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
+from ctrlsum.text import word_spans
+
 MODEL = "deepset/roberta-base-squad2"
 WINDOW, OVERLAP, MAX_QUESTION, MAX_ANSWER = 384, 96, 64, 15
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    # The model's score for this span less its score for giving no answer.
+    margin: float
 
 
 class Answerer:
@@ -14,9 +25,12 @@ class Answerer:
         device = "cuda" if torch.cuda.is_available() else "cpu"
         self._model = AutoModelForQuestionAnswering.from_pretrained(model).to(device)
 
-    @torch.inference_mode()
     def answer(self, question: str, text: str) -> str:
-        """The likeliest span, even where the model would rather not answer."""
+        return self.find(question, text).text
+
+    @torch.inference_mode()
+    def find(self, question: str, text: str) -> Answer:
+        """The likeliest span of whole words, even where the model would rather not answer."""
         asked = self._tokenizer.encode(
             question, add_special_tokens=False, truncation=True, max_length=MAX_QUESTION
         )
@@ -38,5 +52,11 @@ class Answerer:
             first, last = divmod(int(scores.masked_fill(~allowed, -torch.inf).argmax()), len(ids))
             # Against the score for "no answer here", which makes windows comparable.
             spans.append((float(scores[first, last] - scores[0, 0]), offsets[first][0], offsets[last][1]))
-        _, start, end = max(spans)
-        return text[start:end].strip()
+        margin, start, end = max(spans)
+        # The model reads pieces of words, and "4" is not "4,000".
+        for word in word_spans(text):
+            if word.start < start < word.end:
+                start = word.start
+            if word.start < end < word.end and text[end : word.end] not in ("'s", "’s"):
+                end = word.end
+        return Answer(text[start:end].strip(), margin)

@@ -22,6 +22,10 @@ class Output:
     text: str
     note: str = ""
 
+    def __post_init__(self) -> None:
+        if not self.text.strip() and not self.note:
+            object.__setattr__(self, "note", "The system wrote nothing.")
+
 
 @dataclass(frozen=True)
 class Options:

@@ -1,7 +1,7 @@
 """The default system: every control from public pretrained models, with no training.
 
 CTRLsum trains a model to follow keywords. This chooses instead what an ordinary summarizer reads, and which
-of its beams to keep.
+of its beams to keep. Every output is made by `ctrlsum.guard.release`, which holds it to the article.
 """
 
 from collections.abc import Sequence
@@ -10,7 +10,9 @@ from functools import cached_property
 
 from ctrlsum.control import Request
 from ctrlsum.control.passages import CUES, best, centrality, covering, cued, earliness, salience
-from ctrlsum.control.topic import topic_passage
+from ctrlsum.control.topic import topic_sentences
+from ctrlsum.guard.absence import NO_ANSWER, absent_answer, absent_topic
+from ctrlsum.guard.release import fillable, release, required
 from ctrlsum.neural.answering import Answerer
 from ctrlsum.neural.generation import Decoding, Generator
 from ctrlsum.systems.base import Output
@@ -18,7 +20,7 @@ from ctrlsum.systems.entities import ENTITY, for_entities
 from ctrlsum.systems.reader import Reader, Reading
 from ctrlsum.text import content_stems, sentences
 
-VERSION = 1  # In every signature. Raise it whenever the same request would get another summary.
+VERSION = 2  # In every signature. Raise it whenever the same request would get another summary.
 QUESTION_WORDS = 240
 DECODING = {
     "none": Decoding(min_tokens=30),
@@ -34,7 +36,7 @@ METHODS = {
     "none": "central sentences if too long",
     "entity": "focus+rerank+forced opening",
     "length": "token limits+rerank",
-    "keywords": "focus+rerank",
+    "keywords": "focus+rerank+forced opening",
     "topic": "extract sentences by expected overlap",
     "question": "extract a span",
     "contribution": "focus on cue phrases",
@@ -59,16 +61,34 @@ class Default(Reader):
     def signature(self, control: str) -> str:
         if control in DECODING:
             models = f"model:{self.model}|{self.generator.signature}|{DECODING[control]}"
+        elif control == "topic":
+            models = f"summarizer:unused|{self.embedder.signature}"
         else:
-            models = self.embedder.signature if control == "topic" else self.answerer.signature
+            models = f"summarizer:unused|{self.answerer.signature}|{self.embedder.signature}"
         method = f"control:{control}|method:{METHODS[control]}"
-        return f"system:default (untrained, not CTRLsum)|{method}|{models}|v:{VERSION}"
+        return f"system:default (untrained, not CTRLsum)|{method}|{models}|guard:article|v:{VERSION}"
 
     def summarize(self, requests: Sequence[Request]) -> list[Output]:
-        generated = iter(super().summarize([each for each in requests if each.control in DECODING]))
-        return [next(generated) if each.control in DECODING else self._extract(each) for each in requests]
+        searched = iter(self.search([request for request in requests if request.control in DECODING]))
+        outputs = []
+        for request in requests:
+            if request.control == "topic":
+                outputs.append(self._on_topic(request))
+            elif request.control == "question":
+                outputs.append(self._answer(request))
+            else:
+                reading, beams = next(searched)
+                aim = LENGTHS[int(request.value)][0] if request.control == "length" else 0
+                drafts = [sentences(beam) for beam in beams]
+                outputs.append(release(request, drafts, reading.merit, aim=aim, note=self.cut_note(reading)))
+        return outputs
 
     def reading(self, request: Request) -> Reading:
+        reading = self._reading(request)
+        floor = fillable(reading.decoding.min_tokens, reading.source)
+        return replace(reading, decoding=replace(reading.decoding, min_tokens=floor))
+
+    def _reading(self, request: Request) -> Reading:
         article, decoding = request.article, DECODING[request.control]
         if request.control == "entity":
             return for_entities(request, lambda passage: passage or self.fitted(article, salience))
@@ -76,25 +96,31 @@ class Default(Reader):
             aim, least, most = LENGTHS[int(request.value)]
             limits = replace(decoding, min_tokens=least, max_tokens=most)
             return Reading(self.fitted(article, salience), limits, lambda t: (-abs(len(t.split()) - aim),))
-        note = ""
-        if request.control == "keywords":
+        if request.control == "keywords" and (passage := covering(sentences(article), request.value)):
             wanted = content_stems(request.value)
-            if source := covering(sentences(article), request.value):
-                return Reading(source, decoding, lambda text: (len(wanted & content_stems(text)),))
-            note = "The article has none of the keywords."
-        elif request.control in CUES:
+
+            def merit(text: str) -> tuple[float, ...]:
+                return (len(wanted & content_stems(text)),)
+
+            return Reading(passage, decoding, merit, names=required(request), passage=passage)
+        if request.control in CUES:
             texts = sentences(article)
             if found := [text for text, cue in zip(texts, cued(texts, request.control), strict=True) if cue]:
                 return Reading(best(found, centrality(found) + earliness(len(found)), 200), decoding)
-            note = f"No sentence announces a {request.control}."
-        return Reading(self.fitted(article, salience), decoding, note=note)
+        return Reading(self.fitted(article, salience), decoding)
 
-    def _extract(self, request: Request) -> Output:
+    def _on_topic(self, request: Request) -> Output:
         texts = sentences(request.article) or [request.article]
-        if request.control == "topic":
-            return Output(topic_passage(texts, request.value, request.other, self.embedder.closeness))
+        chosen = topic_sentences(texts, request.value, request.other, self.embedder.closeness)
+        cosine = float(self.embedder.closeness(texts, request.value).max())
+        return release(request, [chosen], note=absent_topic(request, cosine))
+
+    def _answer(self, request: Request) -> Output:
         passage = request.article
+        texts = sentences(passage) or [passage]
+        cosines = self.embedder.closeness(texts, request.value)
         if len(passage.split()) > QUESTION_WORDS:
-            weights = self.embedder.closeness(texts, request.value) + 0.3 * earliness(len(texts))
-            passage = best(texts, weights, QUESTION_WORDS)
-        return Output(self.answerer.answer(request.value, passage))
+            passage = best(texts, cosines + 0.3 * earliness(len(texts)), QUESTION_WORDS)
+        answer = self.answerer.find(request.value, passage)
+        note = absent_answer(request, answer.margin, float(cosines.max()))
+        return release(request, [] if note == NO_ANSWER else [[answer.text]], note=note)

@@ -20,7 +20,7 @@ from ctrlsum.systems.reader import Reader, Reading
 from ctrlsum.text import sentences
 from ctrlsum.training.card import Lengths
 
-VERSION = 1  # In every signature. Raise it whenever the same request would get another summary.
+VERSION = 2  # In every signature. Raise it whenever the same request would get another summary.
 PAPER, ANSWER = Decoding(), Decoding(max_tokens=10, length_penalty=0.01)
 Weigh = Callable[[list[str]], np.ndarray]
 

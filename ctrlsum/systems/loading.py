@@ -7,7 +7,7 @@ from transformers import AutoConfig
 
 from ctrlsum.control.keywords import Thresholds
 from ctrlsum.control.request import BUCKET_STARTS
-from ctrlsum.neural.generation import Generator
+from ctrlsum.neural.generation import Generator, seq2seq_config
 from ctrlsum.neural.pplm import Pplm, Steering
 from ctrlsum.neural.tagger import Tagger
 from ctrlsum.systems.base import Options, System
@@ -39,7 +39,9 @@ def _load(kind: str, model: str, options: Options) -> System:
         if kind in ("default", "prompt", "pplm"):
             raise ValueError(f"{model} was trained here, so name it without '{kind}:'.")
         return _trained(Path(model), options)
+    _require_model(model)
     if kind == "default":
+        seq2seq_config(model)  # Refuses any other kind of model, even if no request turns out to need it.
         return Default(model, options.backend)
     if kind == "pplm":
         return Steered(f"model:{model}", Pplm(model, 1024, Steering()))
@@ -54,6 +56,16 @@ def _load(kind: str, model: str, options: Options) -> System:
     if kind == "prompt" and not AutoConfig.from_pretrained(model, trust_remote_code=False).is_encoder_decoder:
         return Continuing(model)
     return Plain(f"model:{model}", Generator(model, options.backend), prompted=kind == "prompt")
+
+
+def _require_model(model: str) -> None:
+    try:
+        AutoConfig.from_pretrained(model, trust_remote_code=False)
+    except OSError as error:
+        raise OSError(
+            f"Found no model '{model}': it is not a model's folder, and the hub has none by that name "
+            "or cannot be reached."
+        ) from error
 
 
 def _trained(folder: Path, options: Options) -> System:

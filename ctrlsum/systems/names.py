@@ -22,6 +22,8 @@ def parse(name: str) -> tuple[str, str, Options]:
         if value not in CHOICES.get(option, [value]):
             raise ValueError(f"'{option}' is {value!r}. Choose from: {', '.join(CHOICES[option])}.")
     kind, _, model = base.partition(":")
+    if kind.lower() in ("lead-3", "lexrank") and model:
+        raise ValueError(f"{kind} uses no model, so name it without ':{model}'.")
     if kind.lower() == "pplm":
         return "pplm", model or "openai-community/gpt2", Options(**options)
     if kind.lower() in ("default", "prompt", "lead-3", "lexrank") or (kind.lower() == "ctrlsum" and model):

@@ -52,6 +52,18 @@ class Reader(ABC):
     def reading(self, request: Request) -> Reading: ...
 
     def summarize(self, requests: Sequence[Request]) -> list[Output]:
+        return [
+            Output(max(beams, key=reading.merit), reading.note or self.cut_note(reading))
+            for reading, beams in self.search(requests)
+        ]
+
+    def cut_note(self, reading: Reading) -> str:
+        if self.generator.fits(reading.source):
+            return ""
+        return f"Only the first {self.generator.limit:,} tokens were read."
+
+    def search(self, requests: Sequence[Request]) -> list[tuple[Reading, list[str]]]:
+        """For each request, what was read and the beams that were found."""
         groups: dict[tuple[Decoding, bool], dict[Request, Reading]] = defaultdict(dict)
         for request in dict.fromkeys(requests):
             reading = self.reading(request)
@@ -62,10 +74,11 @@ class Reader(ABC):
                     reading, bias=tuple((word, self.steer * sign) for word, sign in signs.items())
                 )
             groups[reading.decoding, bool(reading.prompt)][request] = reading
-        outputs: dict[Request, Output] = {}
+        found = {}
         for (decoding, _), readings in groups.items():
-            outputs.update(zip(readings, self._search(list(readings.values()), decoding), strict=True))
-        return [outputs[request] for request in requests]
+            for request, beams in zip(readings, self._beams(list(readings.values()), decoding), strict=True):
+                found[request] = readings[request], beams
+        return [found[request] for request in requests]
 
     def fitted(
         self, article: str, weigh: Callable[[list[str]], np.ndarray], frame: Callable[[str], str] = str
@@ -79,7 +92,7 @@ class Reader(ABC):
             words = int(0.85 * words)
         return source
 
-    def _search(self, readings: list[Reading], decoding: Decoding) -> list[Output]:
+    def _beams(self, readings: list[Reading], decoding: Decoding) -> list[list[str]]:
         inputs = list(dict.fromkeys((reading.source, reading.prompt, reading.bias) for reading in readings))
         sources, prompts, biases = zip(*inputs, strict=True)
         openings = [" " + prompt for prompt in prompts if prompt]
@@ -94,11 +107,7 @@ class Reader(ABC):
         )
         for n, extra in zip(retries, more, strict=True):
             beams[n] += map(finished, extra)
-        cut = f"Only the first {self.generator.limit:,} tokens were read."
-        return [
-            Output(max(texts, key=each.merit), each.note or ("" if self.generator.fits(each.source) else cut))
-            for each, texts in zip(readings, beams, strict=True)
-        ]
+        return beams
 
 
 def _opening(reading: Reading, beams: Sequence[str]) -> str:

@@ -4,8 +4,8 @@ import random
 from collections.abc import Sequence
 
 from ctrlsum.control import length_bucket
-from ctrlsum.control.entity import names
 from ctrlsum.control.keywords import dropout, joined
+from ctrlsum.control.naming import name_forms
 from ctrlsum.control.passages import best, earliness, overlap, salience
 from ctrlsum.control.prompts import guided, length_code, word_budget
 from ctrlsum.training.examples import Example
@@ -27,7 +27,7 @@ def pair(example: Example, recipe: Recipe, buckets: Sequence[int], chance: rando
     elif recipe.method == "length_code":
         guide = length_code(length_bucket(example.reference, buckets))
     elif recipe.method == "entity_code":
-        shared = [name for name in names(example.article) if name in example.reference]
+        shared = [name for name in name_forms(example.article) if name in example.reference]
         guide = " | ".join(chance.sample(shared, chance.randint(1, len(shared)))) if shared else ""
     elif recipe.topic_prompt and example.topic:
         guide = example.topic.prompt(recipe.topic_prompt)

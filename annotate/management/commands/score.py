@@ -41,12 +41,23 @@ class Command(base.Command):
                 progress(done, len(groups))
                 figures = score(cases)
                 metrics = {name: asdict(figure) for name, figure in figures.items()}
-                results.append({"system": system, "control": control, "oracle": oracle, "metrics": metrics})
+                empty = sum(case.is_empty for case in cases)
+                results.append(
+                    {
+                        "system": system,
+                        "control": control,
+                        "oracle": oracle,
+                        "empty": empty,
+                        "metrics": metrics,
+                    }
+                )
                 rows = tuple(
                     (LABELS[name], number(f.value), interval(f.low, f.high), str(f.n))
                     for name, f in figures.items()
                 )
                 caption = f"{system or 'Outputs'}, control: {control}{' (an oracle)' * oracle}."
+                if empty:
+                    caption += f" Empty outputs: {empty} of {len(cases)}. They count in every figure."
                 tables.append(Table(caption, ("Metric", "Value", "95% interval", "n"), rows).markdown())
         report = {"signature": score.signature, "results": results}
         self.stdout.write(

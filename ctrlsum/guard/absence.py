@@ -1,0 +1,69 @@
+"""What an article lacks of what was asked for, as a note to the reader."""
+
+from collections.abc import Sequence
+
+from ctrlsum.control import Request, mentions
+from ctrlsum.control.entity import namesakes, spelling
+from ctrlsum.control.passages import CUES, cued, keyword_forms
+from ctrlsum.text import content_stems, sentences
+
+NO_TOPIC = "The article seems to say little or nothing on this topic. These sentences are only the closest."
+NO_ANSWER = "The article does not seem to answer this question."
+DOUBTFUL_ANSWER = "The article may not answer this question. This is only the likeliest passage."
+# These were chosen on the tuning half of `benchmarks/grounding.py`.
+TOPIC_COSINE, TOPIC_WORDS_FOUND = 0.25, 0.34
+NO_EVIDENCE, WEAK_EVIDENCE, WEAK_MARGIN = -2.5, 0.0, -3.0
+
+
+def absence(request: Request) -> str:
+    """The note for absent entities, keywords, contributions or purposes. Empty if nothing is absent."""
+    if request.control == "entity":
+        return absent_entities(request.article, request.entities)
+    if request.control == "keywords":
+        forms = keyword_forms(request.article, request.value)
+        absent = [keyword for keyword, form in forms.items() if not form]
+        if len(absent) == len(forms):
+            return "The article has none of the keywords."
+        if absent:
+            return f"The article lacks some of the keywords: {', '.join(absent)}."
+    if request.control in CUES and not cued(sentences(request.article), request.control).any():
+        return f"No sentence announces a {request.control}."
+    return ""
+
+
+def absent_entities(article: str, entities: Sequence[str]) -> str:
+    absent = [entity for entity in entities if not spelling(article, entity)]
+    if not absent:
+        return ""
+    similar = []
+    for entity in absent:
+        surnames = [article[span.start : span.end] for span in mentions(article, entity)]
+        similar += namesakes(article, entity)[:3] or surnames[:1]
+    note = f"The article does not name {', '.join(absent)}."
+    if similar:
+        note += f" It does name {', '.join(dict.fromkeys(similar))}."
+    return note
+
+
+def absent_topic(request: Request, cosine: float) -> str:
+    """`cosine` is that of the topic with the article's closest sentence."""
+    if cosine < TOPIC_COSINE and _share_found(request) < TOPIC_WORDS_FOUND:
+        return NO_TOPIC
+    return ""
+
+
+def absent_answer(request: Request, margin: float, cosine: float) -> str:
+    """`margin` is the answering model's, and `cosine` that of the question with the closest sentence."""
+    # A logistic regression's weights, rounded. The model alone often answers a question on another subject.
+    evidence = 0.3 * margin + 10 * cosine - 5.5 * (1 - _share_found(request))
+    if evidence < NO_EVIDENCE:
+        return NO_ANSWER
+    if evidence < WEAK_EVIDENCE or margin < WEAK_MARGIN:
+        return DOUBTFUL_ANSWER
+    return ""
+
+
+def _share_found(request: Request) -> float:
+    """The share of the request's content words that the article has."""
+    asked = content_stems(request.value)
+    return len(asked & content_stems(request.article)) / len(asked) if asked else 1.0
