@@ -12,17 +12,21 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from ctrlsum.control import Request
-from ctrlsum.control.topic import TopicBrief
+from ctrlsum.control.topic import TopicBrief, topic_passage
 from ctrlsum.metrics.display import figures_table
 from ctrlsum.metrics.report import Case, Scorer
 from ctrlsum.systems import load
+from ctrlsum.text import sentences
 from ctrlsum.topics.lda import TopicModel
 from ctrlsum.training import TOPIC_METHODS, Example, launch, prepare, preset
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 # Each row's system, which may be a method to train, and the step between the rows of dev.csv that it answers.
 ROWS = {"lead-3": ("lead-3", 1), "default": ("default", 1), "default, told the other topic": ("default", 1)}
+ROWS |= {"default, without the topic": ("", 1)}
 ROWS |= {method: (method, {"pplm": 25, "cats": 3}.get(method, 1)) for method in TOPIC_METHODS}
 ROWS |= {"topic_phrases, focused": ("topic_phrases,long=focus", 3)}
 ROWS |= {"topic_phrases, steered": ("topic_phrases,steer=3", 12)}
@@ -66,9 +70,16 @@ def cases(step: int, told: bool) -> dict[tuple[str, str], Case]:
     }
 
 
+def without_topic(request: Request) -> str:
+    """What the default system's extractor picks when every sentence is equally close to the topic."""
+    return topic_passage(sentences(request.article), "", "", lambda texts, phrases: np.zeros(len(texts)))
+
+
 def answered(folder: Path, name: str) -> dict[tuple[str, str], Case]:
     system, step = ROWS[name]
     method, asked = system.partition(",")[0], cases(step, "told" in name or "steered" in name)
+    if not system:
+        return {key: replace(case, summary=without_topic(case.request)) for key, case in asked.items()}
     if not (kept := folder / f"{name}.json").exists():
         if method in TOPIC_METHODS:
             prepare(
