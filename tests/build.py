@@ -48,6 +48,10 @@ def written(campaign, outcomes=("pass", "pass"), texts=samples.GOOD, lease=None,
     lease = lease or work.claim(writer(campaign))
     lease.refresh_from_db()
     writing.submit(lease, lease.answer_count + 1, texts)
+    return judged(lease, outcomes, score)
+
+
+def judged(lease, outcomes, score=None):
     submission = lease.submissions.get(current=True)
     scores = {"pass": 0, "flag": 1, "fail": 99}
     findings = {

@@ -21,7 +21,8 @@ def finish(enrolment: Enrolment) -> None:
     work.lock(enrolment)
     visit = Visit.objects.filter(enrolment=enrolment, finished_at=None).first()
     if visit and enrolment.leases.filter(answer_count__gt=0).exists():
-        visit.code = visit.recruitment.prolific_code or secrets.token_hex(5).upper()
+        # Someone who did not come through Prolific must not get the study's code.
+        visit.code = visit.recruitment.prolific_code if visit.submission else secrets.token_hex(5).upper()
         visit.finished_at = timezone.now()
         visit.seconds = visit.seconds or working_seconds(enrolment, visit.finished_at)
         visit.save(update_fields=["code", "finished_at", "seconds"])

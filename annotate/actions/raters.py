@@ -12,10 +12,13 @@ from annotate.models import Enrolment, Participant, Pool, Study
 
 @transaction.atomic
 def invite(study: Study, names: Sequence[str], panel: str = "") -> list[Enrolment]:
-    """A personal link for each name. A writer invited by pseudonym is kept from their own work."""
+    """A personal link for each name, or the one that it has. A name listed twice is two people.
+
+    A writer invited by pseudonym is kept from their own work.
+    """
     pool = Pool.objects.select_for_update(no_key=True).get(pk=study.pool_id)
     people, invited = pool.project.participants, []
-    for name in names:
+    for name in told_apart(names):
         if known := pool.enrolments.filter(label=name, panel=panel).first():
             invited.append(known)
             continue
@@ -23,6 +26,20 @@ def invite(study: Study, names: Sequence[str], panel: str = "") -> list[Enrolmen
         details = {"label": name, "panel": panel, "sequence": pool.enrolments.count()}
         invited.append(pool.enrolments.get_or_create(participant=participant, defaults=details)[0])
     return invited
+
+
+def told_apart(names: Sequence[str]) -> list[str]:
+    """The names, with the second "Sam" as "Sam (2)"."""
+    labels: list[str] = []
+    listed, used = set(names), set()
+    for name in names:
+        label, copy = name, 1
+        while label in used or (copy > 1 and label in listed):
+            copy += 1
+            label = f"{name[:190]} ({copy})"
+        used.add(label)
+        labels.append(label)
+    return labels
 
 
 def note_writer(enrolment: Enrolment, writer: Participant) -> None:

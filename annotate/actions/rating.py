@@ -9,13 +9,17 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from annotate.actions import finishing, work
+from annotate.actions import drafts, finishing, work
 from annotate.designs import Sheet
+from annotate.designs.draft import Save
 from annotate.models import Candidate, Enrolment, Item, Lease, Pool, Rating, Screen
 from annotate.queries import sql
+from annotate.queries.receipts import ScreenReceipt, receipt_for
 from annotate.queries.screens import CHECKS, layout_of, screen_of, sheets_of
 
 Role = Screen.Role
+# For each lease's id, the answers (or None for a report) and the comment.
+Filled = Mapping[int, tuple[Mapping[str, int] | None, str]]
 SPREADSHEET_SCREENS = 400
 SPREADSHEET_DAYS = 7
 
@@ -62,11 +66,43 @@ def submit(lease: Lease, sheet: Sheet, answers: Mapping[str, int] | None, commen
 
 
 @transaction.atomic
-def submit_many(enrolment: Enrolment, filled: Mapping[int, tuple[Mapping[str, int] | None, str]]) -> int:
-    """Store a spreadsheet's answers and comments, by lease id. Returns how many screens were new."""
+def submit_page(
+    lease: Lease, sheet: Sheet, answers: Mapping[str, int] | None, comment: str, page: Save
+) -> ScreenReceipt | None:
+    """Store a page's answers, unless that would drop what another window has saved.
+
+    In that case both are kept in the draft for the rater to choose from, and the result is None.
+    """
+    if hold_back(lease, page):
+        return None
+    stored = submit(lease, sheet, answers, comment)
+    if stored and lease.state == Lease.State.DONE:
+        # Only an answer that counts is ever done, so the usual case needs no further query.
+        return ScreenReceipt(lease.pk, stored=True, reported=False, reason=None, dropped=[])
+    return receipt_for(lease, sheet, answers, comment, stored=stored)
+
+
+def hold_back(lease: Lease, page: Save) -> bool:
+    """Whether the rater must first see another window's answers. If so, the page's own are kept too."""
+    return bool(drafts.of(lease).unseen(page)) and drafts.hold_back(lease, 1, page)
+
+
+@transaction.atomic
+def submit_spreadsheet(enrolment: Enrolment, filled: Filled) -> list[ScreenReceipt]:
+    """Store a spreadsheet's answers and comments, and say what became of each screen."""
     leases = list(enrolment.leases.filter(pk__in=filled).order_by("pk"))
     sheets = sheets_of(enrolment.pool.study, leases)
-    return sum(submit(lease, sheets[lease.pk], *filled[lease.pk]) for lease in leases)
+    receipts = []
+    for lease in leases:
+        sheet, (answers, comment) = sheets[lease.pk], filled[lease.pk]
+        stored = submit(lease, sheet, answers, comment)
+        receipts.append(receipt_for(lease, sheet, answers, comment, stored=stored))
+    return receipts
+
+
+def submit_many(enrolment: Enrolment, filled: Filled) -> int:
+    """As `submit_spreadsheet`, but returns only how many screens were new."""
+    return sum(receipt.stored for receipt in submit_spreadsheet(enrolment, filled))
 
 
 @transaction.atomic

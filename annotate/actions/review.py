@@ -9,23 +9,46 @@ from django.db import transaction
 from annotate.actions import work, writing
 from annotate.actions.projects import log
 from annotate.errors import Refused
-from annotate.models import Corpus, Enrolment, Lease, Participant, SpotCheck, Summary
+from annotate.models import Corpus, Enrolment, Lease, Participant, SpotCheck, Summary, Verdict
 from annotate.models.writing import Outcome
 from annotate.queries.summaries import accepted, current, doubtful, written_by
 from ctrlsum.checks import Policy
 from modelsvc import jobs
 
 
+class Overtaken(Refused):
+    """Someone else gave the summary another verdict while this reviewer had its page open."""
+
+
 @transaction.atomic
 def decide(
-    summary: Summary, user: User, accept: bool, note: str = "", spot_check: SpotCheck | None = None
+    summary: Summary,
+    user: User,
+    accept: bool,
+    note: str = "",
+    spot_check: SpotCheck | None = None,
+    seen: int | None = None,
 ) -> None:
-    """A rejection returns the task to the pool."""
+    """A rejection returns the task to the pool. `seen` is the id of the last verdict on the page."""
     writing.lock(summary.submission)
-    if not current(summary.submission.corpus).filter(pk=summary.pk).exists():
+    # An imported summary has no writer whose lock would make two reviewers take turns.
+    if (
+        not current(summary.submission.corpus)
+        .select_for_update(of=["self"], no_key=True)
+        .filter(pk=summary.pk)
+    ):
         raise Refused("The writer has revised this summary since. Review the new version instead.")
+    value = Outcome.ACCEPT if accept else Outcome.REJECT
+    if seen is not None:
+        by_people = summary.verdicts.filter(pk__gt=seen).exclude(source__startswith=Verdict.FILTERS)
+        latest = by_people.order_by("pk").last()
+        if latest and latest.value != value:
+            raise Overtaken(
+                f"While this page was open, the verdict became “{latest.get_value_display()}”, "
+                f"from {latest.source}."
+            )
     summary.reviews.create(user=user, accepted=accept, note=note, spot_check=spot_check)
-    writing.set_verdict(summary, Outcome.ACCEPT if accept else Outcome.REJECT, f"review by {user.username}")
+    writing.set_verdict(summary, value, f"review by {user.username}")
     writing.settle(summary.submission)
 
 

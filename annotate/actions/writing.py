@@ -6,7 +6,8 @@ from dataclasses import asdict, astuple
 
 from django.db import transaction
 
-from annotate.actions import finishing, work
+from annotate.actions import drafts, finishing, work
+from annotate.designs.draft import Save
 from annotate.errors import Refused
 from annotate.models import Check, Enrolment, Fingerprint, Lease, Submission, Summary, Verdict
 from annotate.models.writing import Outcome
@@ -59,6 +60,21 @@ def submit(
         finishing.finish_if_done(lease.enrolment)
     else:
         finishing.add_revising_time(lease.enrolment)
+
+
+@transaction.atomic
+def submit_page(
+    lease: Lease, number: int, texts: Sequence[str], typing: Sequence[Typing | None], page: Save
+) -> bool:
+    """Submit a page's summaries, unless that would drop text that another window has saved.
+
+    In that case all the texts are kept in the draft for the writer to choose from, and the result is False.
+    """
+    if drafts.hold_back(lease, number, page):
+        return False
+    submit(lease, number, texts, typing)
+    drafts.restart(lease, page)
+    return True
 
 
 def index_for_reuse(summaries: Iterable[Summary]) -> None:

@@ -20,6 +20,7 @@ Answers = tuple[dict[str, int] | None, str]
 FIXED = {"Screen": 9, "No.": 5, "Request": 22, "Source": 90, "Summary": 55}
 MAX_CELL = 32_000
 MAX_ROWS = 50_000
+MAX_COMMENT = 2000
 WORDS = {"yes": "1", "y": "1", "true": "1", "no": "0", "n": "0", "false": "0"}
 
 
@@ -181,7 +182,10 @@ def _read_part(tab: Any, sheets: Mapping[int, Sheet], filled: dict[int, Filled])
             yield f"{where['screen']}: this is not one of your screens."
             continue
         sheet, screen = sheets[int(number)], filled.setdefault(int(number), Filled())
-        screen.comment = f"{screen.comment} {cells.get('comment', '')}".strip()[:2000]
+        if comment := cells.get("comment"):
+            screen.comment = f"{screen.comment} {comment}".strip()[: MAX_COMMENT + 1]
+            if len(screen.comment) > MAX_COMMENT:
+                yield f"{where['comment']}: shorten this screen's comments to {MAX_COMMENT:,} characters."
         picking = sheet.questions[0].position is None
         for index, criterion in enumerate(sheet.page.criteria, 1):
             column, name = heading(criterion).casefold(), "1" if picking else f"{index}-{position}"

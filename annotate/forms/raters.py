@@ -2,7 +2,9 @@
 
 from django import forms
 
-from annotate.forms.base import Form, file_field, text_area
+from annotate.forms.base import Form, file_field, lines, text_area
+
+MAX_NAME = 200
 
 
 class InviteForm(Form):
@@ -20,7 +22,10 @@ class InviteForm(Form):
     more = ("panel",)
 
     def clean_names(self) -> list[str]:
-        return [line.strip()[:200] for line in self.cleaned_data["names"].splitlines() if line.strip()]
+        names = lines(self.cleaned_data["names"])
+        if any(len(name) > MAX_NAME for name in names):
+            raise forms.ValidationError(f"Give one name a line, of at most {MAX_NAME} characters.")
+        return names
 
 
 class SpreadsheetForm(Form):

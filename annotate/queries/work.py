@@ -25,6 +25,17 @@ class Progress:
     surplus: int
 
 
+@dataclass(frozen=True)
+class TaskPosition:
+    number: int
+    # Known only where each person has a cap.
+    total: int | None
+
+    @property
+    def is_last(self) -> bool:
+        return self.number == self.total
+
+
 def personal_place(key: str, kind: str) -> Enrolment | None:
     """The enrolment behind a link, with its pool and, for a rater, the study."""
     enrolment = sql.first(Enrolment, '"key" = %s', key)
@@ -126,6 +137,19 @@ def units_left(enrolment: Enrolment, limit: int) -> int:
     if (allowed := room(enrolment)) is not None:
         limit = min(limit, allowed)
     return min(limit, len({unit for _, unit in free_slots(enrolment, limit * pool.answers_per_unit)}))
+
+
+def task_position(lease: Lease) -> TaskPosition | None:
+    """Which of its holder's tasks this is, and of how many. None for one that they have given up."""
+    enrolment = lease.enrolment
+    theirs = enrolment.leases.filter(Q(state=Lease.State.OPEN) | Q(answer_count__gt=0), over_cap=False)
+    ids = list(theirs.order_by("pk").values_list("pk", flat=True))
+    if lease.pk not in ids:
+        return None
+    total = None
+    if cap := enrolment.pool.units_per_person:
+        total = len(ids) if enrolment.ended else len(ids) + units_left(enrolment, cap)
+    return TaskPosition(ids.index(lease.pk) + 1, total)
 
 
 def progress(pool: Pool) -> Progress:

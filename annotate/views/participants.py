@@ -5,16 +5,16 @@ from functools import wraps
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 
-from annotate.actions import crowd, work
+from annotate.actions import finishing
 from annotate.formats.prolific import COMPLETE
 from annotate.models import Enrolment, Lease, Participant, Pool, Visit
 from annotate.queries.work import answered, lease_of, personal_place, why_idle
-from annotate.views.base import number
+from annotate.views import drafts
 
 View = Callable[..., HttpResponse]
 
@@ -61,21 +61,15 @@ def idle(request: HttpRequest, enrolment: Enrolment, **context: Any) -> HttpResp
     """With no work left for them, a recruited person gets their code. While others hold it, they choose."""
     why = why_idle(enrolment)
     if why in ("done", "excluded") or (why == "busy" and "finish" in request.POST):
-        crowd.finish(enrolment)
+        finishing.finish(enrolment)
     visit = Visit.objects.filter(enrolment=enrolment).first()
-    shared = {"why": "done" if visit and visit.code else why, "enrolment": enrolment, "visit": visit}
+    if visit and visit.code and why != "excluded":
+        why = "done"
+    shared = {"why": why, "enrolment": enrolment, "visit": visit}
     return render(
         request, "work/idle.html", shared | {"done": answered(enrolment), "complete": COMPLETE} | context
     )
 
 
 def save_draft(request: HttpRequest, lease: Lease, names: list[str], **extra: Any) -> HttpResponse:
-    fields = {
-        name: request.POST[name].replace("\r\n", "\n").replace("\0", "")
-        for name in names
-        if name in request.POST
-    }
-    saved = work.save_draft(
-        lease, number(request.POST.get("number")), number(request.POST.get("revision")), fields
-    )
-    return JsonResponse({"saved": saved, **extra})
+    return drafts.save(request, lease, drafts.DraftFields(names), **extra)

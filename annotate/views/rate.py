@@ -1,6 +1,7 @@
 """The rater's pages. They are built from `Sheet`s, so they can show and accept positions only."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -12,15 +13,20 @@ from annotate.actions import rating
 from annotate.actions.raters import note_writer
 from annotate.designs import Invalid, Sheet
 from annotate.errors import Refused
-from annotate.formats.workbook import BadCells, read_workbook, write_workbook
+from annotate.formats.workbook import MAX_COMMENT, BadCells, read_workbook, write_workbook
 from annotate.forms.raters import SpreadsheetForm
 from annotate.models import Enrolment, Lease, Pool
 from annotate.queries import screens
+from annotate.queries.crowd import must_be_asked
+from annotate.queries.receipts import ScreenReceipt
+from annotate.views import drafts as autosave
 from annotate.views.base import download, one_of
-from annotate.views.participants import idle, known_person, personal, save_draft
+from annotate.views.entry import ask_consent
+from annotate.views.participants import idle, known_person, personal
 
 rater = personal(Pool.Kind.RATING)
-MAX_COMMENT = 2000
+# One key picks one text, whatever was pressed before. 0 is "None of these", and M is taken.
+PICK_KEYS = dict(enumerate("0123456789abcdefghijklnopqrstuvwxyz"))
 
 
 def sheet_context(
@@ -36,11 +42,13 @@ def sheet_context(
         for position, text in enumerate(sheet.texts, 1)
     ]
     pick = questions[0] if sheet.questions[0].position is None else None
+    options = pick[0].options if pick else {}
     return {
         "sheet": sheet,
         "instructions": instructions,
         "cards": cards,
         "pick": pick,
+        "pick_options": [(value, PICK_KEYS.get(value, ""), text) for value, text in options.items()],
         "values": values,
         "problems": problems,
     }
@@ -49,6 +57,8 @@ def sheet_context(
 @rater
 def next_screen(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
     study = enrolment.pool.study
+    if page := ask_consent(request, enrolment):
+        return page
     if writer := known_person(request, enrolment.pool):
         note_writer(enrolment, writer)
     if (
@@ -77,17 +87,27 @@ def next_screen(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
 
 @rater
 def answer(request: HttpRequest, lease: Lease) -> HttpResponse:
-    if request.method == "POST":
-        sheet = screens.sheets_of(lease.enrolment.pool.study, [lease])[lease.pk]
-        comment = request.POST.get("comment", "").replace("\0", "").strip()[:MAX_COMMENT]
-        try:
-            if "broken" in request.POST and not comment:
-                raise Invalid({"comment": "Say what is wrong with this item."})
-            rating.submit(
-                lease, sheet, None if "broken" in request.POST else sheet.parse(request.POST), comment
-            )
-        except Invalid as invalid:
-            return _show(request, lease, sheet, request.POST, invalid.problems)
+    if request.method != "POST":
+        return redirect(lease.enrolment)
+    sheet = screens.sheets_of(lease.enrolment.pool.study, [lease])[lease.pk]
+    page = autosave.submitted(request, lease, _fields(sheet))
+    comment = page.edits["comment"].text.strip() if "comment" in page.edits else ""
+    try:
+        if len(comment) > MAX_COMMENT:
+            raise Invalid({"comment": f"Shorten this to {MAX_COMMENT:,} characters."})
+        if "broken" in request.POST and not comment:
+            raise Invalid({"comment": "Say what is wrong with this item."})
+        answers = None if "broken" in request.POST else sheet.parse(request.POST)
+    except Invalid as invalid:
+        if lease.unit.withdrawn:
+            return redirect(lease.enrolment)
+        rating.hold_back(lease, page)
+        return _show(request, lease, sheet, request.POST, invalid.problems)
+    receipt = rating.submit_page(lease, sheet, answers, comment, page)
+    if receipt is None:
+        return _show(request, lease, sheet, request.POST, held_back=True)
+    if receipt.dropped or receipt.reason:
+        return render(request, "rate/receipt.html", {"receipt": receipt, "enrolment": lease.enrolment})
     return redirect(lease.enrolment)
 
 
@@ -95,7 +115,7 @@ def answer(request: HttpRequest, lease: Lease) -> HttpResponse:
 @require_POST
 def draft(request: HttpRequest, lease: Lease) -> HttpResponse:
     sheet = screens.sheets_of(lease.enrolment.pool.study, [lease])[lease.pk]
-    return save_draft(request, lease, ["comment", *(question.name for question in sheet.questions)])
+    return autosave.save(request, lease, _fields(sheet))
 
 
 @rater
@@ -129,6 +149,8 @@ def spreadsheet(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
     if _due(enrolment) and not enrolment.dealt:
         return redirect("practice", enrolment.key, len(enrolment.practice))
     if "download" in request.POST:
+        if must_be_asked(enrolment):
+            return redirect(enrolment)
         if not (leases := rating.reserve(enrolment)):
             return idle(request, enrolment)
         return download(write_workbook(study.design, screens.sheets_of(study, leases)), "ratings", "xlsx")
@@ -138,13 +160,30 @@ def spreadsheet(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
         try:
             with form.saved() as path:
                 filled = read_workbook(path, screens.sheets_of(study, list(enrolment.leases.all())))
-            stored = rating.submit_many(enrolment, filled)
-            left = enrolment.leases.filter(state=Lease.State.OPEN).count()
-            context["receipt"] = {"stored": stored, "repeated": len(filled) - stored, "left": left}
+            context["receipt"] = _upload_receipt(enrolment, rating.submit_spreadsheet(enrolment, filled))
         except Refused as error:
             form.add_error(None, str(error))
             context["problems"] = error.problems if isinstance(error, BadCells) else []
     return render(request, "rate/spreadsheet.html", context, status=400 if form.errors else 200)
+
+
+def _upload_receipt(enrolment: Enrolment, receipts: Sequence[ScreenReceipt]) -> dict[str, Any]:
+    not_counted = defaultdict(list)
+    for receipt in receipts:
+        if receipt.reason:
+            not_counted[receipt.reason].append(receipt.number)
+    return {
+        "stored": sum(receipt.stored for receipt in receipts),
+        "repeated": sum(not receipt.stored and not receipt.dropped for receipt in receipts),
+        "reported": [receipt.number for receipt in receipts if receipt.reported],
+        "not_counted": list(not_counted.items()),
+        "dropped": [receipt for receipt in receipts if receipt.dropped],
+        "left": enrolment.leases.filter(state=Lease.State.OPEN).count(),
+    }
+
+
+def _fields(sheet: Sheet) -> autosave.DraftFields:
+    return autosave.DraftFields(["comment", *(question.name for question in sheet.questions)])
 
 
 def _due(enrolment: Enrolment) -> bool:
@@ -158,9 +197,11 @@ def _show(
     sheet: Sheet,
     values: Mapping[str, Any],
     problems: Mapping[str, str] | None = None,
+    held_back: bool = False,
 ) -> HttpResponse:
     enrolment = lease.enrolment
     done, total = screens.rater_progress(enrolment)
     context = sheet_context(sheet, enrolment.pool.study.design.instructions, values, problems)
     context |= {"lease": lease, "key": enrolment.key, "done": done, "total": total}
+    context |= {"draft_state": autosave.state(lease, _fields(sheet)), "held_back": held_back}
     return render(request, "rate/screen.html", context, status=400 if problems else 200)

@@ -10,7 +10,7 @@ from annotate.errors import Refused
 from annotate.forms.writing import NoteForm
 from annotate.models import Corpus, SpotCheck, Summary
 from annotate.models.writing import Outcome
-from annotate.queries import summaries
+from annotate.queries import counting, summaries
 from annotate.queries.corpora import stuck_checks
 from annotate.views.access import researcher
 from annotate.views.base import corpus_page, number, one_of, paginate
@@ -65,10 +65,15 @@ def summary(request: HttpRequest, pk: int) -> HttpResponse:
     form = NoteForm(request.POST or None)
     if form.is_valid():
         accept = one_of(request.POST.get("decision"), ("accept", "reject")) == "accept"
-        review.decide(found, researcher(request), accept, form.cleaned_data["note"], sample)
-        return redirect(
-            reverse("queue", args=[corpus.pk], query=request.GET) if "queue" in request.GET else found
-        )
+        seen = number(request.POST["seen"]) if "seen" in request.POST else None
+        with form.refusals():
+            review.decide(found, researcher(request), accept, form.cleaned_data["note"], sample, seen)
+            if "queue" in request.GET:
+                return redirect(reverse("queue", args=[corpus.pk], query=request.GET))
+            return redirect(found)
+    # The history is read first, so that `seen` never names a verdict that is newer than the page.
+    history = list(found.verdicts.order_by("pk"))
+    found.refresh_from_db(fields=["verdict"])
     checks = list(found.checks.filter(current=True).order_by("pk"))
     context = {
         "corpus": corpus,
@@ -76,8 +81,12 @@ def summary(request: HttpRequest, pk: int) -> HttpResponse:
         "checks": checks,
         "concerns": [check for check in checks if check.outcome != "pass"],
         "sibling": found.submission.summaries.exclude(pk=pk).first(),
-        "history": found.verdicts.order_by("pk"),
-        "notes": found.reviews.exclude(note="").select_related("user"),
+        "form": form,
+        "history": history,
+        "seen": history[-1].pk if history else 0,
+        "not_counted": counting.reason_for(found.submission.lease) if found.submission.lease else None,
+        "overruled": summaries.overruled(corpus, researcher(request)).select_related("submission__task")[:10],
+        "notes": found.reviews.exclude(note="").select_related("user").order_by("pk"),
         "sample": sample,
         "waiting": (summaries.unread(sample) if sample else summaries.review_queue(corpus)).count(),
         "skip": number(request.GET.get("skip")) + 1,

@@ -7,10 +7,12 @@ from annotate.actions import raters
 from annotate.actions.studies import create_study, delete_draft
 from annotate.designs import PILOT
 from annotate.forms.imports import RatingsForm
-from annotate.forms.studies import DESIGNS, InviteForm, StudyForm
+from annotate.forms.raters import InviteForm
+from annotate.forms.studies import DESIGNS, StudyForm
 from annotate.forms.writing import NoteForm
 from annotate.models import Corpus, Enrolment, Pool, Study
 from annotate.queries import corpora, screens
+from annotate.queries.counting import withdrawn_items
 from annotate.queries.offers import system_names
 from annotate.queries.raters import comments, events, records
 from annotate.queries.work import progress
@@ -54,7 +56,7 @@ def study(request: HttpRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(Study, pk=pk)
     form = InviteForm.of(request)
     if form.is_valid():
-        raters.invite(found, **form.cleaned_data)
+        _invite(request, found, **form.cleaned_data)
         return redirect(found)
     if "delete" in request.POST:
         delete_draft(found)
@@ -67,8 +69,23 @@ def study(request: HttpRequest, pk: int) -> HttpResponse:
         progress=progress(found.pool),
         records=records(found),
         comments=comments(found)[:200],
+        withdrawn=withdrawn_items(found).count(),
         events=events(found),
     )
+
+
+def _invite(request: HttpRequest, study: Study, names: list[str], panel: str) -> None:
+    earlier = set(study.pool.enrolments.values_list("pk", flat=True))
+    invited = raters.invite(study, names, panel)
+    labels = raters.told_apart(names)
+    if known := [label for label, rater in zip(labels, invited, strict=True) if rater.pk in earlier]:
+        messages.warning(
+            request,
+            f"No new link was made for {', '.join(known)}: that name has one already. "
+            "If this is another person, add something to the name, such as an initial.",
+        )
+    if numbered := [label for label, name in zip(labels, names, strict=True) if label != name]:
+        messages.info(request, f"A name that is listed twice gets two links. See {', '.join(numbered)}.")
 
 
 def preview(request: HttpRequest, pk: int) -> HttpResponse:
@@ -76,8 +93,10 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(Study, pk=pk, provenance="")
     step = number(request.GET.get("step"))
     item, page = divmod(step, len(found.design.pages))
-    if not (shown := found.items.filter(number=item + 1).first()):
+    remaining = found.items.filter(number__gt=item).exclude(pk__in=withdrawn_items(found))
+    if not (shown := remaining.order_by("number").first()):
         return redirect(found)
+    step = (shown.number - 1) * len(found.design.pages) + page
     context = sheet_context(screens.preview(found, shown, page), found.design.instructions)
     return render(request, "rate/preview.html", context | {"study": found, "step": step + 1})
 
@@ -87,8 +106,12 @@ def rater(request: HttpRequest, pk: int) -> HttpResponse:
     enrolment = get_object_or_404(Enrolment, pk=pk, pool__kind=Pool.Kind.RATING)
     action = one_of(request.POST.get("action"), ("exclude", "reinstate", "revoke", "restore"))
     form = NoteForm(request.POST)
+    if not form.is_valid():
+        messages.error(request, f"Nothing was changed. {form.problems()} You wrote: {form['note'].value()}")
+        return redirect(enrolment.pool.study)
+    note = form.cleaned_data["note"]
     if action in ("revoke", "restore"):
-        raters.set_revoked(enrolment, researcher(request), action == "revoke")
-    elif form.is_valid():
-        raters.set_excluded(enrolment, researcher(request), action == "exclude", form.cleaned_data["note"])
+        raters.set_revoked(enrolment, researcher(request), action == "revoke", note)
+    else:
+        raters.set_excluded(enrolment, researcher(request), action == "exclude", note)
     return redirect(enrolment.pool.study)

@@ -1,53 +1,103 @@
 """The writer's pages. They get reasons and marked passages, and never a score."""
 
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRedirect
 
-from annotate.actions import work, writing
+from annotate.actions import drafts, work, writing
 from annotate.formats.articles import MAX_SUMMARY
 from annotate.forms.writing import SummariesForm
-from annotate.models import Enrolment, Lease, Pool, Recruitment
+from annotate.models import Enrolment, Lease, Pool, Recruitment, Visit
 from annotate.models.writing import Outcome
-from annotate.queries import summaries
+from annotate.queries import counting, summaries
+from annotate.queries.work import cap_reached, task_position
+from annotate.views import drafts as autosave
 from annotate.views.base import number
-from annotate.views.participants import idle, personal, save_draft
+from annotate.views.entry import ask_consent
+from annotate.views.participants import idle, personal
 from ctrlsum.checks import MIN_SENTENCES, live_marks
 
 writer = personal(Pool.Kind.WRITING)
+FIELDS = autosave.DraftFields(("summary1", "summary2"), notes=("typing1", "typing2"))
+# A pair's verdict is the first of these that either summary has.
+VERDICT_ORDER = (Outcome.PENDING, Outcome.REJECT, Outcome.REVIEW, Outcome.ACCEPT)
 
 
 @writer
 def next_task(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
+    if page := ask_consent(request, enrolment):
+        return page
     if lease := work.claim(enrolment):
         return redirect("task", enrolment.key, lease.pk)
     theirs = summaries.written_by(enrolment.participant_id).filter(submission__lease__enrolment=enrolment)
-    return idle(request, enrolment, summaries=theirs.select_related("submission__lease"))
+    written = list(summaries.listed(theirs))
+    rejected = {summary.submission.lease for summary in written if summary.verdict == Outcome.REJECT}
+    return idle(
+        request,
+        enrolment,
+        summaries=written,
+        checking=any(summary.verdict == Outcome.PENDING for summary in written),
+        to_revise=[lease for lease in rejected if lease and summaries.may_revise(lease)],
+    )
 
 
 @writer
 def task(request: HttpRequest, lease: Lease) -> HttpResponse:
+    if request.method != "POST":
+        return _show(request, lease, SummariesForm())
+    if "leave" in request.POST:
+        return _skip(request, lease)
+    answer = number(request.POST.get("number"))
+    page = autosave.submitted(request, lease, FIELDS)
     if "skip" in request.POST:
-        writing.skip(lease)
-        return redirect(lease.enrolment)
-    form = SummariesForm(request.POST or None)
-    if form.is_valid():
-        with form.refusals():
-            writing.submit(
-                lease, number(request.POST.get("number")), form.texts, [form.typing(1), form.typing(2)]
-            )
-            return redirect("task", lease.enrolment.key, lease.pk)
-    lease.refresh_from_db(fields=["state", "answer_count"])
-    found = lease.unit.task
+        drafts.hold_back(lease, answer, page)
+        if not drafts.of(lease).has_text(FIELDS.names):
+            return _skip(request, lease)
+        return _show(request, lease, SummariesForm(), confirm_skip=True)
+    form = SummariesForm(request.POST)
+    if not form.is_valid():
+        return _show(request, lease, form, held_back=drafts.hold_back(lease, answer, page))
+    with form.refusals():
+        if not writing.submit_page(lease, answer, form.texts, [form.typing(1), form.typing(2)], page):
+            return _show(request, lease, form, held_back=True)
+        return redirect("task", lease.enrolment.key, lease.pk)
+    return _show(request, lease, form)
+
+
+@writer
+@require_POST
+def draft(request: HttpRequest, lease: Lease) -> HttpResponse:
+    article = lease.unit.task.article.text
+    marks = {}
+    for name in FIELDS.names:
+        text = request.POST.get(name, "").replace("\r\n", "\n")[:MAX_SUMMARY]
+        count, copied = live_marks(text, article)
+        marks[name] = {"sentences": count, "copied": [text[span.start : span.end] for span in copied]}
+    return autosave.save(request, lease, FIELDS, marks=marks)
+
+
+def _skip(request: HttpRequest, lease: Lease) -> HttpResponse:
+    writing.skip(lease)
+    following = lease.enrolment.get_absolute_url()
+    if "HX-Request" in request.headers:
+        return HttpResponseClientRedirect(following)
+    return redirect(following)
+
+
+def _show(request: HttpRequest, lease: Lease, form: SummariesForm, **notices: bool) -> HttpResponse:
+    enrolment = lease.enrolment
+    lease.refresh_from_db(fields=["state", "answer_count", "draft", "draft_revision", "draft_versions"])
     submission = lease.submissions.filter(current=True).first()
     sent = list(summaries.listed(submission.summaries.all())) if submission else []
     verdicts = {summary.verdict for summary in sent}
-    pending = Outcome.PENDING in verdicts
-    may_revise = not pending and summaries.may_revise(lease)
-    editing = (
-        form.is_bound or not sent or (may_revise and (Outcome.REJECT in verdicts or "revise" in request.GET))
-    )
-    values = request.POST if form.is_bound else lease.draft
+    verdict = next((each for each in VERDICT_ORDER if each in verdicts), "")
+    may_revise = verdict != Outcome.PENDING and summaries.may_revise(lease)
+    wants_to_revise = verdict == Outcome.REJECT or "revise" in request.GET
+    values = form.data if form.is_bound else lease.draft
+    kept = drafts.of(lease).kept
     boxes = [
         {
             "which": which,
@@ -56,40 +106,30 @@ def task(request: HttpRequest, lease: Lease) -> HttpResponse:
             "text": values.get(f"summary{which}", ""),
             "typing": values.get(f"typing{which}", ""),
             "errors": form.errors.get(f"summary{which}"),
+            "unsent": [version.text for version in kept if version.name == f"summary{which}"],
         }
-        for which, brief in enumerate(found.briefs, 1)
+        for which, brief in enumerate(lease.unit.task.briefs, 1)
     ]
-    context = {
+    context: dict[str, Any] = {
         "lease": lease,
-        "key": lease.enrolment.key,
-        "article": found.article,
-        "recruitment": Recruitment.objects.filter(pool=lease.enrolment.pool_id).first(),
-        "campaign": lease.enrolment.pool.campaign,
+        "key": enrolment.key,
+        "article": lease.unit.task.article,
+        "recruitment": Recruitment.objects.filter(pool=enrolment.pool_id).first(),
+        "visit": Visit.objects.filter(enrolment=enrolment).first(),
+        "campaign": enrolment.pool.campaign,
+        "position": task_position(lease),
         "form": form,
         "boxes": boxes,
+        "draft_state": autosave.state(lease, FIELDS),
         "concerns": [check for summary in sent for check in summary.concerns],  # type: ignore[attr-defined]
-        "verdict": next(
-            (v for v in (Outcome.PENDING, Outcome.REJECT, Outcome.REVIEW, Outcome.ACCEPT) if v in verdicts),
-            "",
-        ),
-        "late": submission and submission.late,
+        "verdict": verdict,
+        "not_counted": counting.reason_for(lease) if sent else None,
+        "past_the_cap": not sent and cap_reached(enrolment),
         "unused": lease.answer_count > lease.submissions.count(),
-        "editing": editing,
+        "editing": form.is_bound or not sent or (may_revise and wants_to_revise),
         "may_revise": may_revise,
         "tries_left": summaries.MAX_ANSWERS - lease.answer_count,
         "min_sentences": MIN_SENTENCES,
         "max_characters": MAX_SUMMARY,
     }
-    return render(request, "write/task.html", context)
-
-
-@writer
-@require_POST
-def draft(request: HttpRequest, lease: Lease) -> HttpResponse:
-    article = lease.unit.task.article.text
-    marks = {}
-    for name in ("summary1", "summary2"):
-        text = request.POST.get(name, "").replace("\r\n", "\n")[:MAX_SUMMARY]
-        count, copied = live_marks(text, article)
-        marks[name] = {"sentences": count, "copied": [text[span.start : span.end] for span in copied]}
-    return save_draft(request, lease, [*marks, "typing1", "typing2"], marks=marks)
+    return render(request, "write/task.html", context | notices)

@@ -45,8 +45,8 @@ def test_no_system_name_or_id_reaches_a_rater(tmp_path, client, design):
         url = reverse("answer", args=[rater.key, lease.pk])
         responses += [
             page,
-            client.post(url + "draft/", {"number": 1, "revision": 1}),
-            client.post(url, {"1-1": 99}),
+            client.forge(url + "draft/", {"number": 1, "revision": 1}),
+            client.forge(url, {"1-1": 99}),
         ]
         responses += [client.post(url, build.any_answers(page.context["sheet"]))]
     assert "You have finished" in page.text

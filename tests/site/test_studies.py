@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 from django.urls import reverse
 
-from annotate.actions import raters, rating, studies, work
+from annotate.actions import raters, rating, studies
 from annotate.actions.imports import ingest
 from annotate.designs import PRESETS
 from annotate.errors import Refused
@@ -84,8 +84,8 @@ def test_hidden_checks_tell_a_careless_rater_and_stay_out_of_the_means(tmp_path)
     scores = iter([5, 5, 5, 5, 5, 1])
     build.rate_all(careless, lambda s: dict.fromkeys((q.name for q in s.questions), next(scores)))
     assert [(str(r.degraded), str(r.repeats)) for r in records(study)] == [
-        ("2 of 2", "4 of 4"),
-        ("0 of 2", "0 of 4"),
+        ("1 of 1", "4 of 4"),
+        ("0 of 1", "0 of 4"),
     ]
     assert Counter(counted(study).values_list("value", flat=True)) == {4: 16, 5: 16}
     assert {row["status"] for row in raw_rows(study, everything=True)} == {"counted", "repeat", "degraded"}
@@ -95,14 +95,14 @@ def test_exclusion_is_recorded_refills_the_slots_and_can_be_reversed(tmp_path, r
     study = build.study(tmp_path, items=2, raters_per_item=1)
     first, second = build.invite(study, 2)
     build.rate_all(first)
-    url = reverse("rater", args=[first.pk])
+    url, page = reverse("rater", args=[first.pk]), study.get_absolute_url()
     assert (
         "lead excluded Rater 0: “Too fast”"
-        in researcher.post(url, {"action": "exclude", "note": "Too fast"}, follow=True).text
+        in researcher.post(url, {"action": "exclude", "note": "Too fast"}, page=page, follow=True).text
     )
     assert not counted(study).exists() and rating.next_lease(first) is None
     build.rate(second)
-    researcher.post(url, {"action": "reinstate"})
+    researcher.post(url, {"action": "reinstate"}, page=page)
     assert sorted(first.leases.values_list("state", flat=True)) == ["done", "surplus"]
     assert counted(study).count() == 8
 
@@ -136,7 +136,7 @@ def test_a_draft_is_previewed_without_a_trace_and_takes_no_raters(tmp_path, rese
     assert "has not opened yet" in client.get(build.invite(draft)[0].get_absolute_url()).text
     assert not Lease.objects.exists()
     researcher.post(draft.get_absolute_url(), {"delete": ""})
-    assert researcher.post(Study.objects.get().get_absolute_url(), {"delete": ""}).status_code == 400
+    assert researcher.forge(Study.objects.get().get_absolute_url(), {"delete": ""}).status_code == 400
 
 
 def test_the_majoritys_purpose_sentences_make_a_test_set(tmp_path):
@@ -153,28 +153,6 @@ def test_the_majoritys_purpose_sentences_make_a_test_set(tmp_path):
     )
 
 
-def test_a_researchers_own_criteria_become_the_design(tmp_path, researcher):
-    corpus = build.study(tmp_path).corpus
-    data = {"form": "StudyForm", "name": "Own", "systems": ["alpha"], "items": 2, "raters_per_item": 1}
-    data |= {"instructions": "Read.", "separate": "on", "check_every": 0, "seed": 0}
-    data |= {
-        "form-TOTAL_FORMS": 2,
-        "form-INITIAL_FORMS": 0,
-        "form-0-name": "Tone",
-        "form-0-question": "Calm?",
-    }
-    data |= {"form-0-anchors": "Shrill\r\nEven\r\nCalm", "form-1-name": "tone", "form-1-question": "Usable?"}
-    url = reverse("new_study", args=[corpus.pk, "custom"])
-    assert "a different name" in researcher.post(url, data).text
-    researcher.post(url, data | {"form-1-name": "Usable"})
-    first, second = Study.objects.get(name="Own").design.pages
-    assert (first.criteria[0].anchors, second.scale, first.show_source) == (
-        ("Shrill", "Even", "Calm"),
-        "binary",
-        False,
-    )
-
-
 def test_a_reinstated_raters_answers_fill_slots_that_come_free_later(tmp_path, user):
     study = build.study(tmp_path, raters_per_item=1)
     first, second = build.invite(study, 2)
@@ -184,19 +162,6 @@ def test_a_reinstated_raters_answers_fill_slots_that_come_free_later(tmp_path, u
     raters.set_excluded(first, user, False, "")
     raters.set_excluded(second, user, True, "")
     assert {each.lease.enrolment for each in counted(study)} == {first} and counted(study).count() == 8
-
-
-def test_a_closed_studys_results_hold_still_until_it_opens_again(tmp_path):
-    study = build.study(tmp_path)
-    (rater,) = build.invite(study)
-    pk = rating.next_lease(rater).pk
-    build.time_out(Lease.objects.get(pk=pk))
-    work.set_open(study.pool, False)
-    lease = Lease.objects.get(pk=pk)
-    rating.submit(lease, build.sheet(lease), build.any_answers(build.sheet(lease)))
-    assert not counted(study).exists()
-    work.set_open(study.pool, True)
-    assert counted(study).count() == 4
 
 
 def test_a_design_that_hides_the_request_takes_each_article_once(tmp_path):

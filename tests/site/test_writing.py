@@ -20,10 +20,8 @@ def url(lease, name="task"):
     return reverse(name, args=[lease.enrolment.key, lease.pk])
 
 
-def send(client, lease, texts, number=1, **extra):
-    return client.post(
-        url(lease), {"number": number, "summary1": texts[0], "summary2": texts[1], **extra}, follow=True
-    )
+def send(client, lease, texts, page=None):
+    return client.post(url(lease), {"summary1": texts[0], "summary2": texts[1]}, page=page, follow=True)
 
 
 def test_the_link_needs_no_account_and_finds_a_returning_writer(campaign, client):
@@ -39,7 +37,7 @@ def test_autosave_answers_with_the_sentence_count_and_copied_passages(campaign, 
     lease = work.claim(build.writer(campaign))
     copied = ARTICLES[0]["text"].split(". ")[0] + "."
     data = {"number": 1, "revision": 1, "summary1": f"It was wet. {copied}", "summary2": ""}
-    reply = client.post(url(lease, "task_draft"), data).json()
+    reply = client.forge(url(lease, "task_draft"), data).json()
     assert reply["saved"] and reply["marks"]["summary1"]["sentences"] == 2
     assert reply["marks"]["summary1"]["copied"][0].startswith("A month of rain")
     assert "It was wet." in client.get(url(lease)).text
@@ -62,7 +60,7 @@ def test_the_real_checks_reject_a_copy_and_accept_its_revision(campaign, client)
     page = client.get(url(lease)).text
     assert "needs a change" in page and "<mark>A month of rain" in page
     assert not any(check.signature in page for check in Summary.objects.first().checks.all())
-    send(client, lease, GOOD, number=2)
+    send(client, lease, GOOD)
     build.run_jobs("check")
     assert "Both summaries are accepted" in client.get(url(lease)).text
     assert [summary.text for summary in accepted(campaign.corpus)] == GOOD
@@ -71,7 +69,9 @@ def test_the_real_checks_reject_a_copy_and_accept_its_revision(campaign, client)
 
 def test_another_writers_text_is_caught_as_reuse_and_pasting_only_flags(tmp_path, client):
     campaign = build.campaign(tmp_path, writers_per_article=2)
-    send(client, work.claim(build.writer(campaign)), GOOD, typing1="0,200,1")
+    pasted = url(work.claim(build.writer(campaign)))
+    fields = client.fill(pasted, {"summary1": GOOD[0], "summary2": GOOD[1]})
+    client.forge(pasted, fields | {"typing1": "0,200,1"})  # The page's script keeps this count.
     send(client, work.claim(build.writer(campaign)), GOOD)
     build.run_jobs("check")
     concerns = [
@@ -82,9 +82,10 @@ def test_another_writers_text_is_caught_as_reuse_and_pasting_only_flags(tmp_path
 
 def test_a_repeated_submit_changes_nothing(campaign, client):
     lease = work.claim(build.writer(campaign))
-    send(client, lease, GOOD)
-    assert "Checking them now" in send(client, lease, GOOD).text
-    other = send(client, lease, ["Other.", "Words."]).text
+    tab = client.get(url(lease))
+    send(client, lease, GOOD, tab)
+    assert "Checking them now" in send(client, lease, GOOD, tab).text
+    other = send(client, lease, ["Other.", "Words."], tab).text
     assert "from another window" in other and "Words." in other
     assert [summary.text for summary in Summary.objects.all()] == GOOD
     assert Job.objects.filter(kind="check").count() == 1
@@ -95,7 +96,8 @@ def test_the_task_returns_to_the_pool_after_the_last_rejected_try(campaign, clie
     for _ in range(MAX_ANSWERS):
         assert work.claim(build.writer(campaign)) is None
         build.written(campaign, ("fail", "pass"), lease=lease)
-    assert "final verdict" in send(client, lease, GOOD, number=MAX_ANSWERS + 1).text
+    one_more = {"number": MAX_ANSWERS + 1, "summary1": "One.", "summary2": "More."}
+    assert "final verdict" in client.forge(url(lease), one_more, follow=True).text
     assert work.claim(build.writer(campaign)).slot_id == lease.slot_id
 
 
@@ -148,7 +150,7 @@ def test_a_pair_under_revision_stays_out_of_the_queue_and_survives_a_review(camp
 @pytest.mark.parametrize("event", ["rejected", "recalled", "banned", "closed"])
 def test_a_revision_after_the_final_word_is_kept_and_replaces_nothing(campaign, client, user, event):
     first = build.written(campaign)
-    writer = first.lease.enrolment
+    writer, tab = first.lease.enrolment, client.get(url(first.lease) + "?revise")
     {
         "rejected": lambda: review.decide(first.summaries.first(), user, accept=False),
         "recalled": lambda: review.hold_writer(writer),
@@ -157,7 +159,7 @@ def test_a_revision_after_the_final_word_is_kept_and_replaces_nothing(campaign, 
     }[event]()
     before = list(Summary.objects.values()), Lease.objects.get().state
     assert "Revise<" not in client.get(url(first.lease)).text
-    assert "replaces nothing" in send(client, first.lease, ["New one.", "New two."], number=2).text
+    assert "replaces nothing" in send(client, first.lease, ["New one.", "New two."], tab).text
     assert (list(Summary.objects.values()), Lease.objects.get().state) == before
     assert Answer.objects.get(number=2).payload["summary1"] == "New one."
 

@@ -33,26 +33,27 @@ if (marks.length && source.scrollHeight > source.clientHeight) {
   });
 }
 
-moveTo(unanswered(), false);
+// After a refused submit every question has an answer, so start at the one that needs another.
+moveTo(questions.find((question) => question.querySelector(".problem")) ?? unanswered() ?? questions[0], false);
 form.addEventListener("focusin", ({ target }) => target.closest(".question") && moveTo(target.closest(".question"), false));
 // A pointer has made its choice; the arrow keys, which also click, are still choosing.
 form.addEventListener("click", (event) => event.target.type === "radio" && event.detail && moveTo(unanswered(), false));
 
-// A list to pick from can run past nine, so there two digits in quick succession make one number.
 const picks = form.querySelector(".picks");
-let last = { key: "", at: 0 };
-
-function optionFor(key) {
-  const find = (keys) => (picks ?? current)?.querySelector(`[data-keys~="${CSS.escape(keys)}"]`);
-  const joined = picks && Date.now() - last.at < 800 && find(last.key + key);
-  last = { key, at: Date.now() };
-  return joined || find(key);
-}
+const optionFor = (question, key) => question?.querySelector(`[data-keys~="${CSS.escape(key)}"]`);
+// The question that the last key answered with 1. If it has ten points, a 0 that follows makes that 10.
+let answeredOne = null;
+form.addEventListener("pointerdown", () => (answeredOne = null));
 
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || event.target.matches("textarea")) return;
-  const option = optionFor(event.key.toLowerCase());
-  if (option) {
+  if (event.key === "Shift") return; // Some keyboards need it for digits.
+  const ten = event.key === "0" && optionFor(answeredOne, "0");
+  const option = optionFor(picks ?? current, event.key.toLowerCase());
+  answeredOne = option && !picks && event.key === "1" ? current : null;
+  if (ten) {
+    ten.click();
+  } else if (option) {
     option.click();
     if (picks) option.focus();
     else step(1);

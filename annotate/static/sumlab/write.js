@@ -56,13 +56,18 @@ function start() {
   if (!form) return;
   form.dataset.started = "yes";
   const editors = [...form.querySelectorAll("[data-box]")].map(editor);
-  const refresh = autosave(form, (reply) => editors.forEach((update) => update(reply.marks)));
-  editors.forEach((update) => update());
+  const update = (marks) => editors.forEach((each) => each(marks));
+  const refresh = autosave(form, (reply) => update(reply.marks), update);
+  update();
   refresh();
   for (const failure of ["htmx:sendError", "htmx:responseError", "htmx:timeout"]) {
-    form.addEventListener(failure, () => {
-      delete form.dataset.submitting;
-      form.querySelector("[data-unsent]").hidden = false;
+    form.addEventListener(failure, ({ detail }) => {
+      const notice = form.querySelector("[data-unsent]");
+      notice.textContent = [403, 404].includes(detail.xhr.status)
+        ? "Your summaries were not stored, because this link no longer works. Please contact the researcher."
+        : "Your summaries did not reach us. They are still here: check your connection and submit again.";
+      notice.hidden = false;
+      refresh();
     });
   }
 }

@@ -1,0 +1,58 @@
+"""What became of the answers that a rater has just sent."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from annotate.designs import Question, Sheet
+from annotate.models import Lease
+from annotate.queries import counting
+
+
+@dataclass(frozen=True)
+class ScreenReceipt:
+    # The screen's number in a spreadsheet.
+    number: int
+    stored: bool
+    reported: bool
+    # Why the stored scores do not count, if they do not.
+    reason: counting.Reason | None
+    # What was sent now and not stored, because other answers had been stored before. One sentence each.
+    dropped: list[str]
+
+
+def receipt_for(
+    lease: Lease, sheet: Sheet, answers: Mapping[str, int] | None, comment: str, *, stored: bool
+) -> ScreenReceipt:
+    """`stored` is what `rating.submit` returned for these answers."""
+    standing = {"answers": answers, "comment": comment}
+    if not stored:
+        standing = lease.answers.latest("number").payload
+    reported = not standing.get("answers")
+    reason = None if reported else counting.reason_for(lease)
+    return ScreenReceipt(lease.pk, stored, reported, reason, _differences(sheet, standing, answers, comment))
+
+
+def _differences(
+    sheet: Sheet, standing: Mapping, answers: Mapping[str, int] | None, comment: str
+) -> list[str]:
+    found = []
+    before = standing.get("answers") or {}
+    if before and not answers:
+        found.append("Your report was not stored, because the screen already has your scores.")
+    for question in sheet.questions if before and answers else ():
+        old, new = before[question.name], (answers or {})[question.name]
+        if old != new:
+            found.append(f"{_title(question)} stays {_said(question, old)}, not {_said(question, new)}.")
+    if comment and comment.split() != standing.get("comment", "").split():
+        found.append(f"This comment was not stored: “{comment}”")
+    return found
+
+
+def _title(question: Question) -> str:
+    if question.position is None:
+        return "Your choice"
+    return f"{question.criterion.name} of summary {question.position}"
+
+
+def _said(question: Question, value: int) -> str:
+    return question.options[value].lower() if question.criterion.scale == "binary" else str(value)
