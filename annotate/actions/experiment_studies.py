@@ -8,9 +8,8 @@ from annotate.actions import studies
 from annotate.designs import MAX_SYSTEMS, PRESETS
 from annotate.errors import Refused
 from annotate.models import Experiment, Output, Result, Study
-from annotate.models.inputs import Draw
 from annotate.queries import offers
-from annotate.queries.inputs import recorded
+from annotate.queries.inputs import draw_of
 from annotate.queries.modelling import TASKS
 
 # An article's id, a control and its value.
@@ -72,7 +71,7 @@ def _baseline(experiment: Experiment, result: Result, requests: Collection[Key])
 
 
 def _is_from(study: Study, experiment: Experiment, requests: Collection[Key]) -> bool:
-    if how := recorded(study, Draw):
+    if how := draw_of(study):
         return how.experiment == experiment.pk
     # Release 0.1 kept no record, and could mix in the requests of another experiment.
     return all(key in requests for key in study.items.values_list("article", "control", "value"))

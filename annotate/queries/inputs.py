@@ -4,8 +4,9 @@ from typing import TypeVar
 
 from django.db.models import Model
 
+from annotate.designs import PILOT
 from annotate.models import Experiment, Inputs, Release, Study, Training
-from annotate.models.inputs import Recorded
+from annotate.models.inputs import Draw, Recorded
 
 Kind = TypeVar("Kind", bound=Recorded)
 
@@ -16,6 +17,11 @@ def recorded(owner: Release | Study | Training | Experiment, kind: type[Kind]) -
     if data is None:
         return None
     return kind(**data)  # type: ignore[return-value]
+
+
+def draw_of(study: Study) -> Draw | None:
+    """None also for a pilot, whose record is of verdicts."""
+    return None if study.design.key == PILOT.key else recorded(study, Draw)
 
 
 def owned_by(owner: Model) -> dict[str, Model]:

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from django.db.models import Count
 
 from annotate.models import Candidate, Enrolment, Lease, Screen, Study
-from annotate.models.inputs import Draw
 from annotate.queries.coverage import Coverage, coverage
-from annotate.queries.inputs import recorded
+from annotate.queries.inputs import draw_of
 from annotate.queries.ratings import counted
 from annotate.queries.results import Slice
 from annotate.queries.sampling import about_systems, sampling
@@ -51,7 +50,7 @@ class Facts:
 
 
 def facts(study: Study, parts: Sequence[Slice]) -> Facts:
-    ratings, rated, how = counted(study), coverage(study), recorded(study, Draw)
+    ratings, rated, how = counted(study), coverage(study), draw_of(study)
     leases = Lease.objects.filter(enrolment__pool=study.pool_id)
     raters = study.pool.enrolments.filter(pk__in=ratings.values("lease__enrolment"))
     exercises = sum(1 for page in study.design.pages if page.practice)

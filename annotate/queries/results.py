@@ -7,9 +7,8 @@ from typing import cast
 
 from annotate.designs import Criterion
 from annotate.models import Candidate, Study
-from annotate.models.inputs import Draw
 from annotate.queries.coverage import coverage
-from annotate.queries.inputs import recorded
+from annotate.queries.inputs import draw_of
 from annotate.queries.ratings import ITEM, RATER, counted
 from annotate.queries.sampling import advantages
 from ctrlsum import stats
@@ -75,7 +74,7 @@ class Slice:
 
 def caveats(study: Study, parts: list[Slice]) -> str:
     """What every table of these ratings must say for itself."""
-    notes = [study.provenance, coverage(study).caveat, advantages(recorded(study, Draw))]
+    notes = [study.provenance, coverage(study).caveat, advantages(draw_of(study))]
     if any(part.pooled for part in parts) and study.items.exclude(group="").exists():
         notes.insert(0, "The groups of items are pooled.")
     return " ".join(note for note in notes if note)

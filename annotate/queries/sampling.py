@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from annotate.designs import PILOT
 from annotate.models import Study
 from annotate.models.inputs import Draw
-from annotate.queries.inputs import recorded
+from annotate.queries.inputs import draw_of
 from ctrlsum.stats.wording import count
 
 # More groups than this are counted, and not listed.
@@ -25,7 +25,7 @@ def sampling(study: Study) -> str:
             f"The sample of {sample} was drawn at random (seed {study.seed}) from the "
             f"{study.population:,} that the filters had checked, whatever their verdict."
         )
-    how = recorded(study, Draw)
+    how = draw_of(study)
     if how is None:
         sentences = [f"The sample of {sample} was drawn from {study.population:,} (seed {study.seed})."]
         if any(drawn):

@@ -55,6 +55,14 @@ def test_an_older_pilot_is_fixed_on_upgrading_and_says_if_it_was_audited_again(p
     assert re.search(r"had checked\s+1 of its summaries again", results(researcher, pilot))
 
 
+def test_a_pilot_has_a_datasheet_and_tables_too(pilot, researcher):
+    sheet = researcher.get(reverse("datasheet", args=[pilot.pk])).text
+    assert (
+        "4 items on 2 articles was drawn at random (seed 0) from the 4 that the filters had checked" in sheet
+    )
+    assert "Acceptable" in researcher.get(reverse("table", args=[pilot.pk, "systems", "md"])).text
+
+
 def test_two_experts_of_one_name_are_two_votes(pilot):
     pilot.pool.enrolments.update(label="Kim")
     report = pilot_report(pilot)
