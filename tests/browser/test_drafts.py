@@ -1,8 +1,9 @@
 """No typed character is lost."""
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import start_writing
+from tests.browser.steps import click, serious, start_writing
 
 
 def test_a_failed_autosave_says_so_and_the_text_comes_back(researcher, visitor):
@@ -28,15 +29,98 @@ def test_a_failed_autosave_says_so_and_the_text_comes_back(researcher, visitor):
     expect(visitor(page.url).locator("#summary1")).to_have_value("Newest part.")
 
 
-def test_a_stale_window_does_not_overwrite_a_newer_one(researcher, visitor):
+def second_tab(page):
+    """The same page in the same browser, so with the same storage."""
+    tab = page.context.new_page()
+    tab.goto(page.url)
+    return tab
+
+
+def go_offline(*tabs):
+    for tab in tabs:
+        tab.route("**/draft/", lambda route: route.abort())
+
+
+def status_of(page):
+    return page.locator("[data-status]")
+
+
+def test_a_tab_that_reconnects_keeps_what_another_has_saved_meanwhile(researcher, visitor):
     page = start_writing(researcher, visitor)
-    stale = visitor(page.url)
-    page.locator("#summary1").fill("The newer text.")
-    expect(page.locator("[data-status]")).to_have_text("Saved")
-    stale.locator("#summary1").fill("From the stale window.")
-    expect(stale.locator("[data-status]")).to_contain_text("newer version from another window")
-    stale.reload()
-    expect(stale.locator("#summary1")).to_have_value("The newer text.")
+    go_offline(page)
+    other = second_tab(page)
+    other.locator("#summary2").fill("From the second tab.")
+    expect(status_of(other)).to_have_text("Saved")
+    other.close()
+    for text in ("Typed", "Typed while", "Typed while offline."):
+        with page.expect_request("**/draft/"):
+            page.locator("#summary1").fill(text)
+    page.unroute("**/draft/")
+    expect(status_of(page)).to_have_text("Saved")
+    for view in (page, visitor(page.url)):
+        expect(view.locator("#summary1")).to_have_value("Typed while offline.")
+        expect(view.locator("#summary2")).to_have_value("From the second tab.")
+
+
+def test_two_offline_tabs_each_keep_their_text(researcher, visitor):
+    page = start_writing(researcher, visitor)
+    other = second_tab(page)
+    go_offline(page, other)
+    page.locator("#summary1").fill("From the first tab.")
+    page.reload()
+    other.locator("#summary1").press("x")
+    page.reload()
+    expect(page.locator("#summary1")).to_have_value("From the first tab.")
+    expect(page.locator("[data-version] .prose")).to_have_text("x")
+    other.close()
+    page.unroute("**/draft/")
+    expect(status_of(page)).to_contain_text("Choose which to keep")
+    elsewhere = visitor(page.url)
+    expect(elsewhere.locator("#summary1")).to_have_value("From the first tab.")
+    expect(elsewhere.locator("[data-version] .prose")).to_have_text("x")
+
+
+@pytest.mark.parametrize(
+    ("choice", "reload", "result"),
+    [
+        ("Use that instead", False, "The newer text."),
+        ("Discard that", False, "From the stale window."),
+        ("Keep both", True, "The newer text.\nFrom the stale window."),
+    ],
+)
+def test_when_two_windows_disagree_both_texts_stay_until_the_writer_chooses(
+    researcher, visitor, choice, reload, result
+):
+    page = start_writing(researcher, visitor)
+    with page.context.browser.new_context() as another_browser:
+        stale = another_browser.new_page()
+        go_offline(stale)
+        stale.goto(page.url)
+        page.locator("#summary1").fill("The newer text.")
+        expect(status_of(page)).to_have_text("Saved")
+        stale.locator("#summary1").fill("From the stale window.")
+        stale.unroute("**/draft/")
+        expect(stale.locator("[data-version] .prose")).to_have_text("The newer text.")
+        expect(status_of(stale)).to_contain_text("Choose which to keep")
+        assert not serious(stale)
+        if reload:
+            stale.reload()
+        stale.get_by_role("button", name=choice).click()
+        expect(status_of(stale)).to_have_text("Saved")
+    page.reload()
+    expect(page.locator("#summary1")).to_have_value(result)
+    expect(page.locator("[data-version]")).to_have_count(0)
+
+
+def test_skipping_asks_only_when_there_is_text(researcher, visitor):
+    page = start_writing(researcher, visitor)
+    first = page.url
+    click(page, "Skip this article")
+    assert page.url != first
+    page.locator("#summary1").fill("Half a thought")
+    page.get_by_role("button", name="Skip this article").click()
+    click(page, "No, keep writing", "link")
+    expect(page.locator("#summary1")).to_have_value("Half a thought")
 
 
 def test_submitting_with_the_cursor_in_the_box_stores_every_character(researcher, visitor):
