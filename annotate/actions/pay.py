@@ -122,6 +122,8 @@ def settle(recruitment: Recruitment, batch: str, paid: bool, user: User) -> None
     bonuses = list(unsure)
     if not bonuses:
         raise Refused("These bonuses have been settled since the page was loaded, so nothing was changed.")
+    # The next poll looks at these submissions again, in case the researcher is mistaken.
+    recruitment.visits.filter(pk__in=[bonus.visit_id for bonus in bonuses]).update(their_bonuses=None)
     unsure.update(state=State.PAID if paid else State.FAILED, job=None)
     log_payments(recruitment, user, f"marked a bonus batch as {'paid' if paid else 'not paid'}", bonuses)
 

@@ -1,6 +1,5 @@
 """Bring release 0.1's payments into the ledger, with no amount changed and no payment invented."""
 
-from collections import defaultdict
 from datetime import timedelta
 from typing import Any
 
@@ -33,7 +32,7 @@ def upgrade(apps: Any, schema_editor: Any) -> None:
 def keep_top_ups(recruitment: Any, visits: list[Any], bonuses: Any) -> None:
     """What went to a person beyond the pay for their tasks was a top-up, and stays earned."""
     task_pay = {visit.pk: recruitment.per_task * visit.tasks for visit in visits}
-    sent: dict[int, int] = defaultdict(int)
+    sent = {visit.pk: visit.outside_bonuses for visit in visits}
     for bonus in bonuses.exclude(state="failed"):
         sent[bonus.visit_id] += bonus.amount
         if sent[bonus.visit_id] > task_pay[bonus.visit_id]:

@@ -22,26 +22,39 @@ def test_a_recruited_rater_consents_qualifies_and_is_paid(researcher, visitor):
     click(page, "Open study")
     click(page, "Crowd and pay", "link")
     page.get_by_label("Tasks for each person").fill("1")
+    page.get_by_label("Currency").select_option("GBP")
+    page.get_by_label("Reward for finishing").fill("1")
     page.get_by_label("Pay for each task").fill("0.40")
     page.get_by_label("Qualification questions").fill("What counts?\nMy opinion\n*The article")
     click(page, "Save")
 
     rater = visitor(page.get_by_label("Link for participants").input_value())
     assert serious(rater) == []
-    rater.get_by_label("The article").check()
-    rater.get_by_label("I agree").check()
-    click(rater, "Start")
+    for answer in ("My opinion", "The article"):  # The second try is the right one.
+        rater.get_by_label(answer).check()
+        rater.get_by_label("I agree").check()
+        click(rater, "Start")
     click(rater, "Start", "link")
     while rater.locator("#sheet").count():
         if not rater.locator("#lesson").count():
             rater.keyboard.type("y" * rater.locator(".question").count())
         press(rater, "Enter")
-    page.get_by_label("Find a person").fill(rater.locator("#code").inner_text())
+    code = rater.locator("#code").inner_text()
+    page.get_by_label("Find a person").fill(code)
     click(page, "Find")
-    expect(page.get_by_role("row").last).to_contain_text(re.compile(r"Finished.*0\.40", re.S))
+    expect(page.get_by_role("row").last).to_contain_text(re.compile(r"Finished.*£1\.40", re.S))
+    click(page, "Make a payments file")
     assert serious(page) == serious(rater) == []
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download batch 1").click()
+    file = pandas.read_csv(download.value.path(), dtype=str)
+    assert file[["code", "total", "currency"]].values.tolist() == [[code, "1.40", "GBP"]]
     click(page, "Record as paid")
+    expect(page.locator("#paid")).to_have_text("£1.40")
     expect(page.get_by_text("You owe")).to_have_count(0)
+    page.locator("summary", has_text="Undo").click()
+    click(page, "Nobody was paid from it")
+    expect(page.locator("#owed")).to_have_text("£1.40")
 
 
 def test_the_example_in_the_api_docs_runs(researcher, site, tmp_path):
