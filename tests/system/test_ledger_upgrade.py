@@ -41,7 +41,6 @@ found = {
     "batches": list(plain.batches.order_by("number").values_list("state", flat=True)),
     "file": owner.get(f"/pools/{plain.pool_id}/payments.csv").text,
     "prolific page": owner.get(prolific.get_absolute_url()).text,
-    "queued job": Bonus.objects.get(state="queued").job.state,
     "logs": [each.get(Project.objects.get().get_absolute_url()).text for each in (owner, viewer)],
 }
 paid_already = [visit.pk for visit in plain.visits.order_by("pk")[:2]]
@@ -62,7 +61,7 @@ def check_upgrade(lab):
 
     page = " ".join(found["prolific page"].split())
     assert "Approval not sent" in page and "We will not ask again" in page and "No bonus was sent" not in page
-    assert found["queued job"] == "queued"
+    assert "Bonuses of $0.50 are ordered, but have not been sent" in page
     for_owner, for_viewer = found["logs"]
     for secret in ("GBP 1.50", "USD 0.50", "“b1”"):
         assert secret in for_owner and secret not in for_viewer
