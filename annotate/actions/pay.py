@@ -15,7 +15,7 @@ from annotate.errors import Refused
 from annotate.models import Bonus, Participant, Recruitment, Visit
 from annotate.queries.access import digest
 from annotate.queries.ledger import Line, in_currency, ledger
-from annotate.queries.payments import unsent_bonuses, unsent_decisions
+from annotate.queries.payments import total_of, unsent_bonuses, unsent_decisions
 from modelsvc import jobs
 from modelsvc.models import Job
 
@@ -76,10 +76,13 @@ def pay_owed(recruitment: Recruitment, shown: int, user: User, *, top_up: bool) 
 
 
 @transaction.atomic
-def send_queued(recruitment: Recruitment) -> None:
-    """Send the bonuses whose job stopped before it sent them."""
+def send_queued(recruitment: Recruitment, shown: int = 0) -> None:
+    """Send the bonuses whose job stopped before it sent them. `shown` is their sum, if a page gave one."""
     lock(recruitment)
-    if unsent_bonuses(recruitment).exists():
+    waiting = total_of(list(unsent_bonuses(recruitment)))
+    if shown and waiting != shown:
+        raise Refused("The unsent bonuses have changed since the page was loaded. Reload it, and look again.")
+    if waiting:
         unsent_bonuses(recruitment).update(job=_bonus_job(recruitment))
 
 

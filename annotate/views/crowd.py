@@ -125,7 +125,7 @@ def _act(request: HttpRequest, recruitment: Recruitment) -> None:
     elif "promised" in data:
         pay.pay_owed(recruitment, number(data["promised"]), user, top_up=False)
     elif "send" in data:
-        pay.send_queued(recruitment)
+        pay.send_queued(recruitment, number(data["send"]))
     elif "withdraw_bonuses" in data:
         pay.withdraw_bonuses(recruitment, user)
     elif "batch" in data:

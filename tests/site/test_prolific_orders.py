@@ -7,6 +7,7 @@ from annotate.actions import work
 from annotate.models import Visit
 from annotate.queries.crowd import ledger
 from annotate.queries.ratings import counted
+from modelsvc import jobs
 from modelsvc.models import Job
 from tests import build
 from tests.site.crowd import REJECT, complete, enter, erase, sync, totals, work_off
@@ -147,7 +148,9 @@ def test_no_bonus_was_sent_goes_once_it_is_paid(paid, prolific, press, shown):
     assert "No bonus was sent" not in shown() and totals(paid) == (150, 50, 100, 0)
 
 
-@pytest.mark.parametrize(("button", "received", "owed"), [("send", [50], 0), ("withdraw_bonuses", [], 50)])
+@pytest.mark.parametrize(
+    ("button", "received", "owed"), [({"send": 50}, [50], 0), ({"withdraw_bonuses": ""}, [], 50)]
+)
 def test_a_cancelled_bonus_waits_for_a_person(paid, prolific, press, on_job, button, received, owed):
     quick(paid, prolific)
     press({"pay": 50})
@@ -156,9 +159,20 @@ def test_a_cancelled_bonus_waits_for_a_person(paid, prolific, press, on_job, but
     press({"pay": 50})
     build.run_jobs("bonuses")
     assert [each["bonus_payments"] for each in prolific.submissions.values()] == [[], [50]]
-    press({button: ""})
+    press(button)
     build.run_jobs("bonuses")
     assert (prolific.submissions["s0"]["bonus_payments"], ledger(paid).owed) == (received, owed)
+
+
+def test_a_stale_tab_sends_no_more_than_it_showed(researcher, paid, prolific, press):
+    tabs = []
+    for _ in range(2):
+        quick(paid, prolific)
+        press({"pay": 50})
+        jobs.cancel(Job.objects.get(kind="bonuses", state="queued"))
+        tabs.append(researcher.get(paid.get_absolute_url()))
+    assert "have changed" in press({"send": 50}, tabs[0]).text
+    assert not Job.objects.filter(kind="bonuses", state="queued").exists()
 
 
 def test_a_bonus_to_someone_who_is_rejected_afterwards_shows_as_overpaid(
