@@ -86,7 +86,10 @@ def start_import(
 
 @api.get("/jobs/{id}", response=schemas.JobOut)
 def get_job(request: HttpRequest, id: int) -> Any:
-    return _own(request, Job, id)
+    job = _own(request, Job, id)
+    if job.queue == "crowd" and _member(request).role != Role.OWNER:
+        raise HttpError(403, "Only an owner's token may read a Prolific job, which can show people's pay.")
+    return job
 
 
 @api.post("/jobs/{id}/{action}", response=schemas.JobOut)

@@ -104,8 +104,9 @@ def with_progress(owners: QuerySet) -> QuerySet:
         return Subquery(rows.annotate(total=Func("pk", function="COUNT")).values("total"))
 
     done = Lease.objects.filter(slot__pool=OuterRef("pool"), state=Lease.State.DONE)
+    wanted = Slot.objects.filter(pool=OuterRef("pool"), unit__withdrawn=False)
     return owners.select_related("pool").annotate(
-        done=count(done), wanted=count(Slot.objects.filter(pool=OuterRef("pool")))
+        done=count(done.exclude(counting.barred())), wanted=count(wanted)
     )
 
 

@@ -20,7 +20,10 @@ from annotate.views.refusals import is_htmx, page_of_form
 
 View = Callable[..., HttpResponseBase]
 
-REPEATED = "You had already sent this form, so it was not carried out a second time."
+REPEATED = (
+    "You had already sent this form, so it was not carried out a second time. "
+    "If you do want it again, open its page afresh."
+)
 UNFINISHED = (
     "You had already sent this form, and it is either still being handled or was cut short. "
     "Check what it made before you send it again."

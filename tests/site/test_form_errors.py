@@ -45,6 +45,17 @@ def test_a_study_takes_its_own_criteria_and_keeps_them_through_an_error(research
     ]
 
 
+def test_own_criteria_need_different_names_and_can_each_have_a_screen(researcher, tmp_path):
+    url = reverse("new_study", args=[build.study(tmp_path).corpus_id, "custom"])
+    typed = {"systems": ["alpha"], "instructions": "Be fair.", "separate": True}
+    typed |= {"form-0-name": "Clarity", "form-0-question": "Clear?", "form-1-question": "True?"}
+    refused = researcher.post(url, typed | {"form-1-name": "clarity"})
+    assert "a different name" in refused.text
+    researcher.post(url, {"form-1-name": "Truth"}, page=refused)
+    pages = Study.objects.latest("pk").design.pages
+    assert [[criterion.name for criterion in page.criteria] for page in pages] == [["Clarity"], ["Truth"]]
+
+
 @given(breaks=st.integers(0, 1990), length=st.integers(1998, 2002))
 def test_a_line_break_counts_as_one_character(breaks, length):
     typed = "a" + "\n" * breaks + "b" * (length - breaks - 1)

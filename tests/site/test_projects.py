@@ -16,6 +16,7 @@ from annotate.api.routes import api
 from annotate.config.urls import urlpatterns
 from annotate.models import Article, Corpus, Event, Member, Role, Summary, Topic, Training
 from ctrlsum.training import Recipe
+from modelsvc import jobs
 from modelsvc.models import Job
 from tests import build, samples
 from tests.pages import PageClient
@@ -134,6 +135,13 @@ def test_every_api_route_for_every_role(rows, user, client):
     assert client.get("/api/docs").status_code == 200
 
 
+def test_only_an_owners_token_reads_a_prolific_job(tmp_path, user, client):
+    pool = build.study(tmp_path).pool
+    url = f"/api/jobs/{jobs.enqueue('sync', title='Sync', scope=f'pool:{pool.pk}').pk}"
+    statuses = [client.get(url, headers=person(pool.project, role)[1]).status_code for role in Role]
+    assert statuses == [403, 403, 200]
+
+
 def test_an_invitation_works_once_and_a_project_keeps_an_owner(researcher, user, client):
     url = user.memberships.get().project.get_absolute_url()
     (link,) = re.findall(
@@ -173,6 +181,6 @@ def test_names_models_and_folders_do_not_cross_projects(rows, tmp_path):
     }
     assert "is not a hub name" in client.post(reverse("systems", args=[theirs.pk]), data).text
     assert (
-        client.post(reverse("topics", args=[theirs.pk]), {"form": "LoadForm", "folder": "/"}).status_code
+        client.forge(reverse("topics", args=[theirs.pk]), {"form": "LoadForm", "folder": "/"}).status_code
         == 400
     )

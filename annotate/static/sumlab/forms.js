@@ -13,9 +13,21 @@ addEventListener("pageshow", () => (lastSent = {}));
 // A browser refuses to send a form, and says nothing, if the field at fault is folded away.
 document.addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
 
-// Signing in again, in another tab, changes the CSRF token. Send the new one, so that no reload is needed.
 const csrfCookie = () => document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1];
 const cookieAtLoad = csrfCookie();
+
+// The server knows a repeat by its masked CSRF token. Back may fetch the page anew, so put the old token back.
+const tokenFields = [...document.querySelectorAll("[name=csrfmiddlewaretoken]")];
+const cameBack = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
+if (cameBack && history.state?.sentToken && history.state.cookie === cookieAtLoad) {
+  for (const field of tokenFields) field.value = history.state.sentToken;
+}
+document.addEventListener("submit", ({ target }) => {
+  const sentToken = target.elements.csrfmiddlewaretoken?.value;
+  if (sentToken) history.replaceState({ sentToken, cookie: cookieAtLoad }, "");
+});
+
+// Signing in again, in another tab, changes the CSRF token. Send the new one, so that no reload is needed.
 document.addEventListener("htmx:configRequest", ({ detail }) => {
   const cookie = csrfCookie();
   if (detail.verb === "post" && cookie && cookie !== cookieAtLoad) detail.parameters.csrfmiddlewaretoken = cookie;
