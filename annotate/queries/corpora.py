@@ -8,6 +8,7 @@ from django.urls import reverse
 from annotate.designs import PILOT
 from annotate.errors import Refused
 from annotate.models import Corpus, Lease, Output, Slot, Study
+from annotate.queries import counting
 from annotate.queries.summaries import counted, tally, unaudited
 from modelsvc.models import Job
 
