@@ -15,6 +15,7 @@ from annotate.queries import corpora, screens
 from annotate.queries.counting import withdrawn_items
 from annotate.queries.offers import system_names
 from annotate.queries.raters import comments, events, records
+from annotate.queries.sampling import sampling
 from annotate.queries.work import progress
 from annotate.views.access import researcher
 from annotate.views.base import corpus_page, number, one_of
@@ -67,6 +68,7 @@ def study(request: HttpRequest, pk: int) -> HttpResponse:
         "studies/study.html",
         form=form,
         progress=progress(found.pool),
+        sampling=sampling(found),
         records=records(found),
         comments=comments(found)[:200],
         withdrawn=withdrawn_items(found).count(),
