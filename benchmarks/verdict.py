@@ -26,7 +26,8 @@ from annotate.actions import campaigns
 from ctrlsum.checks import POLICIES
 while not TopicSet.objects.get().artifact_id:
     time.sleep(0.5)
-plan = campaigns.Plan("Timing", "Write.", POLICIES["default"], imported_pairs=True, articles={articles})
+policy = POLICIES["default"]
+plan = campaigns.CampaignPlan("Timing", "Write.", policy, imported_pairs=True, articles={articles})
 print(reverse("join", args=[campaigns.open_campaign(Corpus.objects.get(), plan).pool.key]))
 """
 

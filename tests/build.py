@@ -32,7 +32,7 @@ def campaign(folder, articles=1, **options):
     corpus = ingest(samples.write_csv(folder / "tasks.csv", rows), "news").corpus
     ingest(samples.articles_file(folder), "news")
     run_jobs("seed_topics")
-    plan = campaigns.Plan("First", "Write well.", POLICIES["default"], imported_pairs=True, **options)
+    plan = campaigns.CampaignPlan("First", "Write well.", POLICIES["default"], imported_pairs=True, **options)
     opened = campaigns.open_campaign(corpus, plan)
     work.set_open(opened.pool, True)
     opened.pool.refresh_from_db()
@@ -68,7 +68,7 @@ def study(folder, design="control", systems=("alpha", "beta"), items=2, **option
     import_outputs(samples.outputs_file(folder, systems, items), "news")
     options = {"practice": False, "check_every": 0, "target": systems[0]} | options
     design = PRESETS[design] if isinstance(design, str) else design
-    return opened(studies.create_study(corpus, studies.Plan("Trial", design, systems, items, **options)))
+    return opened(studies.create_study(corpus, studies.StudyPlan("Trial", design, systems, items, **options)))
 
 
 def opened(study):

@@ -25,7 +25,7 @@ Write in your own words. Do not copy sentences, and do not use an AI tool."""
 
 
 @dataclass(frozen=True)
-class Plan:
+class CampaignPlan:
     name: str
     instructions: str
     policy: Policy
@@ -40,8 +40,11 @@ class Plan:
     seed: int = 0
 
 
+Plan = CampaignPlan  # Its name in release 0.1.
+
+
 @transaction.atomic
-def open_campaign(corpus: Corpus, plan: Plan) -> Campaign:
+def open_campaign(corpus: Corpus, plan: CampaignPlan) -> Campaign:
     """Create the campaign. It opens once a job has prepared its articles for the checks."""
     corpus = Corpus.objects.select_for_update(no_key=True).get(pk=corpus.pk)
     seeded = corpus.topic_sets.filter(origin=TopicSet.Origin.SEEDED).first()

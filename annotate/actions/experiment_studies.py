@@ -37,7 +37,7 @@ def study_from(experiment: Experiment, task: str) -> Study:
             return study
     design = PRESETS["quality" if task == "none" else "control"]
     origin = studies.Origin(experiment.pk, task, requests, len(results))
-    plan = studies.Plan(name, design, names, seed=experiment.seed, origin=origin)
+    plan = studies.StudyPlan(name, design, names, seed=experiment.seed, origin=origin)
     return studies.create_study(experiment.corpus, plan)
 
 

@@ -24,7 +24,7 @@ from modelsvc import jobs
 
 
 @dataclass(frozen=True)
-class Plan:
+class ExperimentPlan:
     systems: Sequence[str]
     tasks: Sequence[str]
     articles: int = 10
@@ -34,8 +34,11 @@ class Plan:
     seed: int = 0
 
 
+Plan = ExperimentPlan  # Its name in release 0.1.
+
+
 @transaction.atomic
-def start_experiment(corpus: Corpus, plan: Plan, requests: Path | None = None) -> Experiment:
+def start_experiment(corpus: Corpus, plan: ExperimentPlan, requests: Path | None = None) -> Experiment:
     """`requests` is a table of further requests, such as questions, with their references."""
     corpus = Target.of(corpus).locked()
     trainings = usable_trainings(corpus, plan.systems)
@@ -65,7 +68,7 @@ def usable_trainings(corpus: Corpus, systems: Sequence[str]) -> list[Training]:
     return trainings
 
 
-def _pool(corpus: Corpus, plan: Plan, trainings: Sequence[Training]) -> tuple[list[int], list[int]]:
+def _pool(corpus: Corpus, plan: ExperimentPlan, trainings: Sequence[Training]) -> tuple[list[int], list[int]]:
     """The ids of the articles to draw from, and of those left out because a model was trained on them."""
     if not plan.tasks:
         return [], []

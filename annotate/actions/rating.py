@@ -3,14 +3,14 @@
 import json
 import random
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import timedelta
 
 from django.db import transaction
 from django.utils import timezone
 
 from annotate.actions import drafts, finishing, work
-from annotate.designs import Sheet
+from annotate.designs import Answers, Sheet
 from annotate.designs.draft import Save
 from annotate.models import Candidate, Enrolment, Item, Lease, Pool, Rating, Screen
 from annotate.queries import sql
@@ -19,7 +19,7 @@ from annotate.queries.screens import CHECKS, layout_of, screen_of, sheets_of
 
 Role = Screen.Role
 # For each lease's id, the answers (or None for a report) and the comment.
-Filled = Mapping[int, tuple[Mapping[str, int] | None, str]]
+Filled = Mapping[int, tuple[Answers | None, str]]
 SPREADSHEET_SCREENS = 400
 SPREADSHEET_DAYS = 7
 
@@ -45,7 +45,7 @@ def reserve(enrolment: Enrolment) -> list[Lease]:
 
 
 @transaction.atomic
-def submit(lease: Lease, sheet: Sheet, answers: Mapping[str, int] | None, comment: str = "") -> bool:
+def submit(lease: Lease, sheet: Sheet, answers: Answers | None, comment: str = "") -> bool:
     """Store parsed answers or, with None, a report that the item is broken. False for a repeat."""
     payload = {"answers": answers, "comment": comment}
     new = work.submit(lease, 1, payload)
@@ -53,9 +53,7 @@ def submit(lease: Lease, sheet: Sheet, answers: Mapping[str, int] | None, commen
         # They reported the screen, and have now scored it after all.
         new = work.submit(lease, 2, payload)
     if new and answers:
-        sql.insert(
-            Rating, "lease_id, candidate_id, criterion, value, position", _unblind(lease, sheet, answers)
-        )
+        _store_ratings(lease, sheet, answers)
     elif new:  # The screen still wants its scores, from someone who may find it sound.
         reported = Lease.objects.filter(pk=lease.pk)
         reported.update(usable=False)
@@ -67,7 +65,7 @@ def submit(lease: Lease, sheet: Sheet, answers: Mapping[str, int] | None, commen
 
 @transaction.atomic
 def submit_page(
-    lease: Lease, sheet: Sheet, answers: Mapping[str, int] | None, comment: str, page: Save
+    lease: Lease, sheet: Sheet, answers: Answers | None, comment: str, page: Save
 ) -> ScreenReceipt | None:
     """Store a page's answers, unless that would drop what another window has saved.
 
@@ -159,8 +157,10 @@ def _deal_check(enrolment: Enrolment, original: Screen, checks: int) -> Lease:
     study = enrolment.pool.study
     chance = random.Random(f"{study.seed}:{enrolment.sequence}:{checks}")
     layout = layout_of(study, original.item_id, enrolment.sequence, chance.randrange(10**6))
-    role = Role.REPEAT if checks % 2 or study.design.scale == "sentence" else Role.DEGRADED
-    if role == Role.DEGRADED:
+    criteria = study.design.pages[original.page].criteria
+    role = Role.REPEAT
+    if checks % 2 == 0 and all(criterion.kind.can_be_degraded for criterion in criteria):
+        role = Role.DEGRADED
         layout[chance.randrange(len(layout))] = [_degraded(original, chance).pk]
     lease = work.take_private(enrolment)
     Screen.objects.create(unit=lease.unit, item_id=original.item_id, page=original.page, role=role)
@@ -181,28 +181,9 @@ def _degraded(screen: Screen, chance: random.Random) -> Candidate:
     return item.candidates.create(text=" ".join(words), summary_id=origin.summary_id)
 
 
-def _unblind(lease: Lease, sheet: Sheet, answers: Mapping[str, int]) -> list[tuple]:
-    groups: Sequence[Sequence[int]] = lease.layout
-    ratings: list[tuple] = []
-    for question in sheet.questions:
-        answer, criterion = answers[question.name], question.criterion
-        values: dict[int, float]
-        if criterion.scale == "sentence":
-            picked = groups[answer - 1][0] if answer else None
-            return [(lease.pk, picked, criterion.name, answer, None)]
-        if question.position is None:
-            values = {position: float(position == answer) for position in range(1, len(groups) + 1)}
-        elif criterion.scale == "rank":
-            # Systems with the same text tie, and share the mean of the ranks that they span.
-            ahead = sum(
-                len(groups[(q.position or 0) - 1]) for q in sheet.questions if answers[q.name] < answer
-            )
-            values = {question.position: ahead + (len(groups[question.position - 1]) + 1) / 2}
-        else:
-            values = {question.position: answer}
-        ratings += [
-            (lease.pk, candidate, criterion.name, value, position)
-            for position, value in values.items()
-            for candidate in groups[position - 1]
-        ]
-    return ratings
+def _store_ratings(lease: Lease, sheet: Sheet, answers: Answers) -> None:
+    rows = []
+    for criterion, score in sheet.scores(answers, lease.layout):
+        detail = None if score.detail is None else json.dumps(score.detail)
+        rows.append((lease.pk, score.candidate, criterion.name, score.value, score.position, detail))
+    sql.insert(Rating, "lease_id, candidate_id, criterion, value, position, detail", rows)

@@ -11,6 +11,7 @@ from django.db.models.functions import Length
 
 from annotate.actions import inputs, work
 from annotate.designs import PILOT, Design
+from annotate.designs.kinds.sentence import MAX_SENTENCES as MAX_SENTENCES  # Defined here in release 0.1.
 from annotate.errors import Refused
 from annotate.models import Article, Candidate, Corpus, Item, Pool, Result, Screen, Study, Unit
 from annotate.models.inputs import Draw
@@ -19,10 +20,7 @@ from annotate.queries import leakage, offers
 from annotate.queries.draws import draw
 from annotate.queries.offers import Lineup, Offer
 from annotate.queries.summaries import current
-from ctrlsum.text import sentences
 from modelsvc import jobs
-
-MAX_SENTENCES = 60
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,9 @@ class Origin:
 
 
 @dataclass(frozen=True)
-class Plan:
+class StudyPlan:
+    """What a researcher has asked for."""
+
     name: str
     design: Design
     systems: Sequence[str] = ()
@@ -56,13 +56,16 @@ class Plan:
     origin: Origin | None = None
 
 
+Plan = StudyPlan  # Its name in release 0.1.
+
+
 @transaction.atomic
-def create_study(corpus: Corpus, plan: Plan) -> Study:
+def create_study(corpus: Corpus, plan: StudyPlan) -> Study:
     """A draft, for the researcher to preview and then open."""
-    if plan.design.scale == "sentence":
+    if not plan.design.compares_systems:
         found = [Lineup(Offer(pk), {}) for pk in corpus.articles.order_by("pk").values_list("pk", flat=True)]
         plan = replace(plan, systems=(), long_source=0)
-        chosen, how = draw(found, plan.items, plan.seed, prepare=_with_sentences)
+        chosen, how = draw(found, plan.items, plan.seed, prepare=partial(_with_passages, design=plan.design))
     else:
         if plan.long_source is not None and offers.REFERENCE in plan.systems:
             raise Refused("The reference cannot both stand in for long articles and be rated. Choose one.")
@@ -97,7 +100,7 @@ def create_pilot(corpus: Corpus, size: int, experts: int, seed: int) -> Study:
     ]
     random.Random(seed).shuffle(chosen)
     name = f"Pilot {corpus.studies.filter(design_json__key=PILOT.key).count() + 1}"
-    plan = Plan(name, PILOT, [offers.WRITERS], raters_per_item=experts, seed=seed, check_every=0)
+    plan = StudyPlan(name, PILOT, [offers.WRITERS], raters_per_item=experts, seed=seed, check_every=0)
     pilot = _store(corpus, plan, chosen, len(population))
     inputs.fix_pilot(pilot)
     return pilot
@@ -114,7 +117,7 @@ def delete_draft(study: Study) -> None:
         raise Refused("Only a study that has never been opened can be deleted.")
 
 
-def _population(corpus: Corpus, plan: Plan) -> list[Lineup]:
+def _population(corpus: Corpus, plan: StudyPlan) -> list[Lineup]:
     """The requests to draw from: those with a control, if there are any."""
     found = offers.lineups(corpus, plan.systems, plan.seed)
     if plan.articles is not None:
@@ -136,14 +139,12 @@ def _comparable(lineup: Lineup, design: Design) -> Lineup | None:
     """The lineup with its texts, unless the design cannot tell identical summaries apart."""
     lineup = offers.with_texts(lineup)
     distinct = len({tuple((offer.text or "").split()) for offer in lineup.offers.values()})
-    if design.scale == "choice" and distinct < len(lineup.offers):
-        return None
-    if design.scale == "rank" and distinct < 2:
-        return None
-    return lineup
+    if all(kind.can_compare(distinct, len(lineup.offers)) for kind in design.kinds):
+        return lineup
+    return None
 
 
-def _with_systems(how: Draw, corpus: Corpus, plan: Plan, chosen: Sequence[Lineup]) -> Draw:
+def _with_systems(how: Draw, corpus: Corpus, plan: StudyPlan, chosen: Sequence[Lineup]) -> Draw:
     """Add what a reader must know about where the summaries came from."""
     uncontrolled = [
         name
@@ -165,16 +166,14 @@ def _with_systems(how: Draw, corpus: Corpus, plan: Plan, chosen: Sequence[Lineup
     return how
 
 
-def _with_sentences(lineup: Lineup) -> Lineup:
-    """The sentences are stored as the candidates, so that no later splitter can renumber them."""
+def _with_passages(lineup: Lineup, design: Design) -> Lineup:
+    """The passages are stored as the candidates, so that no later sentence splitter can renumber them."""
     article = Article.objects.get(pk=lineup.request.article_id)
-    texts = sentences(article.reference or article.text)[:MAX_SENTENCES]
-    return Lineup(
-        lineup.request, {f"sentence {n}": Offer(article.pk, text=text) for n, text in enumerate(texts, 1)}
-    )
+    passages = design.kinds[0].passages(article.reference or article.text)
+    return Lineup(lineup.request, {name: Offer(article.pk, text=text) for name, text in passages.items()})
 
 
-def _store(corpus: Corpus, plan: Plan, chosen: Sequence[Lineup], population: int) -> Study:
+def _store(corpus: Corpus, plan: StudyPlan, chosen: Sequence[Lineup], population: int) -> Study:
     design = plan.design
     if not plan.practice:
         design = replace(design, pages=tuple(replace(page, practice=None) for page in design.pages))
@@ -190,7 +189,7 @@ def _store(corpus: Corpus, plan: Plan, chosen: Sequence[Lineup], population: int
         name=plan.name,
         design_json=design.to_json(),
         systems=list(plan.systems),
-        target=plan.target if design.scale == "choice" else "",
+        target=plan.target if design.has_target else "",
         seed=plan.seed,
         population=population,
         check_every=plan.check_every,

@@ -116,7 +116,7 @@ def start_experiment(request: HttpRequest, id: int, plan: schemas.ExperimentIn) 
     chosen: Any = plan.model_dump() | {
         name: list(dict.fromkeys(getattr(plan, name))) for name in ("systems", "tasks")
     }
-    return experiments.start_experiment(corpus, experiments.Plan(**chosen))
+    return experiments.start_experiment(corpus, experiments.ExperimentPlan(**chosen))
 
 
 @api.get("/experiments/{id}/results", response=list[schemas.ResultOut])

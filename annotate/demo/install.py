@@ -43,7 +43,9 @@ def install_demo() -> None:
     corpus = project.corpora.create(name=NAME, is_demo=True)
     _add_articles(corpus, data)
 
-    plan = campaigns.Plan("Demo campaign", campaigns.INSTRUCTIONS, POLICIES["default"], imported_pairs=True)
+    plan = campaigns.CampaignPlan(
+        "Demo campaign", campaigns.INSTRUCTIONS, POLICIES["default"], imported_pairs=True
+    )
     pool = campaigns.open_campaign(corpus, plan).pool
     work.set_open(pool, True)
     pool.refresh_from_db()
@@ -81,7 +83,7 @@ def _add_articles(corpus: Corpus, data: dict[str, Any]) -> None:
 
 def _study(corpus: Corpus, name: str, items: int) -> Study:
     study = studies.create_study(
-        corpus, studies.Plan(name, PRESETS["control"], [FOCUSED, REFERENCE, LEAD], items)
+        corpus, studies.StudyPlan(name, PRESETS["control"], [FOCUSED, REFERENCE, LEAD], items)
     )
     work.set_open(study.pool, True)
     return Study.objects.get(pk=study.pk)

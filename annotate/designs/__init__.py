@@ -1,14 +1,17 @@
 """What a study asks its raters. Plain data and rules; nothing here touches the database."""
 
 from annotate.designs.design import PILOT, PRESETS, Criterion, Design, Exercise, Page
-from annotate.designs.sheet import Invalid, Question, Sheet
+from annotate.designs.kinds import Question
+from annotate.designs.sheet import Answers, Invalid, Sheet
 
-MAX_SYSTEMS = 9  # In a study: one for each number key.
+# The most systems that a study compares, so that each has a number key.
+MAX_SYSTEMS = 9
 
 __all__ = [
     "MAX_SYSTEMS",
     "PILOT",
     "PRESETS",
+    "Answers",
     "Criterion",
     "Design",
     "Exercise",

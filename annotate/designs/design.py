@@ -1,10 +1,15 @@
+"""A study's design: its criteria, how they are spread over screens, and the practice round."""
+
 import tomllib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from importlib.resources import files
-from typing import Any, Literal
+from typing import Any
 
-Scale = Literal["ordinal", "binary", "rank", "choice", "sentence"]
+from annotate.designs.kinds import KINDS, QuestionKind, kind_named
+
+# The name of a kind of question.
+Scale = str
 
 
 @dataclass(frozen=True)
@@ -14,6 +19,15 @@ class Criterion:
     scale: Scale = "ordinal"
     # On an ordinal scale, a label for each point from worst to best. A label may be empty.
     anchors: tuple[str, ...] = ()
+
+    @property
+    def kind(self) -> QuestionKind:
+        return kind_named(self.scale)
+
+    @property
+    def method(self) -> str:
+        """How it was asked, for the methods paragraph."""
+        return self.kind.method(self)
 
 
 @dataclass(frozen=True)
@@ -39,7 +53,7 @@ class Page:
 
     @property
     def scale(self) -> Scale:
-        """Ranks, choices and sentences have a page to themselves, so the first criterion tells the kind."""
+        """The kind of its first criterion."""
         return self.criteria[0].scale
 
 
@@ -58,7 +72,24 @@ class Design:
 
     @property
     def scale(self) -> Scale:
+        """The kind of its first criterion."""
         return self.pages[0].scale
+
+    @property
+    def kinds(self) -> list[QuestionKind]:
+        return list(dict.fromkeys(criterion.kind for criterion in self.criteria))
+
+    @property
+    def compares_systems(self) -> bool:
+        return all(kind.compares_systems for kind in self.kinds)
+
+    @property
+    def has_target(self) -> bool:
+        return any(kind.has_target for kind in self.kinds)
+
+    @property
+    def min_systems(self) -> int:
+        return max((kind.min_systems for kind in self.kinds), default=1)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -69,20 +100,25 @@ class Design:
 
 
 def _page(data: Mapping[str, Any]) -> Page:
-    criteria = tuple(Criterion(**{**c, "anchors": tuple(c.get("anchors", ()))}) for c in data["criteria"])
+    criteria = tuple(
+        Criterion(**{**each, "anchors": tuple(each.get("anchors", ()))}) for each in data["criteria"]
+    )
     if practice := data.get("practice"):
         answers = {name: tuple(bounds) for name, bounds in practice["answers"].items()}
         practice = Exercise(**{**practice, "texts": tuple(practice["texts"]), "answers": answers})
     return Page(**{**data, "criteria": criteria, "practice": practice})
 
 
-def _load() -> dict[str, Design]:
+def _load_presets() -> dict[str, Design]:
     data = tomllib.loads(files(__package__).joinpath("presets.toml").read_text("utf-8"))
     sources = data.pop("sources")
-    for page in (page for design in data.values() for page in design["pages"] if "practice" in page):
-        page["practice"]["source"] = sources[page["practice"]["source"]]
+    for design in data.values():
+        for page in design["pages"]:
+            if "practice" in page:
+                page["practice"]["source"] = sources[page["practice"]["source"]]
+    data |= {kind.name: kind.preset for kind in KINDS.values() if kind.preset}
     return {key: Design.from_json({"key": key, **design}) for key, design in data.items()}
 
 
-PRESETS = _load()
+PRESETS = _load_presets()
 PILOT = PRESETS.pop("pilot")

@@ -3,24 +3,28 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from annotate.designs.design import Criterion, Page
+from annotate.designs.kinds import BadAnswer, Layout, Question, Score
 from annotate.errors import Refused
+
+# A screen's answers, by the name of their question.
+Answers = Mapping[str, Any]
 
 
 class Invalid(Refused):
+    """Some of a screen's answers are missing or wrong. `problems` says why, by question name."""
+
     def __init__(self, problems: Mapping[str, str]) -> None:
         self.problems = problems
         super().__init__(" ".join(dict.fromkeys(problems.values())))
 
 
-@dataclass(frozen=True)
-class Question:
-    # "2-1" asks the second criterion of the first text; "1" asks the rater to pick one of the texts.
-    name: str
-    criterion: Criterion
-    position: int | None
-    options: Mapping[int, str]
+def question_name(criterion_number: int, position: int | str | None) -> str:
+    if position is None:
+        return str(criterion_number)
+    return f"{criterion_number}-{position}"
 
 
 @dataclass(frozen=True)
@@ -33,49 +37,53 @@ class Sheet:
 
     @cached_property
     def questions(self) -> list[Question]:
-        if self.page.scale in ("choice", "sentence"):
-            options = dict(enumerate(self.texts, 1)) | (
-                {0: "None of these"} if self.page.scale == "sentence" else {}
-            )
-            return [Question("1", self.page.criteria[0], None, options)]
-        return [
-            Question(f"{number}-{position}", criterion, position, self._options(criterion))
-            for position in range(1, len(self.texts) + 1)
-            for number, criterion in enumerate(self.page.criteria, 1)
-        ]
+        """The questions about each text in turn, and then those about the whole screen."""
+        about_texts, about_screen = [], []
+        for number, criterion in enumerate(self.page.criteria, 1):
+            options = criterion.kind.options(criterion, self.texts)
+            if not criterion.kind.about_each_text:
+                about_screen.append(Question(question_name(number, None), criterion, None, options))
+                continue
+            for position, text in enumerate(self.texts, 1):
+                name = question_name(number, position)
+                about_texts.append(Question(name, criterion, position, options, text))
+        about_texts.sort(key=lambda question: question.position or 0)
+        return about_texts + about_screen
 
-    def parse(self, data: Mapping[str, object]) -> dict[str, int]:
-        """The answer to each question, or `Invalid` with what is wrong by question."""
-        answers: dict[str, int] = {}
-        problems = {}
+    def parse(self, data: Mapping[str, object]) -> dict[str, Any]:
+        """The answer to each question, from the fields of a form. Raises `Invalid`."""
+        answers, problems = {}, {}
         for question in self.questions:
-            allowed = {str(value): value for value in question.options}
-            given = str(data.get(question.name, ""))
-            if given not in allowed:
-                low, high = min(question.options), max(question.options)
-                problems[question.name] = f"{question.criterion.name} needs an answer from {low} to {high}."
-            elif question.criterion.scale == "rank" and allowed[given] in answers.values():
-                problems[question.name] = "Give each summary a different rank."
-            else:
-                answers[question.name] = allowed[given]
+            try:
+                answers[question.name] = question.kind.parse(question, str(data.get(question.name, "")))
+            except BadAnswer as problem:
+                problems[question.name] = str(problem)
+        for criterion in self.page.criteria:
+            problems |= criterion.kind.conflicts(self._answers_to(criterion, answers))
         if problems:
             raise Invalid(problems)
         return answers
 
-    def corrections(self, answers: Mapping[str, int]) -> dict[str, str]:
+    def corrections(self, answers: Answers) -> dict[str, str]:
         """On a practice screen, what was expected of each question that was answered otherwise."""
         assert self.page.practice
         found = {}
         for question in self.questions:
-            low, high = self.page.practice.answers[question.name]
-            if not low <= answers[question.name] <= high:
-                expected = question.options[low] if question.criterion.scale == "binary" else low
-                found[question.name] = f"We expected {expected}{f' or {high}' if high > low else ''}."
+            expected = self.page.practice.answers[question.name]
+            if correction := question.kind.correction(question, answers[question.name], expected):
+                found[question.name] = correction
         return found
 
-    def _options(self, criterion: Criterion) -> dict[int, str]:
-        if criterion.scale == "binary":
-            return {1: "Yes", 0: "No"}
-        if criterion.scale == "rank":
-            return {1: "Best"} | dict.fromkeys(range(2, len(self.texts)), "") | {len(self.texts): "Worst"}
-        return dict(enumerate(criterion.anchors, 1))
+    def scores(self, answers: Answers, layout: Layout) -> list[tuple[Criterion, Score]]:
+        """What the answers say about each candidate, given which candidates stood where."""
+        found = []
+        for question in self.questions:
+            related = self._answers_to(question.criterion, answers)
+            found += [
+                (question.criterion, score) for score in question.kind.scores(question, related, layout)
+            ]
+        return found
+
+    def _answers_to(self, criterion: Criterion, answers: Answers) -> dict[str, Any]:
+        names = [question.name for question in self.questions if question.criterion is criterion]
+        return {name: answers[name] for name in names if name in answers}

@@ -8,9 +8,10 @@ from itertools import groupby, islice
 from pathlib import Path
 from typing import IO, Any
 
+from annotate.designs.kinds import export_columns
 from annotate.errors import Refused
 from annotate.formats.newts import Brief, write_newts
-from annotate.formats.workbook import MAX_CELL
+from annotate.formats.xlsx_text import write_text
 
 Record = dict[str, Any]
 TOPIC = {"id": int, "words": str, "phrases": str, "sentence": str}
@@ -23,7 +24,8 @@ TABLES: dict[str, dict[str, type]] = {
     "ratings": {"study": str, "item": int}
     | dict.fromkeys(("article_id", "split", "control", "value", "group", "rater", "panel", "system"), str)
     | {"position": int, "criterion": str, "score": float}
-    | dict.fromkeys(("summary", "scale", "status", "provenance"), str),
+    | dict.fromkeys(("summary", "scale", "status", "provenance"), str)
+    | export_columns(),
     "articles": dict.fromkeys(("id", "split", "article", "reference"), str),
 }
 MAX_SHEET_ROWS = 2**20 - 1
@@ -75,14 +77,10 @@ def _xlsx(file: IO[bytes], table: str, records: Iterable[Record]) -> None:
                 sheet.write_row(0, 0, list(TABLES[table]), book.add_format({"bold": True}))
                 sheet.freeze_panes(1, 0)
             for column, cell in enumerate(record[name] for name in TABLES[table]):
-                if not isinstance(cell, str):
+                if isinstance(cell, str):
+                    write_text(sheet, row + 1, column, cell, "Cut here: see the JSON Lines file.")
+                else:
                     sheet.write(row + 1, column, cell)
-                elif len(cell) > MAX_CELL:
-                    sheet.write_string(
-                        row + 1, column, cell[:MAX_CELL] + " [Cut here: see the JSON Lines file.]"
-                    )
-                elif cell:  # The library would take text that ends like this for its own markup.
-                    sheet.write_string(row + 1, column, cell + " " * cell.endswith("</r>"))
 
 
 def write_newts_records(

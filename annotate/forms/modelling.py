@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 
-from annotate.actions.experiments import Plan
+from annotate.actions.experiments import ExperimentPlan
 from annotate.designs import MAX_SYSTEMS
 from annotate.formats.articles import MAX_ARTICLE
 from annotate.formats.requests import MAX_VALUE
@@ -109,8 +109,8 @@ class ExperimentForm(SystemsForm):
             self.add_error("tasks", "Choose a control, or upload requests.")
         return data
 
-    def plan(self) -> Plan:
-        return Plan(**{name: value for name, value in self.cleaned_data.items() if name != "file"})
+    def plan(self) -> ExperimentPlan:
+        return ExperimentPlan(**{name: value for name, value in self.cleaned_data.items() if name != "file"})
 
 
 class PlayForm(SystemsForm):

@@ -6,7 +6,7 @@ from typing import Any
 
 from django import forms
 
-from annotate.actions.studies import Plan
+from annotate.actions.studies import StudyPlan
 from annotate.designs import MAX_SYSTEMS, PRESETS, Criterion, Design, Page
 from annotate.forms.base import Form, count_field, seed_field, text_area
 from annotate.forms.raters import InviteForm as InviteForm  # These two were defined here in release 0.1.
@@ -63,20 +63,20 @@ class StudyForm(Form):
     def __init__(self, *args: Any, design: Design, systems: Sequence[str], **kwargs: Any) -> None:
         super().__init__(*args, initial={"name": design.name, "instructions": design.instructions}, **kwargs)
         self.design = design
-        self.scale = design.scale if design.pages else "ordinal"
         for name in ("systems", "target"):
             self.fields[name].choices = [(system, system) for system in systems]  # type: ignore[attr-defined]
         unused = ["practice"] if design is CUSTOM else ["show_source", "show_control", "separate"]
-        unused += ["target"] * (self.scale != "choice") + ["systems", "long_source"] * (
-            self.scale == "sentence"
-        )
+        if not design.has_target:
+            unused.append("target")
+        if not design.compares_systems:
+            unused += ["systems", "long_source"]
         for name in unused:
             del self.fields[name]
         self.criteria = CriteriaFormSet(self.data or None) if design is CUSTOM else None
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
-        least = 2 if self.scale in ("choice", "rank") else 1
+        least = self.design.min_systems
         if "systems" in data and not least <= len(data["systems"]) <= MAX_SYSTEMS:
             self.add_error("systems", f"Choose {least} to {MAX_SYSTEMS} systems.")
         elif "target" in data and "systems" in data and data["target"] not in data["systems"]:
@@ -89,14 +89,14 @@ class StudyForm(Form):
                 raise forms.ValidationError("Give each criterion a different name.")
         return data
 
-    def plan(self) -> Plan:
+    def plan(self) -> StudyPlan:
         data = dict(self.cleaned_data)
         design = replace(self.design, instructions=data.pop("instructions"))
         if self.criteria is not None:
             groups = [(each,) for each in self._criteria()] if data.pop("separate") else [self._criteria()]
             shown = data.pop("show_source"), data.pop("show_control")
             design = replace(design, pages=tuple(Page(group, *shown) for group in groups))
-        return Plan(design=design, **data)
+        return StudyPlan(design=design, **data)
 
     def _criteria(self) -> tuple[Criterion, ...]:
         filled = (form.cleaned_data for form in self.criteria or () if form.cleaned_data)

@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 
-from annotate.actions.campaigns import INSTRUCTIONS, Plan
+from annotate.actions.campaigns import INSTRUCTIONS, CampaignPlan
 from annotate.formats.articles import MAX_SUMMARY
 from annotate.forms.base import Form, count_field, seed_field, text_area
 from annotate.models import Corpus
@@ -50,9 +50,9 @@ class CampaignForm(PolicyChoiceForm):
             self.sources.append(("imported", "The topic pairs of the imported file"))
         self.fields["source"].choices = self.sources  # type: ignore[attr-defined]
 
-    def plan(self) -> Plan:
+    def plan(self) -> CampaignPlan:
         data = dict(self.cleaned_data)
-        return Plan(imported_pairs=data.pop("source") == "imported", **data)
+        return CampaignPlan(imported_pairs=data.pop("source") == "imported", **data)
 
 
 class TextField(forms.CharField):

@@ -118,7 +118,7 @@ class Screen(models.Model):
 
 
 class Rating(models.Model):
-    """One score, unblinded. It counts while its lease is done and its screen is real."""
+    """One rater's score of one candidate. `queries.counting` says whether it counts."""
 
     lease = models.ForeignKey(Lease, models.CASCADE, related_name="ratings")
     # Empty where the rater picked none of the sentences.
@@ -126,3 +126,5 @@ class Rating(models.Model):
     criterion = models.CharField(max_length=100)
     value = models.FloatField()
     position = models.PositiveSmallIntegerField(null=True)
+    # What the answer holds beyond its number, such as a marked passage. Its kind of question reads it.
+    detail = models.JSONField(null=True)

@@ -9,6 +9,7 @@ from typing import IO, Any
 
 from django.db.models import QuerySet
 
+from annotate.designs.kinds import kind_named
 from annotate.errors import Refused
 from annotate.formats.datasets import WRITERS, Record, read_records, write_newts_records
 from annotate.models import Article, Corpus, Participant, Rating, Release, Study, Summary
@@ -17,6 +18,7 @@ from annotate.models.writing import Outcome
 from annotate.queries import offers, ratings
 from annotate.queries.cards import about as about  # It was defined here in release 0.1.
 from annotate.queries.corpora import studies
+from annotate.queries.counting import COUNTED
 from annotate.queries.coverage import named_studies
 from annotate.queries.summaries import accepted, current
 from modelsvc import artifacts
@@ -110,15 +112,13 @@ def _recorded_summaries(corpus: Corpus, inputs: ReleaseInputs) -> Iterator[Recor
 def _recorded_ratings(corpus: Corpus, inputs: ReleaseInputs) -> Iterator[Record]:
     wanted, names = set(inputs.ratings), dict(inputs.studies)
     for study in corpus.studies.filter(pk__in=names).order_by("pk"):
-        scales = {criterion.name: criterion.scale for criterion in study.design.criteria}
-        shared = {"study": names[study.pk], "status": "counted", "provenance": study.provenance}
+        kinds = ratings.kinds_by_criterion(study)
         given = ratings.every(study).order_by(f"{ratings.ITEM}__number", "lease", "pk")
-        fields = "pk", f"{ratings.ITEM}__article__split", *ratings.COLUMNS.values()
-        for pk, split, *values in given.values_list(*fields).iterator(2000):
+        fields = "pk", f"{ratings.ITEM}__article__split", "detail", *ratings.COLUMNS.values()
+        for pk, split, detail, *values in given.values_list(*fields).iterator(2000):
             if pk in wanted:
-                row = dict(zip(ratings.COLUMNS, values, strict=True))
-                score = int(row["score"]) if row["score"].is_integer() else row["score"]
-                yield row | shared | {"split": split, "scale": scales[row["criterion"]], "score": score}
+                row = ratings.exported_row(study, kinds, values, detail, COUNTED)
+                yield row | {"study": names[study.pk], "split": split}
 
 
 def frozen(release: Release, table: str) -> Iterator[Record]:
@@ -178,7 +178,8 @@ def rating_records(study: Study, everything: bool = False) -> Iterator[Record]:
 def _without_text(record: Record) -> Record:
     system = record.get("system") or ""
     hidden = ["article", "reference"]
-    if system in offers.DERIVED or system.startswith(EXTRACTIVE) or record.get("scale") == "sentence":
+    is_passage = "scale" in record and not kind_named(record["scale"]).compares_systems
+    if is_passage or system in offers.DERIVED or system.startswith(EXTRACTIVE):
         hidden.append("summary")
     return record | {name: "" for name in hidden if name in record}
 

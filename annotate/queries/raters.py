@@ -51,15 +51,12 @@ def records(study: Study) -> list[Record]:
     # For each role, the scores by system that were given on one screen for one criterion.
     scores: dict[str, dict[tuple, dict[str, float]]] = {role: defaultdict(dict) for role in Screen.Role}
     for role, lease, rater, item, name, system, value in rows:
-        scores[role][lease, rater, item, name]["pick" if criteria[name].scale == "sentence" else system] = (
-            value
-        )
+        scores[role][lease, rater, item, name][criteria[name].kind.analysed_as(system)] = value
     originals = {key[1:]: values for key, values in scores[Screen.Role.REAL].items()}
     for (_, rater, item, name), again in scores[Screen.Role.REPEAT].items():
         first = originals.get((rater, item, name), {})
-        slack = 1 if criteria[name].scale == "ordinal" else 0
         for system in first.keys() & again.keys():
-            found[rater].repeats.add(abs(first[system] - again[system]) <= slack)
+            found[rater].repeats.add(criteria[name].kind.alike(first[system], again[system]))
     marked_down = defaultdict(list)
     for (lease, rater, _, name), values in scores[Screen.Role.DEGRADED].items():
         marked_down[lease, rater].append(_caught(criteria[name], values))
@@ -85,6 +82,5 @@ def events(study: Study) -> QuerySet[Event]:
 
 def _caught(criterion: Criterion, values: dict[str, float]) -> bool:
     """Whether the degraded summary, which has no system, was marked down."""
-    if criterion.scale == "rank":
-        return values[""] == max(values.values())
-    return values[""] < (len(criterion.anchors) + 1) / 2 if criterion.scale == "ordinal" else values[""] == 0
+    others = [value for system, value in values.items() if system]
+    return criterion.kind.marked_down(criterion, values[""], others)

@@ -1,12 +1,13 @@
 """The ratings that count, and the raw download of all of them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import QuerySet
 
+from annotate.designs.kinds import QuestionKind, export_columns
 from annotate.models import Item, Rating, Screen, Study
 from annotate.queries import counting
 
@@ -51,18 +52,30 @@ def counted(study: Study) -> QuerySet[Rating]:
 def raw_rows(study: Study, *, everything: bool = False) -> Iterator[dict[str, Any]]:
     """A row for each rating. `status` says whether it counts and, if not, why."""
     ratings = (every if everything else counted)(study).order_by(f"{ITEM}__number", "lease", "pk")
-    scales = {criterion.name: criterion.scale for criterion in study.design.criteria}
-    extra = ["lease__unit__screen__role", counting.status("lease__")]
-    for *values, role, status in ratings.values_list(*COLUMNS.values(), *extra).iterator(2000):
-        row = dict(zip(COLUMNS, values, strict=True))
+    extra = ["detail", "lease__unit__screen__role", counting.status("lease__")]
+    kinds = kinds_by_criterion(study)
+    for *values, detail, role, status in ratings.values_list(*COLUMNS.values(), *extra).iterator(2000):
         if role != Screen.Role.REAL and status != counting.Reason.EXCLUDED:
             status = role
-        score = int(row["score"]) if row["score"].is_integer() else row["score"]
-        yield (
-            row
-            | dict(zip(DERIVED, (scales[row["criterion"]], status, study.provenance), strict=True))
-            | {"score": score}
-        )
+        yield exported_row(study, kinds, values, detail, status)
+
+
+def kinds_by_criterion(study: Study) -> dict[str, QuestionKind]:
+    return {criterion.name: criterion.kind for criterion in study.design.criteria}
+
+
+def exported_row(
+    study: Study, kinds: Mapping[str, QuestionKind], values: Sequence[Any], detail: Any, status: str
+) -> dict[str, Any]:
+    """One rating as it is exported. `values` are those of `COLUMNS`, in order."""
+    row = dict(zip(COLUMNS, values, strict=True))
+    kind = kinds[row["criterion"]]
+    if row["score"].is_integer():
+        row["score"] = int(row["score"])
+    row |= {"scale": kind.name, "status": status, "provenance": study.provenance}
+    row |= dict.fromkeys(export_columns())
+    row |= kind.export_cells(detail)
+    return row
 
 
 def picks(study: Study) -> list[Pick]:

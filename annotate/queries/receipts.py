@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from annotate.designs import Question, Sheet
+from annotate.designs import Answers, Question, Sheet
 from annotate.models import Lease
 from annotate.queries import counting
 
@@ -21,7 +21,7 @@ class ScreenReceipt:
 
 
 def receipt_for(
-    lease: Lease, sheet: Sheet, answers: Mapping[str, int] | None, comment: str, *, stored: bool
+    lease: Lease, sheet: Sheet, answers: Answers | None, comment: str, *, stored: bool
 ) -> ScreenReceipt:
     """`stored` is what `rating.submit` returned for these answers."""
     standing = {"answers": answers, "comment": comment}
@@ -32,17 +32,17 @@ def receipt_for(
     return ScreenReceipt(lease.pk, stored, reported, reason, _differences(sheet, standing, answers, comment))
 
 
-def _differences(
-    sheet: Sheet, standing: Mapping, answers: Mapping[str, int] | None, comment: str
-) -> list[str]:
+def _differences(sheet: Sheet, standing: Mapping, answers: Answers | None, comment: str) -> list[str]:
     found = []
     before = standing.get("answers") or {}
     if before and not answers:
         found.append("Your report was not stored, because the screen already has your scores.")
-    for question in sheet.questions if before and answers else ():
-        old, new = before[question.name], (answers or {})[question.name]
-        if old != new:
-            found.append(f"{_title(question)} stays {_said(question, old)}, not {_said(question, new)}.")
+    if before and answers:
+        for question in sheet.questions:
+            if before[question.name] != answers[question.name]:
+                old = question.kind.describe(question, before[question.name])
+                new = question.kind.describe(question, answers[question.name])
+                found.append(f"{_title(question)} stays {old}, not {new}.")
     if comment and comment.split() != standing.get("comment", "").split():
         found.append(f"This comment was not stored: “{comment}”")
     return found
@@ -52,7 +52,3 @@ def _title(question: Question) -> str:
     if question.position is None:
         return "Your choice"
     return f"{question.criterion.name} of summary {question.position}"
-
-
-def _said(question: Question, value: int) -> str:
-    return question.options[value].lower() if question.criterion.scale == "binary" else str(value)

@@ -1,9 +1,8 @@
-"""A study's statistics. This imports scipy, so views import it only when asked for results."""
+"""A study's statistics, for each criterion, panel and group."""
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import cast
 
 from annotate.designs import Criterion
 from annotate.models import Candidate, Study
@@ -12,6 +11,7 @@ from annotate.queries.inputs import draw_of
 from annotate.queries.ratings import ITEM, RATER, counted
 from annotate.queries.sampling import advantages
 from ctrlsum import stats
+from ctrlsum.stats.results import LEVEL
 from ctrlsum.stats.tables import Table, correlation_table, tables
 from ctrlsum.stats.wording import number
 
@@ -45,8 +45,7 @@ class Slice:
 
     @cached_property
     def analysis(self) -> stats.Analysis:
-        scale = "ordinal" if self.criterion.scale == "sentence" else self.criterion.scale
-        return stats.analyze(self.ratings, cast(stats.Scale, scale))
+        return self.criterion.kind.analyze(self.ratings)
 
     @cached_property
     def accuracy(self) -> stats.Proportion | None:
@@ -84,13 +83,13 @@ def slices(study: Study, criterion: Criterion | None = None, *, pooled: bool = F
     """Panels are always apart. So are groups of items, unless `pooled`."""
     ratings = counted(study).filter(criterion=criterion.name) if criterion else counted(study)
     fields = ["criterion", "lease__enrolment__panel", f"{ITEM}__group", f"{ITEM}__number", RATER]
+    kinds = {each.name: each.kind for each in study.design.criteria}
     split: dict[tuple[str, str, str], list[stats.Rating]] = defaultdict(list)
     for name, panel, group, item, rater, system, value, position in ratings.order_by("pk").values_list(
         *fields, "candidate__system", "value", "position"
     ):
-        system = "pick" if study.design.scale == "sentence" else system
         split[name, panel, "" if pooled else group].append(
-            stats.Rating(str(item), rater, system, value, position)
+            stats.Rating(str(item), rater, kinds[name].analysed_as(system), value, position)
         )
     return [
         Slice(study, each, panel, group, split[name, panel, group], pooled)
@@ -102,7 +101,7 @@ def slices(study: Study, criterion: Criterion | None = None, *, pooled: bool = F
 
 def paper_table(study: Study, parts: list[Slice]) -> Table | None:
     """The table as the CTRLsum paper prints it: median-then-mean, starred by Welch's test."""
-    parts = [part for part in parts if part.criterion.scale == "ordinal"]
+    parts = [part for part in parts if part.criterion.kind.in_paper_table]
     if not parts:
         return None
     first = study.systems[0]
@@ -113,13 +112,19 @@ def paper_table(study: Study, parts: list[Slice]) -> Table | None:
         welch = next(
             (pair.p_welch for pair in part.analysis.pairs if {pair.a, pair.b} == {first, name}), None
         )
-        return number(part.analysis.systems[name].mean_of_medians) + "*" * (
-            welch is not None and welch < 0.05
-        )
+        system = part.analysis.systems[name]
+        typical = system.mean_of_medians if system.majority is None else system.majority
+        figure = number(typical, part.analysis.scale)
+        if welch is not None and welch < LEVEL:
+            return f"{figure}*"
+        return figure
 
-    caption = (
-        f"The median of each item's ratings, then the mean over items. * differs from {first} by Welch's "
-        f"t-test, p < 0.05, which ignores raters and corrects for nothing. {caveats(study, parts)}"
+    caption = "The median of each item's ratings, then the mean over items."
+    if any(part.analysis.measurement.is_share for part in parts):
+        caption += " A percentage is the share of items on which most raters said yes."
+    caption += (
+        f" * differs from {first} by Welch's t-test, p < 0.05, which ignores raters and corrects for "
+        f"nothing. {caveats(study, parts)}"
     )
     rows = tuple((name, *(cell(part, name) for part in parts)) for name in study.systems)
     return Table(caption.strip(), ("System", *(part.name for part in parts)), rows)

@@ -1,4 +1,4 @@
-"""What a rater is shown. Only `Sheet`s leave here for a rater's page, and they name no system."""
+"""What a rater is shown. A rater's page is built from a `Sheet`, which names no system."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ def layout_of(study: Study, item_id: int, rater: int, screen: int) -> list[list[
     """The ids of the candidates at each position. Those with the same text share one, and are rated once."""
     statement = "SELECT id, text FROM annotate_candidate WHERE item_id = %s AND system <> '' ORDER BY id"
     candidates = sql.rows(statement, item_id)
-    if study.design.scale == "sentence":
+    if not study.design.compares_systems:
         return [[pk] for pk, _ in candidates]
     by_text = defaultdict(list)
     for pk, text in candidates:
@@ -72,4 +72,6 @@ def _sheet(study: Study, item_id: int, page_number: int, layout: Sequence[Sequen
     ((control, value, source),) = sql.rows(_SOURCE, item_id)
     if not page.show_control:
         control, value = "none", ""
-    return Sheet(page, source * page.show_source, control, value, tuple(texts[group[0]] for group in layout))
+    if not page.show_source:
+        source = ""
+    return Sheet(page, source, control, value, tuple(texts[group[0]] for group in layout))

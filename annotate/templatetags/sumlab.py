@@ -2,17 +2,15 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Any
 
 from django import template
 from django.conf import settings
-from django.template.loader import render_to_string
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from annotate.designs import Question
-from annotate.models import Check, Enrolment, Member, Recruitment, Role
+from annotate.models import Check, Enrolment, Event, Member, Recruitment, Role
 from annotate.queries.access import role_needed
 from ctrlsum.control import mentions
 from ctrlsum.text import content_words, fold, sentence_spans, stem, word_spans
@@ -74,17 +72,8 @@ def controlled(text: str, control: str, value: str) -> SafeString:
 
 @register.simple_tag
 def scale(question: Question, given: str) -> SafeString:
-    return _scale(
-        question.name, tuple(question.options.items()), question.criterion.scale == "binary", given[:2]
-    )
-
-
-@lru_cache(1000)
-def _scale(name: str, options: tuple[tuple[int, str], ...], binary: bool, given: str) -> SafeString:
-    """Every screen of a study has the same few, and they are most of its markup."""
-    return render_to_string(
-        "rate/scale.html", {"name": name, "options": options, "binary": binary, "given": given}
-    )
+    """A question's input, as its kind draws it."""
+    return question.kind.field(question, given)
 
 
 @register.simple_tag(takes_context=True)
@@ -99,6 +88,14 @@ def person(context: Any, enrolment: Enrolment) -> str:
     if enrolment.label and getattr(context["request"], "is_owner", False):
         return enrolment.label
     return enrolment.participant.pseudonym
+
+
+@register.simple_tag(takes_context=True)
+def event_note(context: Any, event: Event) -> str:
+    """The note that follows a line of the log, if this role may read it."""
+    if not event.note or (event.private and not getattr(context["request"], "is_owner", False)):
+        return ""
+    return f": “{event.note}”"
 
 
 @register.simple_tag(takes_context=True)

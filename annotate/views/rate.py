@@ -25,8 +25,6 @@ from annotate.views.entry import ask_consent
 from annotate.views.participants import idle, known_person, personal
 
 rater = personal(Pool.Kind.RATING)
-# One key picks one text, whatever was pressed before. 0 is "None of these", and M is taken.
-PICK_KEYS = dict(enumerate("0123456789abcdefghijklnopqrstuvwxyz"))
 
 
 def sheet_context(
@@ -36,19 +34,19 @@ def sheet_context(
     problems: Mapping[str, str] | None = None,
 ) -> dict[str, Any]:
     values, problems = values or {}, problems or {}
-    questions = [(each, str(values.get(each.name, "")), problems.get(each.name)) for each in sheet.questions]
-    cards = [
-        (text, [q for q in questions if q[0].position == position])
-        for position, text in enumerate(sheet.texts, 1)
-    ]
-    pick = questions[0] if sheet.questions[0].position is None else None
-    options = pick[0].options if pick else {}
+    # Each question with what has been entered and what is wrong with it, by the position that it is about.
+    fields = defaultdict(list)
+    for question in sheet.questions:
+        given = str(values.get(question.name, ""))
+        fields[question.position].append((question, given, problems.get(question.name)))
+    cards = [(text, fields[position]) for position, text in enumerate(sheet.texts, 1)]
+    if any(criterion.kind.shows_texts for criterion in sheet.page.criteria):
+        cards = []
     return {
         "sheet": sheet,
         "instructions": instructions,
         "cards": cards,
-        "pick": pick,
-        "pick_options": [(value, PICK_KEYS.get(value, ""), text) for value, text in options.items()],
+        "screen_questions": fields[None],
         "values": values,
         "problems": problems,
     }

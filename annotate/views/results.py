@@ -1,4 +1,4 @@
-"""A study's results. The URL table imports this module at first use, as it loads scipy and matplotlib."""
+"""A study's results: the page, and its plots, tables and other downloads."""
 
 import io
 import json
@@ -8,8 +8,10 @@ from typing import Any
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
+from django.utils.functional import SimpleLazyObject
 
 from annotate.designs import PILOT
+from annotate.designs.kinds import export_columns
 from annotate.formats.datasets import WRITERS
 from annotate.models import Recruitment, Role, Study
 from annotate.queries import ratings
@@ -23,7 +25,6 @@ from annotate.queries.sampling import sampling
 from annotate.views.access import member
 from annotate.views.base import download, log, number, one_of, plot
 from annotate.views.studies import study_page
-from ctrlsum.stats import plots
 from ctrlsum.stats.tables import Table
 
 
@@ -34,22 +35,14 @@ def results(request: HttpRequest, pk: int) -> HttpResponse:
         return study_page(request, study, "results/pilot.html", **context)
     every = slices(study, pooled="pooled" in request.GET)
     index = min(number(request.GET.get("criterion")), len(study.design.criteria) - 1)
-    parts = [part for part in every if part.criterion == study.design.criteria[index]]
+    criterion = study.design.criteria[index]
+    parts = [part for part in every if part.criterion == criterion]
     known = facts(study, every)
-    if study.design.scale == "sentence":
-        return study_page(
-            request,
-            study,
-            "results/purpose.html",
-            parts=parts,
-            picks=ratings.picks(study),
-            facts=known,
-            coverage=known.coverage,
-        )
     return study_page(
         request,
         study,
-        "results/results.html",
+        criterion.kind.results_template,
+        picks=SimpleLazyObject(lambda: ratings.picks(study)),
         index=index,
         parts=parts,
         paper=paper_table(study, every),
@@ -60,6 +53,8 @@ def results(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def figure(request: HttpRequest, pk: int, name: str, extension: str) -> HttpResponse:
+    from ctrlsum.stats import plots  # It loads matplotlib, which few requests need.
+
     part = _slice(request, pk)
     format = one_of(extension, ("svg", "pdf"))
     if name == "differences":
@@ -97,7 +92,9 @@ def raw(request: HttpRequest, pk: int, extension: str) -> HttpResponse:
         return download(file.getvalue(), f"{study.name} ratings", extension)
     cells = tuple(tuple("" if cell is None else str(cell) for cell in row.values()) for row in rows)
     return download(
-        Table("", (*ratings.COLUMNS, *ratings.DERIVED), cells).csv(), f"{study.name} ratings", "csv"
+        Table("", (*ratings.COLUMNS, *ratings.DERIVED, *export_columns()), cells).csv(),
+        f"{study.name} ratings",
+        "csv",
     )
 
 

@@ -32,11 +32,11 @@ def open_work(folder: str, people: int) -> dict[str, Any]:
             for name, rule in POLICIES["default"].rules.items()
         },
     )
-    plan = campaigns.Plan(
+    plan = campaigns.CampaignPlan(
         "Faults", "Write.", policy, imported_pairs=True, writers_per_article=max(1, people // 6)
     )
     campaign = campaigns.open_campaign(corpus, plan)
-    design = studies.Plan(
+    design = studies.StudyPlan(
         "Faults",
         PRESETS["control"],
         ["alpha", "beta"],

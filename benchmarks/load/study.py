@@ -27,7 +27,7 @@ def open_study(people: int, items: int, past: int = 0) -> list[str]:
     corpus = Corpus.objects.get()
     systems = list(corpus.systems.values_list("name", flat=True))
     study = studies.create_study(
-        corpus, studies.Plan("Load", PRESETS["control"], systems, items, practice=False, check_every=0)
+        corpus, studies.StudyPlan("Load", PRESETS["control"], systems, items, practice=False, check_every=0)
     )
     work.set_open(study.pool, True)
     invited = raters.invite(study, [f"Rater {n}" for n in range(people)])

@@ -1,6 +1,8 @@
 """Statistics for human ratings: agreement, tests, intervals and power.
 
 Reports are in `ctrlsum.stats.tables` and `ctrlsum.stats.plots`; only the latter imports matplotlib.
+The modules here write `import scipy`, which loads each part of scipy at its first use, so that importing this
+package costs a web process little.
 """
 
 from ctrlsum.stats.agreement import cohen_kappa, disagreements
@@ -8,7 +10,7 @@ from ctrlsum.stats.analysis import analyze
 from ctrlsum.stats.correlation import correlate
 from ctrlsum.stats.planner import plan
 from ctrlsum.stats.proportions import choice_accuracy, proportion, sample_size
-from ctrlsum.stats.ratings import Rating, Scale
+from ctrlsum.stats.ratings import Rating
 from ctrlsum.stats.results import (
     Analysis,
     Correlation,
@@ -20,6 +22,7 @@ from ctrlsum.stats.results import (
     RaterResult,
     SystemResult,
 )
+from ctrlsum.stats.scales import Scale
 
 __all__ = [
     "Analysis",

@@ -1,12 +1,11 @@
 """How far raters agree."""
 
-from collections import Counter
 from collections.abc import Hashable, Sequence
 
 import numpy as np
 
 from ctrlsum.stats.inference import Undefined
-from ctrlsum.stats.ratings import Codes, Floats, Rating, Sheet, codes, firsts, means, rows_by, varies
+from ctrlsum.stats.ratings import Codes, Floats, Rating, ScoreArrays, codes, firsts, means, rows_by, varies
 from ctrlsum.stats.results import Disagreement, RaterResult
 
 
@@ -24,8 +23,9 @@ def _shared(unit: Codes, value: Floats) -> tuple[Codes, Codes]:
 def alpha_ordinal(unit: Codes, value: Floats) -> float:
     """Krippendorff's ordinal alpha. Raises `Undefined`.
 
-    It equals the interval alpha of the midranks, which needs no table of every two values: that table
-    takes gigabytes for a large study on a 0-100 slider.
+    It is computed as the interval alpha of the midranks, which is equal. The `krippendorff` package builds
+    a table of every two values for each unit: for 10,000 summaries on a 0-100 slider it took 2.3 GB and
+    6.5 s, where this takes 2 MB and 5 ms. The tests compare the two.
     """
     unit, category = _shared(unit, value)
     counts, size = np.bincount(category), np.bincount(unit)
@@ -35,7 +35,11 @@ def alpha_ordinal(unit: Codes, value: Floats) -> float:
 
 
 def fleiss_kappa(unit: Codes, value: Floats) -> float:
-    """Fleiss' kappa, with every unit weighing the same however many raters it had. Raises `Undefined`."""
+    """Fleiss' kappa, with every unit weighing the same however many raters it had. Raises `Undefined`.
+
+    statsmodels' version refuses units with different numbers of raters, which every unfinished study has.
+    The tests compare the two where both apply.
+    """
     unit, category = _shared(unit, value)
     size, cell, units = np.bincount(unit)[unit], codes(unit, category), unit.max() + 1
     observed = ((np.bincount(cell)[cell] - 1) / (size * (size - 1))).sum() / units
@@ -43,13 +47,13 @@ def fleiss_kappa(unit: Codes, value: Floats) -> float:
     return float((observed - chance) / (1 - chance))
 
 
-def picks(sheet: Sheet) -> tuple[Codes, Floats]:
+def picks(scores: ScoreArrays) -> tuple[Codes, Floats]:
     """For each screen of a forced choice, its item and a number for what was picked."""
-    screen = codes(sheet.item, sheet.rater)
+    screen = codes(scores.item, scores.rater)
     numbers: dict[bytes, int] = {}
     # Identical outputs are picked together, so a pick is a set of systems.
-    picked = [sheet.system[rows][sheet.score[rows] > 0.5].tobytes() for rows in rows_by(screen)]
-    return sheet.item[firsts(screen)], np.array([numbers.setdefault(p, len(numbers)) for p in picked], float)
+    picked = [scores.system[rows][scores.score[rows] > 0.5].tobytes() for rows in rows_by(screen)]
+    return scores.item[firsts(screen)], np.array([numbers.setdefault(p, len(numbers)) for p in picked], float)
 
 
 def cohen_kappa(a: Sequence[Hashable], b: Sequence[Hashable]) -> float | None:
@@ -58,25 +62,33 @@ def cohen_kappa(a: Sequence[Hashable], b: Sequence[Hashable]) -> float | None:
         raise ValueError(
             f"Both judges must label the same things, but there are {len(a)} and {len(b)} labels."
         )
-    n, counts = len(a), Counter(b)
-    chance = sum(counts[label] for label in a)
-    agreed = sum(x == y for x, y in zip(a, b, strict=True))
-    return None if chance == n * n else float((agreed * n - chance) / (n * n - chance))
+    labels = {label: index for index, label in enumerate(dict.fromkeys([*a, *b]))}
+    if len(labels) < 2:
+        return None
+    # statsmodels loads pandas, so it is imported only when it is needed.
+    from statsmodels.stats.inter_rater import cohens_kappa
+
+    table = np.zeros((len(labels), len(labels)))
+    for first, second in zip(a, b, strict=True):
+        table[labels[first], labels[second]] += 1
+    # It also estimates a variance, which we do not use and which can be undefined.
+    with np.errstate(all="ignore"):
+        return float(cohens_kappa(table, return_results=False))
 
 
-def against_the_rest(sheet: Sheet) -> dict[str, RaterResult]:
+def against_the_rest(scores: ScoreArrays) -> dict[str, RaterResult]:
     """Each rater against the mean of the others who scored the same summaries."""
-    others = np.bincount(sheet.summary)[sheet.summary] - 1
-    rest = (np.bincount(sheet.summary, sheet.score)[sheet.summary] - sheet.score) / np.maximum(others, 1)
+    others = np.bincount(scores.summary)[scores.summary] - 1
+    rest = (np.bincount(scores.summary, scores.score)[scores.summary] - scores.score) / np.maximum(others, 1)
     results = {}
-    for name, rows in zip(sheet.raters, rows_by(sheet.rater), strict=True):
+    for name, rows in zip(scores.raters, rows_by(scores.rater), strict=True):
         shared = rows[others[rows] > 0]
-        own, theirs = sheet.score[shared], rest[shared]
+        own, theirs = scores.score[shared], rest[shared]
         reason = uncorrelatable(own, theirs, "shared summaries")
         results[name] = RaterResult(
             n=len(rows),
             n_shared=len(shared),
-            mean=float(sheet.score[rows].mean()),
+            mean=float(scores.score[rows].mean()),
             correlation=None if reason else float(np.corrcoef(own, theirs)[0, 1]),
             offset=float((own - theirs).mean()) if len(shared) else None,
             reason=reason,
@@ -85,7 +97,7 @@ def against_the_rest(sheet: Sheet) -> dict[str, RaterResult]:
 
 
 def uncorrelatable(x: Floats, y: Floats, things: str) -> str | None:
-    """Why these values have no correlation worth the name. Any two points correlate perfectly."""
+    """Why these values cannot be correlated, or None. It takes three: two always lie on a line."""
     if len(x) < 3:
         return f"fewer than three {things}"
     return None if varies(x) and varies(y) else "no variation"
@@ -95,14 +107,16 @@ def disagreements(ratings: Sequence[Rating], limit: int = 20) -> list[Disagreeme
     """The summaries whose scores lie furthest apart, worst first. Unanimous ones are left out."""
     if not ratings:
         return []
-    sheet = Sheet.of(ratings)
-    start = firsts(sheet.summary)
-    spread = np.maximum.reduceat(sheet.score, start) - np.minimum.reduceat(sheet.score, start)
-    variance = means(sheet.summary, np.square(sheet.score - means(sheet.summary, sheet.score)[sheet.summary]))
-    worst = np.lexsort((sheet.item[start], -variance.round(9), -spread))[: max(limit, 0)]
-    scores = np.split(sheet.score, start[1:])
+    scores = ScoreArrays.of(ratings)
+    start = firsts(scores.summary)
+    spread = np.maximum.reduceat(scores.score, start) - np.minimum.reduceat(scores.score, start)
+    variance = means(
+        scores.summary, np.square(scores.score - means(scores.summary, scores.score)[scores.summary])
+    )
+    worst = np.lexsort((scores.item[start], -variance.round(9), -spread))[: max(limit, 0)]
+    given = np.split(scores.score, start[1:])
     return [
-        Disagreement(*sheet.name(start[k]), tuple(sorted(scores[k].tolist())), float(spread[k]))
+        Disagreement(*scores.name(start[k]), tuple(sorted(given[k].tolist())), float(spread[k]))
         for k in worst
         if spread[k] > 0
     ]

@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 import numpy as np
+import scipy
 
 from ctrlsum.stats.agreement import uncorrelatable
-from ctrlsum.stats.ratings import Floats, Rating, Scale, Sheet, firsts, means
+from ctrlsum.stats.ratings import Floats, Rating, ScoreArrays, firsts, means
 from ctrlsum.stats.results import Correlation
+from ctrlsum.stats.scales import Scale, measurement_of
 
 
 def correlate(
@@ -22,16 +24,16 @@ def correlate(
     """
     if not ratings:
         return []
-    sheet = Sheet.of(ratings, scale)
-    start = firsts(sheet.summary)
-    human = means(sheet.summary, sheet.score) * (-1 if scale == "rank" else 1)
-    keys = [sheet.name(row) for row in start]
+    scores = ScoreArrays.of(ratings, scale)
+    start = firsts(scores.summary)
+    human = means(scores.summary, scores.score) * measurement_of(scale).direction
+    keys = [scores.name(row) for row in start]
     results = []
     for metric, values in metrics.items():
         machine = np.array([values.get(key, math.nan) for key in keys], dtype=float)
         known = np.isfinite(machine)
         x, y = machine[known], human[known]
-        system = np.unique(sheet.system[start][known], return_inverse=True)[1]
+        system = np.unique(scores.system[start][known], return_inverse=True)[1]
         results.append(_correlation(metric, "summary", x, y))
         results.append(_correlation(metric, "system", means(system, x), means(system, y)))
     return results
@@ -40,10 +42,7 @@ def correlate(
 def _correlation(metric: str, level: Literal["summary", "system"], x: Floats, y: Floats) -> Correlation:
     if reason := uncorrelatable(x, y, "summaries" if level == "summary" else "systems"):
         return Correlation(metric, level, len(x), None, None, None, reason)
-    from scipy import stats  # slow and large, and nothing else here needs it
-
-    y = y.round(9)  # rounding error must not break a tie between two means
-    r, rho, tau = (
-        float(test(x, y).statistic) for test in (stats.pearsonr, stats.spearmanr, stats.kendalltau)
-    )
+    y = y.round(9)  # Rounding error must not break a tie between two means.
+    tests = scipy.stats.pearsonr, scipy.stats.spearmanr, scipy.stats.kendalltau
+    r, rho, tau = (float(test(x, y).statistic) for test in tests)
     return Correlation(metric, level, len(x), r, rho, tau, None)

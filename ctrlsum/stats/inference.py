@@ -11,7 +11,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+import scipy
 
 from ctrlsum.stats.ratings import Codes, Floats, codes, firsts, means, varies
 from ctrlsum.stats.results import LEVEL
@@ -41,7 +41,8 @@ class Error:
 
     def margin(self, level: float = LEVEL) -> Floats:
         """Half the width of the interval that misses with probability `level`."""
-        few, many = -stdtrit(self.scarce_df, level / 2), -stdtrit(self.rest_df, level / 2)
+        few = -scipy.special.stdtrit(self.scarce_df, level / 2)
+        many = -scipy.special.stdtrit(self.rest_df, level / 2)
         margin = np.hypot(few * np.sqrt(self.scarce), many * np.sqrt(self.rest))
         # Three raters can tie by luck, which would otherwise make any difference look certain.
         return np.maximum(margin, many * np.sqrt(self.floor))
@@ -193,15 +194,19 @@ def _df(share: Floats) -> float:
 
 
 def welch(a: Floats, b: Floats) -> float | None:
-    """The two-sided p of Welch's t-test. scipy.stats has it, but is too heavy to import in a web process."""
+    """The two-sided p of Welch's t-test, or None if the samples are too small or do not vary."""
     if min(len(a), len(b)) < 2 or not (varies(a) or varies(b)):
         return None
-    va, vb = a.var(ddof=1) / len(a), b.var(ddof=1) / len(b)
-    df = (va + vb) ** 2 / (va**2 / (len(a) - 1) + vb**2 / (len(b) - 1))
-    return float(2 * stdtr(df, -abs(a.mean() - b.mean()) / math.sqrt(va + vb)))
+    first, second = ((sample.mean(), sample.std(ddof=1), len(sample)) for sample in (a, b))
+    return float(scipy.stats.ttest_ind_from_stats(*first, *second, equal_var=False).pvalue)
 
 
 def holm(ps: list[float]) -> list[float]:
+    """Holm's correction of these p-values.
+
+    statsmodels' `multipletests` gives the same, as the tests check, but it runs Python's garbage collector
+    on every call. That took 58 ms, which a results page would pay for each criterion, panel and group.
+    """
     order = np.argsort(ps, kind="stable")
     adjusted = np.empty(len(ps))
     adjusted[order] = np.maximum.accumulate(np.sort(ps) * np.arange(len(ps), 0, -1))

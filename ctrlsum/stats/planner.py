@@ -3,13 +3,13 @@
 import math
 
 import numpy as np
-from scipy.special import chdtri, ndtr
+import scipy
 
 from ctrlsum.stats.inference import Error
 from ctrlsum.stats.ratings import Floats
 from ctrlsum.stats.results import LEVEL, Plan
 
-# Standard deviations on a 1-5 scale, from public ratings: `python benchmarks/statistics.py components`.
+# Standard deviations on a 1-5 scale, from public ratings: `python benchmarks/significance.py components`.
 TASTE_SD, ITEM_SD, NOISE_SD = 0.21, 0.64, 0.59
 
 
@@ -55,10 +55,12 @@ def plan(
         rest = np.maximum(0, floor - noise - seen) if screens > many else np.zeros_like(floor)
         found = Error((scarce + noise + seen) * _sampled(few - 1), few - 1, rest, many - 1, floor)
         margin, sd = found.margin(LEVEL / math.comb(systems, 2)), math.sqrt(scarce + other + noise)
-        power = float((ndtr((difference - margin) / sd) + ndtr((-difference - margin) / sd)).mean())
+        above = scipy.special.ndtr((difference - margin) / sd)
+        below = scipy.special.ndtr((-difference - margin) / sd)
+        power = float((above + below).mean())
     return Plan(power, hours, hours / raters, hours * hourly_wage)
 
 
 def _sampled(df: int, points: int = 60) -> Floats:
     """Equally likely ratios of an estimated variance to the true one."""
-    return chdtri(df, (np.arange(points) + 0.5) / points) / df
+    return scipy.special.chdtri(df, (np.arange(points) + 0.5) / points) / df

@@ -19,7 +19,6 @@ from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
 from ctrlsum.stats.results import Analysis
-from ctrlsum.stats.wording import MEASURE, is_share
 
 Format = Literal["svg", "pdf"]
 
@@ -105,21 +104,22 @@ def interval_plot(analysis: Analysis, format: Format, points: Collection[float] 
 
     The axis spans the scale's `points`, if they are given, so that plots compare side by side.
     """
-    scale, systems = analysis.scale, list(analysis.systems.values())
+    measurement, systems = analysis.measurement, list(analysis.systems.values())
     labels, rows = [wrap(name) for name in analysis.systems], range(len(systems))
     with drawing(out := io.BytesIO(), format, height_for(labels)) as axes:
         for row, system in enumerate(systems):
             if system.low is not None and system.high is not None:
                 axes.plot([system.low, system.high], [row, row], color=ACCENT, solid_capstyle="butt")
         handles = axes.plot([system.mean for system in systems], rows, "o", color=ACCENT, zorder=3)
-        names = [MEASURE[scale] + ", with 95% interval" * any(system.low is not None for system in systems)]
-        if second := {"ordinal": "Median-then-mean", "binary": "Items with a majority of yes"}.get(scale):
+        names = [measurement.heading]
+        if any(system.low is not None for system in systems):
+            names[0] += ", with 95% interval"
+        if measurement.second_figure:
             values = np.array([s.mean_of_medians if s.majority is None else s.majority for s in systems])
             handles += axes.plot(values, rows, "|", color=OCHRE, markersize=11, markeredgewidth=1.5)
-            names.append(second)
-        titles = {"ordinal": "Score", "rank": "Rank (lower is better)", "binary": "Yes", "choice": "Picked"}
-        label_rows(axes, labels, titles[scale], is_share(scale))
-        if is_share(scale):
+            names.append(measurement.second_figure.legend)
+        label_rows(axes, labels, measurement.axis_label, measurement.is_share)
+        if measurement.is_share:
             axes.set_xlim(-0.02, 1.02)
         elif points and (room := (max(points) - min(points)) / 50):
             axes.set_xlim(min(points) - room, max(points) + room)
@@ -137,19 +137,18 @@ def difference_plot(analysis: Analysis, format: Format) -> bytes:
         axes.axvline(0, color=INK, linewidth=0.7)
         handles = {}
         for row, pair in enumerate(pairs):
-            name, marker, colour = (
-                ("Differ, after Holm's correction", "o", ACCENT)
-                if pair.significant
-                else ("Cannot be tested", "x", MUTED)
-                if pair.p is None
-                else ("Not shown to differ", "D", MUTED)
-            )
+            if pair.significant:
+                name, marker, colour = "Differ, after Holm's correction", "o", ACCENT
+            elif pair.p is None:
+                name, marker, colour = "Cannot be tested", "x", MUTED
+            else:
+                name, marker, colour = "Not shown to differ", "D", MUTED
             if pair.low is not None and pair.high is not None:
                 axes.plot([pair.low, pair.high], [row, row], color=colour, solid_capstyle="butt")
             size = 5 if pair.significant else 4
             (handles[name],) = axes.plot(pair.difference, row, marker, color=colour, markersize=size)
         title = "Difference, with 95% interval" if pairs else "One system: nothing to compare"
-        label_rows(axes, labels, title, is_share(analysis.scale))
+        label_rows(axes, labels, title, analysis.measurement.is_share)
         if not pairs:
             axes.set_xticks([])
         _legend(axes, list(handles.values()), list(handles), 3, handletextpad=0.2, columnspacing=1)
@@ -159,9 +158,8 @@ def difference_plot(analysis: Analysis, format: Format) -> bytes:
 def _levels(analysis: Analysis, points: Collection[float]) -> tuple[list[str], Any]:
     """Names for the scores given, in bins if they are many, and each system's count of each."""
     counts = [Counter(system.distribution) for system in analysis.systems.values()]
-    if is_share(analysis.scale):
-        names = ["No", "Yes"] if analysis.scale == "binary" else ["Not picked", "Picked"]
-        return names, np.array([[count[0], count[1]] for count in counts])
+    if names := analysis.measurement.vote_names:
+        return list(names), np.array([[count[0], count[1]] for count in counts])
     scores = sorted({score for count in counts for score in count}.union(points))
     if len(scores) <= MAX_LEVELS:
         return [f"{s:g}" for s in scores], np.array([[count[s] for s in scores] for count in counts])
@@ -175,9 +173,9 @@ def distribution_plot(analysis: Analysis, format: Format, points: Collection[flo
     labels, (names, counts) = [wrap(name) for name in analysis.systems], _levels(analysis, points)
     shares = counts / counts.sum(axis=1, keepdims=True)
     # Of two colours one is light, to tell them apart in grey.
-    tones = np.linspace(1, 0.25 if len(names) == 2 else 0, len(names))[
-        :: 1 if analysis.scale == "rank" else -1
-    ]
+    tones = np.linspace(1, 0.25 if len(names) == 2 else 0, len(names))
+    if not analysis.measurement.lower_is_better:
+        tones = tones[::-1]
     with drawing(out := io.BytesIO(), format, height_for(labels)) as axes:
         handles = []
         for share, end, tone in zip(shares.T, shares.cumsum(axis=1).T, tones, strict=True):

@@ -4,17 +4,21 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import ndtri
+import scipy
 
 from ctrlsum.stats.inference import Undefined, error
-from ctrlsum.stats.ratings import Codes, Floats, Rating, Sheet, varies
+from ctrlsum.stats.ratings import Codes, Floats, Rating, ScoreArrays, varies
 from ctrlsum.stats.results import LEVEL, Proportion
 
 
-def _z(confidence: float) -> float:
+def _require_confidence(confidence: float) -> None:
     if not 0 < confidence < 1:
         raise ValueError(f"The confidence must lie between 0 and 1, such as 0.95, not {confidence}.")
-    return float(-ndtri((1 - confidence) / 2))
+
+
+def _z(confidence: float) -> float:
+    _require_confidence(confidence)
+    return float(-scipy.special.ndtri((1 - confidence) / 2))
 
 
 def sample_size(population: int, confidence: float, margin: float) -> int:
@@ -30,10 +34,13 @@ def sample_size(population: int, confidence: float, margin: float) -> int:
 
 
 def _wilson(share: float, n: float, confidence: float) -> Proportion:
-    pull = _z(confidence) ** 2 / n
-    centre = (share + pull / 2) / (1 + pull)
-    half = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return Proportion(share, min(share, max(0.0, centre - half)), max(share, min(1.0, centre + half)))
+    # statsmodels loads pandas, so it is imported only when it is needed.
+    from statsmodels.stats.proportion import proportion_confint
+
+    _require_confidence(confidence)
+    low, high = proportion_confint(share * n, n, alpha=1 - confidence, method="wilson")
+    # At a share of 0 or 1, rounding error could leave the share just outside its own interval.
+    return Proportion(share, min(share, float(low)), max(share, float(high)))
 
 
 def proportion(successes: int, n: int, confidence: float = 0.95) -> Proportion:
@@ -60,8 +67,8 @@ def rated_share(votes: Floats, rater: Codes, item: Codes) -> Proportion:
 
 def choice_accuracy(ratings: Sequence[Rating], target: str) -> Proportion:
     """How often `target` was picked when shown, with a 95% interval that allows for raters and items."""
-    sheet = Sheet.of(ratings, "choice")
-    if target not in sheet.systems:
-        raise ValueError(f"No rating is of {target!r}. The systems are {', '.join(sheet.systems)}.")
-    rows = sheet.system == sheet.systems.index(target)
-    return rated_share(sheet.score[rows], sheet.rater[rows], sheet.item[rows])
+    scores = ScoreArrays.of(ratings, "choice")
+    if target not in scores.systems:
+        raise ValueError(f"No rating is of {target!r}. The systems are {', '.join(scores.systems)}.")
+    rows = scores.system == scores.systems.index(target)
+    return rated_share(scores.score[rows], scores.rater[rows], scores.item[rows])

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-Scale = Literal["ordinal", "binary", "rank", "choice"]
+from ctrlsum.stats.scales import Scale, measurement_of
+
 Floats = NDArray[np.float64]
 Codes = NDArray[np.intp]
 
@@ -52,8 +52,8 @@ def varies(values: Floats) -> bool:
 
 
 @dataclass(frozen=True)
-class Sheet:
-    """One row for each system, item and rater, sorted so. The code columns index the name lists."""
+class ScoreArrays:
+    """One row for each system, item and rater, in that order. The code columns index the lists of names."""
 
     systems: list[str]
     items: list[str]
@@ -65,7 +65,7 @@ class Sheet:
     position: Floats  # NaN where unknown
 
     @classmethod
-    def of(cls, ratings: Sequence[Rating], scale: Scale = "ordinal") -> "Sheet":
+    def of(cls, ratings: Sequence[Rating], scale: Scale = "ordinal") -> "ScoreArrays":
         """Checks the ratings. A rater's repeated scores of one summary count once, as their mean."""
         _check(ratings, scale)
         systems, system = _named([rating.system for rating in ratings])
@@ -97,6 +97,9 @@ class Sheet:
         return self.items[self.item[row]], self.systems[self.system[row]]
 
 
+Sheet = ScoreArrays  # Its name in release 0.1.
+
+
 def _named(values: list[str]) -> tuple[list[str], Codes]:
     names = sorted(set(values))
     index = {name: code for code, name in enumerate(names)}
@@ -104,12 +107,11 @@ def _named(values: list[str]) -> tuple[list[str], Codes]:
 
 
 def _check(ratings: Sequence[Rating], scale: Scale) -> None:
-    if scale not in get_args(Scale):
-        raise ValueError(f"Unknown scale {scale!r}. Choose from {', '.join(get_args(Scale))}.")
+    measurement = measurement_of(scale)
     if not ratings:
         raise ValueError("There are no ratings to analyze.")
     for rating in ratings:
-        if scale in ("binary", "choice") and rating.score not in (0, 1):
+        if measurement.is_share and rating.score not in (0, 1):
             wanted = f"0 or 1 on a {scale} scale"
         elif not abs(rating.score) <= MAX_SCORE:
             wanted = f"a number no larger than {MAX_SCORE:,.0f}"

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from ctrlsum.stats.ratings import Scale
+from ctrlsum.stats.scales import Measurement, Scale, measurement_of
 
 LEVEL = 0.05
 
@@ -86,6 +86,10 @@ class Analysis:
     method: str
     signature: str
 
+    @property
+    def measurement(self) -> Measurement:
+        return measurement_of(self.scale)
+
     def to_json(self) -> dict[str, Any]:
         """Every field, as the plain values that `json.loads` would give."""
         data = asdict(self)
@@ -132,6 +136,8 @@ class Proportion:
 
 @dataclass(frozen=True)
 class Plan:
+    """What the planner expects of a study."""
+
     power: float
     hours: float
     hours_per_rater: float

@@ -7,7 +7,8 @@ from typing import Literal
 import numpy as np
 
 from ctrlsum.stats.planner import ITEM_SD, NOISE_SD, TASTE_SD
-from ctrlsum.stats.ratings import Codes, Rating, Scale
+from ctrlsum.stats.ratings import Codes, Rating
+from ctrlsum.stats.scales import Scale
 
 Design = Literal["crossed", "nested", "ragged", "between", "split"]
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ctrlsum.stats.results import Analysis, Correlation
-from ctrlsum.stats.wording import MEASURE, UNDEFINED, interval, is_share, number, p_value
+from ctrlsum.stats.wording import UNDEFINED, interval, number, p_value
 
 _FIGURE = r"-?\d+(?:\.\d+)?%?"
 _NUMERIC = re.compile(rf"(?:< )?{_FIGURE}(?: (?:to|±) {_FIGURE})?\*?", re.ASCII)
@@ -107,8 +107,9 @@ def _inert(cell: str) -> str:
 def _table(caption: str, header: Sequence[str], rows: Iterable[Sequence[str | None]]) -> Table:
     """Each row ends in a note, which gets a column only if some row has one."""
     cells = [tuple(cell or "" for cell in row) for row in rows]
-    width = len(header) + any(row[-1] for row in cells)
-    return Table(caption, (*header, "Note")[:width], tuple(row[:width] for row in cells))
+    if any(row[-1] for row in cells):
+        return Table(caption, (*header, "Note"), tuple(cells))
+    return Table(caption, tuple(header), tuple(row[:-1] for row in cells))
 
 
 def tables(analysis: Analysis) -> dict[str, Table]:
@@ -118,33 +119,33 @@ def tables(analysis: Analysis) -> dict[str, Table]:
 
 
 def _systems(analysis: Analysis) -> Table:
-    scale = analysis.scale
-    caption, extra = {
-        "ordinal": ("Median-then-mean is the mean over items of the raters' median.", ["Median-then-mean"]),
-        "binary": ("Majority yes is the share of items on which most raters said yes.", ["Majority yes"]),
-        "rank": ("A lower rank is better.", []),
-        "choice": ("Picked is the share of the screens that showed the system.", []),
-    }[scale]
+    scale, measurement = analysis.scale, analysis.measurement
+    header = ["System"]
+    if measurement.second_figure:
+        header.append(measurement.second_figure.column)
+    header += [measurement.heading, "95% interval", "Items", "Ratings"]
     rows = []
     for name, system in analysis.systems.items():
-        figure = number(system.majority if is_share(scale) else system.mean_of_medians, scale)
-        mean = number(system.mean, scale), interval(system.low, system.high, scale)
-        rows.append((name, *[figure] * len(extra), *mean, str(system.n_items), str(system.n), system.reason))
-    return _table(
-        f"Systems, best first. {caption} Intervals allow for both raters and items.",
-        ("System", *extra, MEASURE[scale], "95% interval", "Items", "Ratings"),
-        rows,
-    )
+        row: list[str | None] = [name]
+        if measurement.second_figure:
+            row.append(number(system.majority if measurement.is_share else system.mean_of_medians, scale))
+        row += [number(system.mean, scale), interval(system.low, system.high, scale)]
+        row += [str(system.n_items), str(system.n), system.reason]
+        rows.append(row)
+    caption = f"Systems, best first. {measurement.caption} Intervals allow for both raters and items."
+    return _table(caption, header, rows)
 
 
 def _pairs(analysis: Analysis) -> Table:
-    what = {"ordinal": "mean score", "binary": "yes votes", "rank": "mean rank", "choice": "share picked"}
-    evened = " The busiest raters are weighted down, so a difference is not exactly that of the means."
-    evened *= any(pair.weighted for pair in analysis.pairs)
+    caption = (
+        f"Differences in {analysis.measurement.noun}, A minus B. The interval and the adjusted p allow for "
+        "both raters and items; the p is Holm-corrected. Welch's test is on item medians, uncorrected, and "
+        "ignores raters."
+    )
+    if any(pair.weighted for pair in analysis.pairs):
+        caption += " The busiest raters are weighted down, so a difference is not exactly that of the means."
     return _table(
-        f"Differences in {what[analysis.scale]}, A minus B. The interval and the adjusted p allow for both "
-        "raters and items; the p is Holm-corrected. Welch's test is on item medians, uncorrected, and "
-        "ignores raters." + evened,
+        caption,
         ("System A", "System B", "Difference", "95% interval", "Adjusted p", "Welch's p"),
         (
             (
@@ -163,9 +164,11 @@ def _pairs(analysis: Analysis) -> Table:
 
 def _agreement(analysis: Analysis) -> Table:
     reason = analysis.reasons.get
+    caption = "Agreement between raters: 1 is perfect and 0 is chance."
+    if analysis.measurement.single_pick:
+        caption += " Kappa is over which system was picked."
     return _table(
-        "Agreement between raters: 1 is perfect and 0 is chance."
-        + " Kappa is over which system was picked." * (analysis.scale == "choice"),
+        caption,
         ("Measure", "Value"),
         [
             ("Krippendorff's alpha (ordinal)", number(analysis.alpha_ordinal), reason("alpha_ordinal")),
@@ -175,23 +178,20 @@ def _agreement(analysis: Analysis) -> Table:
 
 
 def _raters(analysis: Analysis) -> Table:
-    # Everyone hands out the same ranks and one pick a screen, so there a mean and an offset say nothing.
-    free = analysis.scale in ("ordinal", "binary")
-    return _table(
-        "Each rater against the mean of the others who scored the same summaries."
-        + " A positive offset is more lenient." * free,
-        ("Rater", "Ratings", *(MEASURE[analysis.scale], "Offset") * free, "Correlation"),
-        (
-            (
-                name,
-                str(rater.n),
-                *(number(rater.mean, analysis.scale), number(rater.offset, analysis.scale)) * free,
-                number(rater.correlation),
-                rater.reason,
-            )
-            for name, rater in analysis.raters.items()
-        ),
-    )
+    scale, measurement = analysis.scale, analysis.measurement
+    caption = "Each rater against the mean of the others who scored the same summaries."
+    header = ["Rater", "Ratings"]
+    # On a relative scale every rater has the same mean, so a mean and an offset would say nothing.
+    if not measurement.relative:
+        caption += " A positive offset is more lenient."
+        header += [measurement.heading, "Offset"]
+    rows = []
+    for name, rater in analysis.raters.items():
+        row = [name, str(rater.n)]
+        if not measurement.relative:
+            row += [number(rater.mean, scale), number(rater.offset, scale)]
+        rows.append([*row, number(rater.correlation), rater.reason])
+    return _table(caption, [*header, "Correlation"], rows)
 
 
 def _position(analysis: Analysis) -> dict[str, Table]:

@@ -3,22 +3,17 @@
 from collections.abc import Mapping
 
 from ctrlsum.stats.inference import HALF_LOAD
-from ctrlsum.stats.ratings import Scale
 from ctrlsum.stats.results import LEVEL, Analysis, Pair
+from ctrlsum.stats.scales import MEASUREMENTS, Scale, measurement_of
 
 UNDEFINED = "undefined"
 FEW_RATERS = 6
 
-MEASURE = {
-    "ordinal": "Mean score",
-    "binary": "Yes votes",
-    "rank": "Mean rank",
-    "choice": "Picked",
-}
+MEASURE = {scale: measurement.heading for scale, measurement in MEASUREMENTS.items()}
 
 
 def is_share(scale: Scale) -> bool:
-    return scale in ("binary", "choice")
+    return measurement_of(scale).is_share
 
 
 def count(n: int, noun: str) -> str:
@@ -93,14 +88,16 @@ def _two(analysis: Analysis, pair: Pair) -> str:
 
 def _ahead(analysis: Analysis, pair: Pair) -> tuple[str, str]:
     """The better system first. On the items in common that may be b, whose overall mean is worse."""
-    return (pair.a, pair.b) if (pair.difference < 0) == (analysis.scale == "rank") else (pair.b, pair.a)
+    if pair.difference * analysis.measurement.direction >= 0:
+        return pair.a, pair.b
+    return pair.b, pair.a
 
 
 def _many(analysis: Analysis, tested: list[Pair]) -> str:
     found = [_ahead(analysis, pair) for pair in tested if pair.significant]
-    pairs = f"{count(len(tested), 'pair')} of systems" + " that could be tested" * (
-        len(tested) < len(analysis.pairs)
-    )
+    pairs = f"{count(len(tested), 'pair')} of systems"
+    if len(tested) < len(analysis.pairs):
+        pairs += " that could be tested"
     if not found:
         return f"These ratings establish no difference in the {pairs}, which does not make the systems equal."
     best = found[0][0]
@@ -114,15 +111,8 @@ def _many(analysis: Analysis, tested: list[Pair]) -> str:
 
 def method(analyses: Mapping[str, Analysis]) -> str:
     """The sentences on analysis for a paper's methods paragraph, for one or more criteria by name."""
-    reported = {
-        "ordinal": "each system's mean score, and the mean over items of its median score",
-        "binary": "the share of items on which most raters said yes (a tie counts as no), and the share of "
-        "yes votes",
-        "rank": "each system's mean rank (lower is better)",
-        "choice": "how often each system was picked when shown",
-    }
-    scales = dict.fromkeys(analysis.scale for analysis in analyses.values())
-    sentences = [f"We report {reported[scale]}." for scale in scales]
+    measurements = dict.fromkeys(analysis.measurement for analysis in analyses.values())
+    sentences = [f"We report {measurement.reported}." for measurement in measurements]
     pairs = [pair for analysis in analyses.values() for pair in analysis.pairs]
     if any(pair.p is not None for pair in pairs):
         sentences.append(
@@ -130,10 +120,10 @@ def method(analyses: Mapping[str, Analysis]) -> str:
             "each to favour a system; variance components were estimated by the method of moments, with "
             "Banerjee's critical values."
         )
-        if scales.keys() - {"ordinal"}:
+        if any(measurement.bounded for measurement in measurements):
             sentences.append("Differences in votes and ranks were tested on the logit scale.")
         if len(pairs) > len(analyses):
-            within = ", separately for each result" * (len(analyses) > 1)
+            within = ", separately for each result" if len(analyses) > 1 else ""
             sentences.append(f"We corrected p-values over the pairs of systems by Holm's method{within}.")
     if any(pair.weighted for pair in pairs):
         sentences.append(

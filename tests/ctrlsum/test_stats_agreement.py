@@ -4,6 +4,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy import stats
+from statsmodels.stats import inter_rater
 
 from ctrlsum.stats import Disagreement, Rating, analyze, cohen_kappa, correlate, disagreements
 from ctrlsum.stats.tables import tables
@@ -29,11 +30,10 @@ def test_alpha_matches_the_krippendorff_package(rows):
 
 
 @given(st.lists(st.lists(st.integers(0, 3), min_size=5, max_size=5), min_size=1, max_size=12))
-def test_kappa_matches_fleiss_formula(rows):
+def test_kappa_matches_statsmodels(rows):
+    assume(len({score for row in rows for score in row}) > 1)
     counts = np.array([np.bincount(row, minlength=4) for row in rows])
-    observed, chance = (counts * (counts - 1)).sum(1).mean() / 20, np.square(counts.mean(0) / 5).sum()
-    assume(chance < 1)
-    assert analyze(rated(rows)).fleiss_kappa == pytest.approx((observed - chance) / (1 - chance))
+    assert analyze(rated(rows)).fleiss_kappa == pytest.approx(inter_rater.fleiss_kappa(counts))
 
 
 def test_kappa_of_a_choice_is_over_the_system_picked():

@@ -4,7 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
+from statsmodels.stats.multitest import multipletests
 
 from ctrlsum.stats import Rating, analyze
 from ctrlsum.stats.inference import compare, error, holm, variance_components
@@ -111,6 +114,11 @@ def test_raters_who_tie_by_luck_do_not_make_a_small_difference_certain():
         for system in "AB"
     ]
     assert analyze(ratings).pairs[0].p > 0.3
+
+
+@given(st.lists(st.floats(0, 1), min_size=1, max_size=12))
+def test_holm_matches_statsmodels(ps):
+    assert holm(ps) == pytest.approx(multipletests(ps, method="holm")[1])
 
 
 def test_holm():

@@ -85,7 +85,7 @@ def test_nobody_rates_their_own_writing(tmp_path, client):
     campaign = build.campaign(tmp_path)
     lease = client.post(reverse("join", args=[campaign.pool.key]), follow=True).context["lease"]
     build.written(campaign, lease=lease)
-    plan = studies.Plan("Own", PRESETS["control"], [WRITERS, LEAD], practice=False)
+    plan = studies.StudyPlan("Own", PRESETS["control"], [WRITERS, LEAD], practice=False)
     study = build.opened(studies.create_study(campaign.corpus, plan))
     by_pseudonym, same_browser, stranger = raters.invite(
         study, [lease.enrolment.participant.pseudonym, "A", "B"]

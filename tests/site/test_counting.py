@@ -99,7 +99,7 @@ def test_a_late_answer_takes_the_free_slot_once_nothing_keeps_it_out(tmp_path, u
 def test_an_erased_writers_items_are_neither_dealt_nor_counted(tmp_path, user, client, researcher):
     campaign = build.campaign(tmp_path, articles=2)
     erased, _ = (build.written(campaign).lease.enrolment for _ in range(2))
-    plan = studies.Plan("Own", PRESETS["control"], [WRITERS, LEAD], practice=False, check_every=1)
+    plan = studies.StudyPlan("Own", PRESETS["control"], [WRITERS, LEAD], practice=False, check_every=1)
     study = build.opened(studies.create_study(campaign.corpus, plan))
     early, holding, later = build.invite(study, 3)
     build.rate_all(early)

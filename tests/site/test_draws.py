@@ -50,7 +50,7 @@ def corpus_with(requests):
 
 
 def create(corpus, design, items, systems=("alpha", "beta"), **options):
-    plan = studies.Plan("Trial", PRESETS[design], systems, items, target="alpha", **options)
+    plan = studies.StudyPlan("Trial", PRESETS[design], systems, items, target="alpha", **options)
     return studies.create_study(corpus, plan)
 
 

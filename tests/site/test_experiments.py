@@ -3,7 +3,7 @@
 import pytest
 from django.urls import reverse
 
-from annotate.actions.experiments import Plan, start_experiment
+from annotate.actions.experiments import ExperimentPlan, start_experiment
 from annotate.actions.imports import ingest
 from annotate.actions.training import start_training
 from annotate.errors import Refused
@@ -27,7 +27,7 @@ def start(researcher, corpus, **data):
 
 
 def test_an_experiment_is_scored_marks_its_oracles_and_goes_to_a_study(researcher, corpus):
-    start_experiment(corpus, Plan(["lead-3", "lexrank"], ["length"], articles=6, seed=1))
+    start_experiment(corpus, ExperimentPlan(["lead-3", "lexrank"], ["length"], articles=6, seed=1))
     url = start(researcher, corpus, tasks=["none", "length", "oracle keywords"]).url
     build.run_jobs("experiment")
     experiment = Experiment.objects.last()
@@ -48,7 +48,7 @@ def test_an_experiment_is_scored_marks_its_oracles_and_goes_to_a_study(researche
 
 def test_a_stopped_experiment_does_only_what_is_left(corpus, monkeypatch):
     experiment, asked, summarize = (
-        start_experiment(corpus, Plan(["lead-3"], ["length"], 8)),
+        start_experiment(corpus, ExperimentPlan(["lead-3"], ["length"], 8)),
         [],
         Lead.summarize,
     )
@@ -91,8 +91,8 @@ def test_a_system_that_cannot_load_fails_the_job_with_its_name(researcher, corpu
 def test_a_model_is_not_tested_on_what_it_was_trained_on(corpus):
     start_training(corpus, "mine", Recipe())
     with pytest.raises(Refused, match="choose its test or validation"):
-        start_experiment(corpus, Plan(["mine,long=truncate"], ["none"]))
-    experiment = start_experiment(corpus, Plan(["mine"], ["none"], split="test"))
+        start_experiment(corpus, ExperimentPlan(["mine,long=truncate"], ["none"]))
+    experiment = start_experiment(corpus, ExperimentPlan(["mine"], ["none"], split="test"))
     assert {article.split for article in corpus.articles.filter(pk__in=experiment.articles)} == {"test"}
 
 

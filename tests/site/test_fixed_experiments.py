@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from annotate.actions import review
 from annotate.actions.erasure import erase
-from annotate.actions.experiments import Plan, start_experiment, study_from
+from annotate.actions.experiments import ExperimentPlan, start_experiment, study_from
 from annotate.actions.grids import Grid, start_grid
 from annotate.actions.imports import ingest
 from annotate.actions.outputs import import_outputs
@@ -44,7 +44,7 @@ def requests(tmp_path, *rows):
 
 
 def run(corpus, *arguments, file=None, **options):
-    experiment = start_experiment(corpus, Plan(*arguments, **options), file)
+    experiment = start_experiment(corpus, ExperimentPlan(*arguments, **options), file)
     build.run_jobs("experiment")
     return experiment
 
@@ -91,7 +91,7 @@ def test_a_topic_experiment_uses_the_summaries_and_topic_model_that_it_was_given
     corpus = ingest(samples.write_csv(tmp_path / "in.csv", samples.newts_rows(3)), "news").corpus
     build.run_jobs("seed_topics")
     earlier = run(corpus, ["lead-3"], ["topic"])
-    experiment = start_experiment(corpus, Plan(["lead-3"], ["topic", "none"]))
+    experiment = start_experiment(corpus, ExperimentPlan(["lead-3"], ["topic", "none"]))
     review.decide(Summary.objects.first(), user, False)
     ingest(samples.articles_file(tmp_path), "news")
     build.run_jobs("seed_topics")
@@ -140,14 +140,14 @@ def test_a_training_learns_from_the_articles_that_were_there_when_it_was_asked_f
 def test_a_model_cannot_be_run_on_its_training_split(corpus, name):
     start_training(corpus, "mine", Recipe())
     with pytest.raises(Refused, match="choose its test or validation"):
-        start_experiment(corpus, Plan([name], ["none"], split="train"))
+        start_experiment(corpus, ExperimentPlan([name], ["none"], split="train"))
 
 
 def test_a_model_named_by_its_folder_is_still_known(corpus):
     artifact = Artifact.objects.create(kind="summarizer", manifest={})
     Training.objects.filter(pk=start_training(corpus, "mine", Recipe()).pk).update(artifact=artifact)
     with pytest.raises(Refused, match="“mine” was trained on this corpus"):
-        start_experiment(corpus, Plan([f"ctrlsum:/data/artifacts/{artifact.pk}"], ["none"]))
+        start_experiment(corpus, ExperimentPlan([f"ctrlsum:/data/artifacts/{artifact.pk}"], ["none"]))
 
 
 def test_uploaded_requests_cannot_be_on_training_articles_or_their_copies(corpus, tmp_path):
@@ -155,22 +155,24 @@ def test_uploaded_requests_cannot_be_on_training_articles_or_their_copies(corpus
     held_out = [samples.ARTICLES[3]["id"], "none", "", ""]
     with pytest.raises(Refused, match="row 3: “mine” was trained on this article"):
         start_experiment(
-            corpus, Plan(["mine"], []), requests(tmp_path, held_out, [FIRST["id"], *held_out[1:]])
+            corpus, ExperimentPlan(["mine"], []), requests(tmp_path, held_out, [FIRST["id"], *held_out[1:]])
         )
     copy = samples.write_csv(tmp_path / "copy.csv", [["article", "control"], [FIRST["text"].upper(), "none"]])
     with pytest.raises(Refused, match="row 2: “mine” was trained on this article"):
-        start_experiment(corpus, Plan(["mine"], []), copy)
+        start_experiment(corpus, ExperimentPlan(["mine"], []), copy)
     assert not Experiment.objects.exists() and corpus.articles.count() == 5
-    assert start_experiment(corpus, Plan(["mine"], []), requests(tmp_path, held_out)).asks.count() == 1
+    assert (
+        start_experiment(corpus, ExperimentPlan(["mine"], []), requests(tmp_path, held_out)).asks.count() == 1
+    )
 
 
 def test_articles_that_a_model_learnt_in_another_corpus_are_left_out(corpus, tmp_path):
     start_training(corpus, "mine", Recipe())
     other = articles(tmp_path, "other", ["test"] * 2)
     with pytest.raises(Refused, match="“mine” was trained on these articles, in another corpus"):
-        start_experiment(other, Plan(["mine"], ["none"], split="test"))
+        start_experiment(other, ExperimentPlan(["mine"], ["none"], split="test"))
     articles(tmp_path, "other", ["test"], start=7)
-    experiment = start_experiment(other, Plan(["mine"], ["none"], split="test"))
+    experiment = start_experiment(other, ExperimentPlan(["mine"], ["none"], split="test"))
     assert experiment.articles == [other.articles.get(key=samples.ARTICLES[7]["id"]).pk]
 
 
@@ -193,11 +195,11 @@ def test_a_stored_table_of_a_model_on_its_training_split_is_marked(corpus, resea
 
 def test_an_experiment_waits_for_its_model_and_says_if_that_was_discarded(corpus, researcher):
     training = start_training(corpus, "mine", Recipe())
-    experiment = start_experiment(corpus, Plan(["mine,beams=2", "lead-3"], ["none"], split="test"))
+    experiment = start_experiment(corpus, ExperimentPlan(["mine,beams=2", "lead-3"], ["none"], split="test"))
     assert not experiment.job
     jobs.cancel(training.job)
     with pytest.raises(Refused, match="has stopped short"):
-        start_experiment(corpus, Plan(["mine"], ["none"], split="test"))
+        start_experiment(corpus, ExperimentPlan(["mine"], ["none"], split="test"))
     discard(Training.objects.get())
     build.run_jobs("experiment")
     assert "Its training was discarded." in researcher.get(experiment.get_absolute_url()).text
@@ -206,7 +208,9 @@ def test_an_experiment_waits_for_its_model_and_says_if_that_was_discarded(corpus
 
 def test_a_mistyped_model_is_named_and_stops_no_other_system(corpus, researcher, tmp_path):
     missing = str(tmp_path / "no-such-model")
-    experiment = start_experiment(corpus, Plan(["lead-3", missing, "lexrank"], ["none"], articles=2))
+    experiment = start_experiment(
+        corpus, ExperimentPlan(["lead-3", missing, "lexrank"], ["none"], articles=2)
+    )
     runner.execute(experiment.job_id)
     experiment = Experiment.objects.get()
     assert [result.name for result in experiment.results.all()] == ["lead-3", "lexrank"]
@@ -221,7 +225,7 @@ def test_a_system_that_crashes_is_tried_again_after_the_others(corpus, monkeypat
     def crash(self, requests):
         raise MemoryError("out of memory")
 
-    experiment = start_experiment(corpus, Plan(["lexrank", "lead-3"], ["none"], articles=2))
+    experiment = start_experiment(corpus, ExperimentPlan(["lexrank", "lead-3"], ["none"], articles=2))
     with monkeypatch.context() as patch:
         patch.setattr(LexRank, "summarize", crash)
         runner.execute(experiment.job_id)

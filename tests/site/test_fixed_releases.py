@@ -87,7 +87,7 @@ def test_a_writer_erased_before_the_files_are_done_is_in_none_of_them(
     campaign = build.campaign(tmp_path, articles=2)
     gone = build.written(campaign, texts=["Secret one.", "Secret two."]).lease.enrolment.participant
     build.written(campaign)
-    plan = studies.Plan("Trial", PRESETS["control"], [offers.WRITERS], practice=False, check_every=0)
+    plan = studies.StudyPlan("Trial", PRESETS["control"], [offers.WRITERS], practice=False, check_every=0)
     build.rate_all(build.invite(build.opened(studies.create_study(campaign.corpus, plan)))[0])
     settings.ARTIFACTS_ROOT = tmp_path / "artifacts"
     release = start_release(campaign.corpus)

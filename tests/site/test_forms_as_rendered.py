@@ -18,7 +18,7 @@ from django.db import transaction
 from django.urls import resolve
 
 from annotate.actions import importer, projects, review, studies, topics, work, writing
-from annotate.actions.experiments import Plan, start_experiment
+from annotate.actions.experiments import ExperimentPlan, start_experiment
 from annotate.actions.releases import start_release
 from annotate.actions.training import start_training
 from annotate.designs import PRESETS
@@ -59,12 +59,12 @@ def start(tmp_path, user, researcher):
     writing.submit(work.claim(build.writer(campaign)), 1, samples.GOOD)
     Job.objects.filter(kind="check", state="queued").update(state="failed", error="No model.")
     build.rate_all(build.invite(study)[0])
-    draft = studies.create_study(corpus, studies.Plan("Draft", PRESETS["quality"], ["alpha", "beta"], 2))
+    draft = studies.create_study(corpus, studies.StudyPlan("Draft", PRESETS["quality"], ["alpha", "beta"], 2))
     recruit(researcher, draft.pool)
     review.draw_spot_check(corpus, 0.9, 0.5, 0)
     topics.select(corpus.topic_sets.get(), 0.01, 0.02)
     start_release(corpus)
-    start_experiment(corpus, Plan(["lead-3", "lexrank"], ["none"], 2))
+    start_experiment(corpus, ExperimentPlan(["lead-3", "lexrank"], ["none"], 2))
     build.run_jobs("release", "experiment")
     jobs.cancel(start_training(corpus, "stopped", Recipe()).job)
     projects.invite(corpus.project, Role.VIEWER, user)

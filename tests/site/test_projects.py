@@ -9,7 +9,7 @@ from django.db import transaction
 from django.urls import reverse
 
 from annotate.actions import importer, projects, review
-from annotate.actions.experiments import Plan, start_experiment
+from annotate.actions.experiments import ExperimentPlan, start_experiment
 from annotate.actions.releases import start_release
 from annotate.actions.training import start_training
 from annotate.api.routes import api
@@ -62,7 +62,7 @@ def rows(tmp_path, user):
     }
     rows |= {"spot-checks": review.draw_spot_check(corpus, 0.9, 0.5, 0), "systems": corpus.systems.first()}
     rows |= {"releases": start_release(corpus), "trainings": start_training(corpus, "mine", Recipe())}
-    rows |= {"experiments": start_experiment(corpus, Plan(["lead-3"], ["none"], 1))}
+    rows |= {"experiments": start_experiment(corpus, ExperimentPlan(["lead-3"], ["none"], 1))}
     rows |= {"imports": importer.receive(corpus.project, user, "news", [("a.csv", io.BytesIO(b"text\nHi"))])}
     build.run_jobs("release", "experiment")
     return {kind: row.pk for kind, row in rows.items()}

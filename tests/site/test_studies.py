@@ -21,7 +21,7 @@ def test_items_are_sampled_by_seed_with_the_groups_balanced(tmp_path):
 
     def sample(seed):
         study = studies.create_study(
-            corpus, studies.Plan("S", PRESETS["control"], ["alpha", offers.LEAD], 6, seed=seed)
+            corpus, studies.StudyPlan("S", PRESETS["control"], ["alpha", offers.LEAD], 6, seed=seed)
         )
         return list(study.items.order_by("number").values_list("article", "group"))
 
@@ -33,13 +33,17 @@ def test_a_control_design_needs_a_controlled_system(tmp_path):
     corpus = ingest(samples.articles_file(tmp_path), "news").corpus
     systems = [offers.LEAD, offers.REFERENCE]
     with pytest.raises(Refused, match="needs a controlled system"):
-        studies.create_study(corpus, studies.Plan("S", PRESETS["control"], systems))
-    assert studies.create_study(corpus, studies.Plan("S", PRESETS["quality"], systems)).items.count() == 24
+        studies.create_study(corpus, studies.StudyPlan("S", PRESETS["control"], systems))
+    assert (
+        studies.create_study(corpus, studies.StudyPlan("S", PRESETS["quality"], systems)).items.count() == 24
+    )
 
 
 def test_collected_summaries_can_face_those_written_for_the_other_topic(tmp_path):
     corpus = ingest(samples.write_csv(tmp_path / "in.csv", samples.newts_rows(1)), "news").corpus
-    plan = studies.Plan("S", PRESETS["choice"], [offers.WRITERS, offers.OTHER_TOPIC], target=offers.WRITERS)
+    plan = studies.StudyPlan(
+        "S", PRESETS["choice"], [offers.WRITERS, offers.OTHER_TOPIC], target=offers.WRITERS
+    )
     item = studies.create_study(corpus, plan).items.get(value=samples.TOPICS[1]["phrases"])
     assert [candidate.text for candidate in item.candidates.order_by("pk")] == samples.GOOD
 
@@ -131,7 +135,7 @@ def test_a_broken_item_is_reported_in_place_of_scores(tmp_path, client, research
 
 def test_a_draft_is_previewed_without_a_trace_and_takes_no_raters(tmp_path, researcher, client):
     corpus = build.study(tmp_path).corpus
-    draft = studies.create_study(corpus, studies.Plan("S", PRESETS["control"], ["alpha", "beta"]))
+    draft = studies.create_study(corpus, studies.StudyPlan("S", PRESETS["control"], ["alpha", "beta"]))
     assert "Control Relevance" in researcher.get(reverse("preview", args=[draft.pk])).text
     assert "has not opened yet" in client.get(build.invite(draft)[0].get_absolute_url()).text
     assert not Lease.objects.exists()
@@ -168,7 +172,7 @@ def test_a_design_that_hides_the_request_takes_each_article_once(tmp_path):
     corpus = ingest(samples.write_csv(tmp_path / "in.csv", samples.newts_rows(2)), "news").corpus
     sizes = [
         studies.create_study(
-            corpus, studies.Plan("S", PRESETS[key], [offers.WRITERS, offers.LEAD])
+            corpus, studies.StudyPlan("S", PRESETS[key], [offers.WRITERS, offers.LEAD])
         ).items.count()
         for key in ("control", "factual")
     ]
@@ -192,7 +196,7 @@ def test_the_reference_cannot_be_both_source_and_candidate(tmp_path):
     corpus = build.study(tmp_path).corpus
     with pytest.raises(Refused, match="cannot both"):
         studies.create_study(
-            corpus, studies.Plan("S", PRESETS["quality"], [offers.REFERENCE], long_source=10)
+            corpus, studies.StudyPlan("S", PRESETS["quality"], [offers.REFERENCE], long_source=10)
         )
 
 

@@ -13,7 +13,7 @@ from modelsvc import runner
 from modelsvc.models import Job
 from tests import build, samples
 
-PLAN = campaigns.Plan("Second", "Write.", POLICIES["default"])
+PLAN = campaigns.CampaignPlan("Second", "Write.", POLICIES["default"])
 
 
 @pytest.fixture

@@ -104,7 +104,7 @@ def test_withdrawn_items_are_stated_and_leave_a_finished_study_finished(tmp_path
     campaign = build.campaign(tmp_path, articles=2)
     gone = build.written(campaign, texts=["Secret one.", "Secret two."]).lease.enrolment.participant
     build.written(campaign)
-    plan = studies.Plan("Trial", PRESETS["control"], [offers.WRITERS], raters_per_item=1, check_every=0)
+    plan = studies.StudyPlan("Trial", PRESETS["control"], [offers.WRITERS], raters_per_item=1, check_every=0)
     study = build.opened(studies.create_study(campaign.corpus, plan))
     build.rate_all(build.invite(study)[0])
     erase(gone, user)

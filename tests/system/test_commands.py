@@ -91,7 +91,7 @@ def test_analyze_reproduces_the_published_coherence_study(lab):
 def test_the_web_process_loads_no_model_library(lab):
     code = """
 import importlib, pkgutil, annotate.views, annotate.config.wsgi, annotate.config.urls
-light = {"scipy", "matplotlib", "openpyxl", "pyarrow"} & sys.modules.keys()
+light = {"scipy.special", "pandas", "matplotlib", "openpyxl", "pyarrow"} & sys.modules.keys()
 for module in pkgutil.iter_modules(annotate.views.__path__, "annotate.views."):
     importlib.import_module(module.name)
 print(sorted(light), sorted({"torch", "transformers", "gensim"} & sys.modules.keys()))

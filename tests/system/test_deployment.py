@@ -30,7 +30,7 @@ from pathlib import Path
 corpus = imports.ingest(Path("../in.csv"), "news").corpus
 while not TopicSet.objects.get().artifact_id:
     time.sleep(0.2)
-plan = campaigns.Plan("First", "Write.", POLICIES["paper"], imported_pairs=True)
+plan = campaigns.CampaignPlan("First", "Write.", POLICIES["paper"], imported_pairs=True)
 pool = campaigns.open_campaign(corpus, plan).pool
 work.set_open(pool, True)
 print(reverse("join", args=[pool.key]))

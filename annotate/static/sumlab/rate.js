@@ -4,8 +4,10 @@ import { autosave } from "./draft.js";
 const form = document.getElementById("sheet");
 if (form.dataset.draft) autosave(form);
 
+const TYPED = "textarea, input:not([type=radio], [type=checkbox], [type=hidden])";
 const questions = [...form.querySelectorAll(".question")];
-const unanswered = () => questions.find((question) => !question.querySelector(":checked"));
+const isAnswered = (question) => question.querySelector(":checked") || question.querySelector(TYPED)?.value;
+const unanswered = () => questions.find((question) => !isAnswered(question));
 let current = null;
 
 function moveTo(question, scroll = true) {
@@ -46,7 +48,7 @@ let answeredOne = null;
 form.addEventListener("pointerdown", () => (answeredOne = null));
 
 document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || event.target.matches("textarea")) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || event.target.matches(TYPED)) return;
   if (event.key === "Shift") return; // Some keyboards need it for digits.
   const ten = event.key === "0" && optionFor(answeredOne, "0");
   const option = optionFor(picks ?? current, event.key.toLowerCase());

@@ -1,29 +1,20 @@
 """Measures ctrlsum.stats: error rates and power on simulated studies, the planner, and speed.
 
-Run `python benchmarks/statistics.py [PART ...] [--studies N]`. It fails if a false-positive rate is over 7%.
+Run `python benchmarks/significance.py [PART ...] [--studies N]`.
+It fails if a false-positive rate is over 7%.
 """
 
 import argparse
 import csv
-import importlib.util
 import itertools
 import json
 import os
 import sys
-import sysconfig
 import time
 from pathlib import Path
 from typing import Any
 
-# Python puts a script's folder first on its path, so all scripts here get this file for `import statistics`.
-# Hand over the standard module. For the same reason, the heavy imports below are inside their functions.
-if __name__ == "statistics":
-    spec = importlib.util.spec_from_file_location(
-        __name__, Path(sysconfig.get_path("stdlib"), "statistics.py")
-    )
-    sys.modules[__name__] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(sys.modules[__name__])
-
+# numpy is imported inside the functions, after `main` has limited it to one thread.
 ROOT = Path(__file__).resolve().parents[1]
 RATINGS = ROOT.parent / "shared" / "data" / "ratings"
 LIMIT = 0.07
@@ -111,7 +102,7 @@ def components(studies: int) -> None:
     import numpy as np
 
     from ctrlsum.stats.inference import variance_components
-    from ctrlsum.stats.ratings import Rating, Sheet
+    from ctrlsum.stats.ratings import Rating, ScoreArrays
 
     if not RATINGS.exists():
         print("\nSkipped the variance components: they need ../shared/data/ratings.")
@@ -131,7 +122,7 @@ def components(studies: int) -> None:
         ]
     variances = {}
     for name, ratings in sets.items():
-        sheet = Sheet.of(ratings)
+        sheet = ScoreArrays.of(ratings)
         first = sheet.system == 0  # in these sets every screen holds every system
         pairs = itertools.combinations(sheet.score.reshape(len(sheet.systems), -1), 2)
         found = [variance_components(a - b, sheet.rater[first], sheet.item[first]) for a, b in pairs]

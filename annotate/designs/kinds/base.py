@@ -1,0 +1,174 @@
+"""What a kind of question provides. The defaults suit a question that is asked of each summary."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from django.utils.safestring import SafeString
+
+from ctrlsum import stats
+
+if TYPE_CHECKING:
+    from annotate.designs.design import Criterion
+
+# The ids of the candidates at each position of a screen. Candidates with the same text share a position.
+Layout = Sequence[Sequence[int]]
+
+
+class BadAnswer(Exception):
+    """What a rater entered is not an answer. The message tells them what to enter."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """One field of a rater's screen."""
+
+    # "2-1" asks the second criterion of the first text, and "2" asks it of the whole screen.
+    name: str
+    criterion: "Criterion"
+    # The position of the text that it is about, from 1, or None if it is about the whole screen.
+    position: int | None
+    # The label of each answer, if the rater chooses among fixed ones.
+    options: Mapping[int, str]
+    # The text at that position.
+    text: str = ""
+
+    @property
+    def kind(self) -> "QuestionKind":
+        return self.criterion.kind
+
+
+@dataclass(frozen=True)
+class Score:
+    """What an answer says about one candidate. It is stored as a `Rating`."""
+
+    candidate: int | None
+    # The number that the statistics use.
+    value: float
+    position: int | None
+    # Whatever else the answer holds, such as a marked passage. It must be JSON.
+    detail: Any = None
+
+
+class QuestionKind(ABC):
+    """A kind has no state. Answers are JSON values, and only their own kind looks inside them."""
+
+    # It is stored in studies and exported in the `scale` column, so it can never change.
+    name: str
+    # The scale on which `ctrlsum.stats` analyses the scores.
+    scale: stats.Scale = "ordinal"
+
+    # Designing a study.
+
+    # A design to offer under "Rate", in the layout of an entry of presets.toml.
+    preset: Mapping[str, Any] | None = None
+    min_systems = 1
+    # Whether the researcher names one system as the right answer.
+    has_target = False
+    # If false, the candidates are not summaries but the `passages` of the source, shown in their own order.
+    compares_systems = True
+
+    def passages(self, source: str) -> dict[str, str]:
+        """The candidates to take from a source, by name, for a kind that compares no systems."""
+        return {}
+
+    def can_compare(self, distinct_texts: int, systems: int) -> bool:
+        """Whether an item is worth asking about, given that some of its summaries may be identical."""
+        return True
+
+    # The rater's page.
+
+    # Whether each summary gets its own question, or the screen gets one.
+    about_each_text = True
+    # Whether `field` shows the texts, so that the page must not.
+    shows_texts = False
+
+    def options(self, criterion: "Criterion", texts: Sequence[str]) -> Mapping[int, str]:
+        return {}
+
+    @abstractmethod
+    def field(self, question: Question, given: str) -> SafeString:
+        """The HTML of an input named `question.name`, holding what the rater has entered so far."""
+
+    @abstractmethod
+    def parse(self, question: Question, given: str) -> Any:
+        """The answer that this input stands for. Raises `BadAnswer`."""
+
+    def conflicts(self, answers: Mapping[str, Any]) -> dict[str, str]:
+        """What is wrong with one criterion's answers on a screen taken together, by question name."""
+        return {}
+
+    def describe(self, question: Question, answer: Any) -> str:
+        """An answer in a few words, for a receipt."""
+        return str(answer)
+
+    def correction(self, question: Question, answer: Any, expected: Sequence[Any]) -> str | None:
+        """What to tell a rater whose practice answer is not within the lowest and highest right one."""
+        low, high = expected
+        if low <= answer <= high:
+            return None
+        if high > low:
+            return f"We expected {low} or {high}."
+        return f"We expected {low}."
+
+    # The rater's spreadsheet, which has a row for each text and a column for each criterion.
+
+    @abstractmethod
+    def column_hint(self, criterion: "Criterion") -> str:
+        """What to enter, for the column's heading. A changed hint stops older spreadsheets from loading."""
+
+    def rows(self, criterion: "Criterion", texts: Sequence[str]) -> Mapping[int, str]:
+        """The text of each row, by its number."""
+        return dict(enumerate(texts, 1))
+
+    def cell_choices(self, question: Question) -> Sequence[str]:
+        """The cell's drop-down list. With none, it takes any text."""
+        return [str(value) for value in question.options]
+
+    def read_cell(self, cell: str, row: str) -> str:
+        """The input for `parse` that a filled cell stands for. Raises `BadAnswer`."""
+        return cell
+
+    # Storing and exporting.
+
+    # More columns for exported ratings, each with its type: str, int or float.
+    export_columns: Mapping[str, type] = {}
+
+    @abstractmethod
+    def scores(self, question: Question, answers: Mapping[str, Any], layout: Layout) -> list[Score]:
+        """Unblind the answer to `question`. `answers` has all of its criterion's answers on the screen."""
+
+    def export_cells(self, detail: Any) -> Mapping[str, Any]:
+        """The value of each of `export_columns`, from a score's detail."""
+        return {}
+
+    # Hidden checks.
+
+    # Whether a screen can be shown again with one of its summaries ruined.
+    can_be_degraded = True
+
+    def alike(self, first: float, again: float) -> bool:
+        """Whether a rater's two scores of the same summary agree."""
+        return first == again
+
+    @abstractmethod
+    def marked_down(self, criterion: "Criterion", ruined: float, others: Sequence[float]) -> bool:
+        """Whether the score of a ruined summary shows that the rater noticed."""
+
+    # Results.
+
+    results_template = "results/results.html"
+    # Whether the CTRLsum paper's table of median-then-mean applies.
+    in_paper_table = False
+
+    @abstractmethod
+    def method(self, criterion: "Criterion") -> str:
+        """Completes "Fluency was ..." in the methods paragraph."""
+
+    def analysed_as(self, system: str) -> str:
+        """The name under which a candidate's scores are compared with each other."""
+        return system
+
+    def analyze(self, ratings: Sequence[stats.Rating]) -> stats.Analysis:
+        return stats.analyze(ratings, self.scale)

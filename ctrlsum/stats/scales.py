@@ -1,0 +1,99 @@
+"""The scales that scores can be on. Everything that the statistics do differently by scale is stated here."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Scale = Literal["ordinal", "binary", "rank", "choice"]
+
+
+@dataclass(frozen=True)
+class SecondFigure:
+    """A figure that is reported beside each system's mean."""
+
+    column: str
+    legend: str
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """How the scores on one scale are analysed, and the words that describe them."""
+
+    # A system's mean, as a column's heading and inside a sentence.
+    heading: str
+    noun: str
+    axis_label: str
+    # What the table of systems must explain.
+    caption: str
+    # Completes "We report ..." in a methods paragraph.
+    reported: str
+    second_figure: SecondFigure | None = None
+    # For scores that are votes, the names of 0 and 1. Their mean is then a share.
+    vote_names: tuple[str, str] | None = None
+    lower_is_better: bool = False
+    # Scores bunch at the ends of the scale, so differences are tested on the logit.
+    bounded: bool = False
+    # The scores on a screen depend on each other, so a rater cannot be strict or lenient.
+    relative: bool = False
+    # One system is picked on each screen, so kappa is about which one.
+    single_pick: bool = False
+
+    @property
+    def is_share(self) -> bool:
+        return self.vote_names is not None
+
+    @property
+    def direction(self) -> int:
+        """Multiply a score by this to make higher mean better."""
+        return -1 if self.lower_is_better else 1
+
+
+MEASUREMENTS: dict[str, Measurement] = {
+    "ordinal": Measurement(
+        heading="Mean score",
+        noun="mean score",
+        axis_label="Score",
+        caption="Median-then-mean is the mean over items of the raters' median.",
+        reported="each system's mean score, and the mean over items of its median score",
+        second_figure=SecondFigure("Median-then-mean", "Median-then-mean"),
+    ),
+    "binary": Measurement(
+        heading="Yes votes",
+        noun="yes votes",
+        axis_label="Yes",
+        caption="Majority yes is the share of items on which most raters said yes.",
+        reported=(
+            "the share of items on which most raters said yes (a tie counts as no), "
+            "and the share of yes votes"
+        ),
+        second_figure=SecondFigure("Majority yes", "Items with a majority of yes"),
+        vote_names=("No", "Yes"),
+        bounded=True,
+    ),
+    "rank": Measurement(
+        heading="Mean rank",
+        noun="mean rank",
+        axis_label="Rank (lower is better)",
+        caption="A lower rank is better.",
+        reported="each system's mean rank (lower is better)",
+        lower_is_better=True,
+        bounded=True,
+        relative=True,
+    ),
+    "choice": Measurement(
+        heading="Picked",
+        noun="share picked",
+        axis_label="Picked",
+        caption="Picked is the share of the screens that showed the system.",
+        reported="how often each system was picked when shown",
+        vote_names=("Not picked", "Picked"),
+        bounded=True,
+        relative=True,
+        single_pick=True,
+    ),
+}
+
+
+def measurement_of(scale: str) -> Measurement:
+    if scale not in MEASUREMENTS:
+        raise ValueError(f"Unknown scale {scale!r}. Choose from {', '.join(MEASUREMENTS)}.")
+    return MEASUREMENTS[scale]
