@@ -16,8 +16,8 @@ import numpy as np
 
 from ctrlsum.control import Request
 from ctrlsum.control.topic import TopicBrief, topic_passage
-from ctrlsum.metrics.display import figures_table
 from ctrlsum.metrics.report import Case, Scorer
+from ctrlsum.metrics.tables import figures_table
 from ctrlsum.systems import load
 from ctrlsum.text import sentences
 from ctrlsum.topics.lda import TopicModel

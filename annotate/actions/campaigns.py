@@ -10,7 +10,7 @@ from django.db.models import F, Max
 from annotate.actions import work
 from annotate.errors import Refused
 from annotate.formats.newts import Brief
-from annotate.models import Campaign, Corpus, Pool, Task, TopicSet
+from annotate.models import Article, Campaign, Corpus, Pool, Task, TopicSet
 from annotate.queries.topics import selection
 from ctrlsum.checks import Policy
 from modelsvc import jobs
@@ -111,3 +111,8 @@ def _imported_pairs(topic_set: TopicSet) -> Iterable[tuple[int, tuple[int, int]]
     tasks = Task.objects.filter(article__corpus=topic_set.corpus_id, campaign=None).order_by("pk")
     rows = tasks.values_list("article", "topics")
     return dict.fromkeys((pk, (topics[0]["number"], topics[1]["number"])) for pk, topics in rows)
+
+
+def store_features(article_id: int, features: object) -> None:
+    """Keep what the checks need of an article, so that no writer waits for it to be computed."""
+    Article.objects.filter(pk=article_id).update(features=features)

@@ -8,7 +8,7 @@ from django.db import transaction
 from annotate.actions import work
 from annotate.designs.draft import Draft, Save
 from annotate.errors import Refused
-from annotate.models import Lease
+from annotate.models import Lease, sql_writes
 from annotate.queries import sql
 
 
@@ -75,6 +75,6 @@ def _lock(lease: Lease) -> None:
 
 def _store(lease: Lease, draft: Draft, **more: Any) -> None:
     fields = {"draft": draft.fields, "draft_revision": draft.revision, "draft_versions": draft.versions}
-    sql.update(Lease, {"id": lease.pk}, **fields, **more)
+    sql_writes.update(Lease, {"id": lease.pk}, **fields, **more)
     for name, value in fields.items():
         setattr(lease, name, value)

@@ -1,6 +1,6 @@
 """The study that has an experiment's outputs rated."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from django.db import transaction
 
@@ -49,6 +49,7 @@ def _requests(experiment: Experiment, task: str, results: Sequence[Result]) -> d
     """What the experiment asked for this task, each request with its group."""
     control = task.removeprefix("oracle ")
     asks = experiment.asks.filter(control=control, oracle=control != task)
+    rows: Iterable[tuple[int, str, str]]
     if control == task:
         rows = asks.values_list("article", "value", "group")
     else:

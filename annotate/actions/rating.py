@@ -12,7 +12,7 @@ from django.utils import timezone
 from annotate.actions import drafts, finishing, work
 from annotate.designs import Answers, Sheet
 from annotate.designs.draft import Save
-from annotate.models import Candidate, Enrolment, Item, Lease, Pool, Rating, Screen
+from annotate.models import Candidate, Enrolment, Item, Lease, Pool, Rating, Screen, sql_writes
 from annotate.queries import sql
 from annotate.queries.receipts import ScreenReceipt, receipt_for
 from annotate.queries.screens import CHECKS, layout_of, screen_of, sheets_of
@@ -131,7 +131,7 @@ def _deal(enrolment: Enrolment) -> Lease | None:
         lease = work.take(enrolment, lay_out)
     if lease:
         enrolment.dealt = dict(dealt)
-        sql.update(Enrolment, {"id": enrolment.pk}, dealt=enrolment.dealt)
+        sql_writes.update(Enrolment, {"id": enrolment.pk}, dealt=enrolment.dealt)
     return lease
 
 
@@ -186,4 +186,4 @@ def _store_ratings(lease: Lease, sheet: Sheet, answers: Answers) -> None:
     for criterion, score in sheet.scores(answers, lease.layout):
         detail = None if score.detail is None else json.dumps(score.detail)
         rows.append((lease.pk, score.candidate, criterion.name, score.value, score.position, detail))
-    sql.insert(Rating, "lease_id, candidate_id, criterion, value, position, detail", rows)
+    sql_writes.insert(Rating, "lease_id, candidate_id, criterion, value, position, detail", rows)

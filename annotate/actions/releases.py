@@ -8,6 +8,7 @@ from annotate.errors import Refused
 from annotate.models import Corpus, Release
 from annotate.queries.datasets import has_data, last_licence, why_empty
 from modelsvc import artifacts, jobs
+from modelsvc.models import Artifact
 
 
 @transaction.atomic
@@ -42,3 +43,8 @@ def withdraw(release: Release, user: User) -> None:
             "withdrew a release",
             f"{release.corpus.name} version {release.version}",
         )
+
+
+def attach_files(release: Release, artifact: Artifact) -> None:
+    artifact.save()
+    Release.objects.filter(pk=release.pk).update(artifact=artifact)

@@ -111,6 +111,10 @@ def start_scoring(study: Study) -> None:
     jobs.enqueue("score_study", title=title, scope=study.corpus.scope, study_id=study.pk)
 
 
+def store_metrics(candidates: Sequence[Candidate]) -> None:
+    Candidate.objects.bulk_update(candidates, ["metrics"])
+
+
 @transaction.atomic
 def delete_draft(study: Study) -> None:
     if not Pool.objects.filter(pk=study.pool_id, state=Pool.State.DRAFT).delete()[0]:

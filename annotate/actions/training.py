@@ -15,6 +15,7 @@ from annotate.queries.leakage import trainings_named
 from annotate.queries.modelling import BUILT_IN, training_articles
 from ctrlsum.training import TOPIC_METHODS, Recipe
 from modelsvc import jobs
+from modelsvc.models import Artifact
 
 
 @transaction.atomic
@@ -60,3 +61,16 @@ def discard(training: Training) -> None:
 
 def work_folder(training: Training) -> Path:
     return settings.HOME / "training" / str(training.pk)
+
+
+def store_progress(training: Training) -> None:
+    training.save(update_fields=["curve", "progress"])
+
+
+def finish_training(training: Training, model: Artifact) -> None:
+    """Keep the trained model, and start the experiments that were waiting for it."""
+    model.save()
+    training.artifact = model
+    training.save(update_fields=["artifact"])
+    for pk in training.experiments.order_by("pk").values_list("pk", flat=True):
+        start_when_trained(pk)

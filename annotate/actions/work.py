@@ -14,7 +14,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotate.errors import Refused
-from annotate.models import Answer, Enrolment, Lease, Pool, Slot, Unit
+from annotate.models import Answer, Enrolment, Lease, Pool, Slot, Unit, sql_writes
 from annotate.queries import counting, sql
 from annotate.queries.work import cap_reached, free_slots, lease_of, room, unanswered_leases
 
@@ -80,7 +80,7 @@ def take(enrolment: Enrolment, lay_out: Callable[[int], Any] = lambda unit_id: N
         return None
     while found := free_slots(enrolment, 1, f"{LOCK} SKIP LOCKED"):
         ((slot, unit),) = found
-        if sql.update(Slot, {"id": slot, "free": True}, free=False):
+        if sql_writes.update(Slot, {"id": slot, "free": True}, free=False):
             fields = {
                 "unit_id": unit,
                 "slot_id": slot,
@@ -241,7 +241,7 @@ def _within_cap(lease: Lease) -> bool:
 
 
 def _move(lease: Lease, state: str, **fields: Any) -> None:
-    if not sql.update(Lease, {"id": lease.pk, "state": lease.state}, state=state, **fields):
+    if not sql_writes.update(Lease, {"id": lease.pk, "state": lease.state}, state=state, **fields):
         raise Refused("This task changed a moment ago. Reload the page and try again.")
     for name, value in {"state": state, **fields}.items():
         setattr(lease, name, value)

@@ -1,4 +1,4 @@
-"""The one settings module. The environment drives it; `docs/running.md` lists the variables."""
+"""The one settings module. The environment drives it; `docs/deployment.md` lists the variables."""
 
 import os
 import secrets

@@ -1,20 +1,40 @@
-from typing import Any
+"""Every route of the site. `page` makes those of researchers, and checks their role."""
 
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LoginView, LogoutView
 from django.core import signing
-from django.http import HttpRequest, HttpResponse
 from django.urls import path, register_converter
 from django.utils.crypto import constant_time_compare
-from django.utils.module_loading import import_string
 
-from annotate import models as m
+from annotate import models
 from annotate.api.routes import api
-from annotate.views import accounts, corpora, entry, jobs, rate, write
+from annotate.views import (
+    accounts,
+    campaigns,
+    corpora,
+    crowd,
+    entry,
+    experiments,
+    imports,
+    jobs,
+    planner,
+    playground,
+    projects,
+    quality,
+    rate,
+    releases,
+    results,
+    review,
+    studies,
+    systems,
+    topics,
+    training,
+    write,
+)
 from annotate.views.access import page
 from modelsvc.models import Job
 
-VIEWER, REVIEWER, OWNER = m.Role
+VIEWER, REVIEWER, OWNER = models.Role
 
 
 class Link:
@@ -33,22 +53,17 @@ class Link:
 
 
 class Id:
-    """No longer than a database can compare."""
+    """A row's id, with few enough digits for the database to compare it."""
 
     regex = "[0-9]{1,15}"
     to_python = staticmethod(int)
     to_url = staticmethod(str)
 
 
-def planner(request: HttpRequest, **kwargs: Any) -> HttpResponse:
-    """Imported at first use, as a `page` is."""
-    return import_string("annotate.views.planner.planner")(request, **kwargs)
-
-
 register_converter(Link, "link")
 register_converter(Id, "id")
 
-# A token takes the place of signing in.
+# The API checks its own tokens, so its routes need no signed-in user.
 _api = api.urls
 for _route in _api[0]:
     login_not_required(vars(_route)["callback"])
@@ -74,67 +89,67 @@ urlpatterns = [
     path("invitation/<str:token>/", accounts.invitation, name="invitation"),
     path("api/", _api),
     # Projects
-    page("projects/<id:pk>/", "projects.project", "project", m.Project),
-    page("projects/<id:pk>/tokens/", "projects.tokens", "tokens", m.Project, write=VIEWER),
-    page("participants/<id:pk>/erase/", "projects.erase", "erase", m.Enrolment),
-    page("imports/<id:pk>/", "imports.upload", "import", m.Import, read=OWNER),
+    page("projects/<id:pk>/", projects.project, "project", models.Project),
+    page("projects/<id:pk>/tokens/", projects.tokens, "tokens", models.Project, write=VIEWER),
+    page("participants/<id:pk>/erase/", projects.erase, "erase", models.Enrolment),
+    page("imports/<id:pk>/", imports.upload, "import", models.Import, read=OWNER),
     # Crowds
-    page("pools/<id:pk>/crowd/", "crowd.overview", "crowd", m.Pool, read=OWNER),
-    page("pools/<id:pk>/terms/", "crowd.terms", "terms", m.Pool, read=OWNER),
-    page("pools/<id:pk>/payments.csv", "crowd.payments", "payments", m.Pool, read=OWNER),
+    page("pools/<id:pk>/crowd/", crowd.overview, "crowd", models.Pool, read=OWNER),
+    page("pools/<id:pk>/terms/", crowd.terms, "terms", models.Pool, read=OWNER),
+    page("pools/<id:pk>/payments.csv", crowd.payments, "payments", models.Pool, read=OWNER),
     # Articles and topics
-    page("corpora/<id:pk>/", "corpora.overview", "corpus", m.Corpus),
-    page("corpora/<id:pk>/jobs/", "jobs.panel", "jobs", m.Corpus),
-    page("jobs/<id:pk>/", "jobs.change", "job", Job),
-    page("corpora/<id:pk>/articles/", "corpora.articles", "articles", m.Corpus),
-    page("articles/<id:pk>/", "corpora.article", "article", m.Article),
-    page("corpora/<id:pk>/topics/", "topics.models", "topics", m.Corpus),
-    page("corpora/<id:pk>/coherence.<slug:extension>", "topics.coherence", "coherence", m.Corpus),
-    page("topic-models/<id:pk>/", "topics.workbench", "topic_set", m.TopicSet),
-    page("topic-models/<id:pk>/selection/", "topics.preview", "selection", m.TopicSet),
-    page("topics/<id:pk>/", "topics.edit", "topic", m.Topic),
+    page("corpora/<id:pk>/", corpora.overview, "corpus", models.Corpus),
+    page("corpora/<id:pk>/jobs/", jobs.panel, "jobs", models.Corpus),
+    page("jobs/<id:pk>/", jobs.change, "job", Job),
+    page("corpora/<id:pk>/articles/", corpora.articles, "articles", models.Corpus),
+    page("articles/<id:pk>/", corpora.article, "article", models.Article),
+    page("corpora/<id:pk>/topics/", topics.models, "topics", models.Corpus),
+    page("corpora/<id:pk>/coherence.<slug:extension>", topics.coherence, "coherence", models.Corpus),
+    page("topic-models/<id:pk>/", topics.workbench, "topic_set", models.TopicSet),
+    page("topic-models/<id:pk>/selection/", topics.preview, "selection", models.TopicSet),
+    page("topics/<id:pk>/", topics.edit, "topic", models.Topic),
     # Campaigns and review
-    page("corpora/<id:pk>/campaigns/", "campaigns.campaigns", "campaigns", m.Corpus),
-    page("campaigns/<id:pk>/", "campaigns.campaign", "campaign", m.Campaign),
-    page("pools/<id:pk>/", "campaigns.set_open", "pool", m.Pool),
-    page("writers/<id:pk>/", "campaigns.writer", "writer", m.Enrolment, write=REVIEWER),
-    page("corpora/<id:pk>/summaries/", "review.collected", "summaries", m.Corpus),
-    page("corpora/<id:pk>/queue/", "review.queue", "queue", m.Corpus),
-    page("corpora/<id:pk>/export.<slug:extension>", "releases.export", "export", m.Corpus),
-    page("summaries/<id:pk>/", "review.summary", "summary", m.Summary, write=REVIEWER),
-    page("corpora/<id:pk>/checks/", "quality.report", "report", m.Corpus),
-    page("corpora/<id:pk>/checks/retry/", "jobs.retry_checks", "retry_checks", m.Corpus, write=REVIEWER),
-    page("corpora/<id:pk>/samples/", "quality.samples", "samples", m.Corpus, write=REVIEWER),
-    page("corpora/<id:pk>/policy/", "quality.policy", "policy", m.Corpus),
-    page("spot-checks/<id:pk>/", "quality.spot_check", "spot_check", m.SpotCheck),
+    page("corpora/<id:pk>/campaigns/", campaigns.campaigns, "campaigns", models.Corpus),
+    page("campaigns/<id:pk>/", campaigns.campaign, "campaign", models.Campaign),
+    page("pools/<id:pk>/", campaigns.set_open, "pool", models.Pool),
+    page("writers/<id:pk>/", campaigns.writer, "writer", models.Enrolment, write=REVIEWER),
+    page("corpora/<id:pk>/summaries/", review.collected, "summaries", models.Corpus),
+    page("corpora/<id:pk>/queue/", review.queue, "queue", models.Corpus),
+    page("corpora/<id:pk>/export.<slug:extension>", releases.export, "export", models.Corpus),
+    page("summaries/<id:pk>/", review.summary, "summary", models.Summary, write=REVIEWER),
+    page("corpora/<id:pk>/checks/", quality.report, "report", models.Corpus),
+    page("corpora/<id:pk>/checks/retry/", jobs.retry_checks, "retry_checks", models.Corpus, write=REVIEWER),
+    page("corpora/<id:pk>/samples/", quality.samples, "samples", models.Corpus, write=REVIEWER),
+    page("corpora/<id:pk>/policy/", quality.policy, "policy", models.Corpus),
+    page("spot-checks/<id:pk>/", quality.spot_check, "spot_check", models.SpotCheck),
     # Releases
-    page("corpora/<id:pk>/releases/", "releases.releases", "releases", m.Corpus),
-    page("releases/<id:pk>/", "releases.release", "release", m.Release),
-    page("releases/<id:pk>/<str:name>", "releases.release_file", "release_file", m.Release),
+    page("corpora/<id:pk>/releases/", releases.releases, "releases", models.Corpus),
+    page("releases/<id:pk>/", releases.release, "release", models.Release),
+    page("releases/<id:pk>/<str:name>", releases.release_file, "release_file", models.Release),
     # Training, experiments and the playground
-    page("corpora/<id:pk>/trainings/", "training.trainings", "trainings", m.Corpus),
-    page("trainings/<id:pk>/", "training.training", "training", m.Training),
-    page("trainings/<id:pk>/loss.<slug:extension>", "experiments.loss", "loss", m.Training),
-    page("experiments/<id:pk>/", "experiments.experiment", "experiment", m.Experiment),
-    page("experiments/<id:pk>/figures.<slug:extension>", "experiments.figures", "figures", m.Experiment),
-    page("corpora/<id:pk>/playground/", "playground.playground", "playground", m.Corpus, write=REVIEWER),
-    page("projects/<id:pk>/entities/", "playground.entities", "entities", m.Project, write=REVIEWER),
-    page("projects/<id:pk>/playground/", "playground.outputs", "play", m.Project, write=REVIEWER),
+    page("corpora/<id:pk>/trainings/", training.trainings, "trainings", models.Corpus),
+    page("trainings/<id:pk>/", training.training, "training", models.Training),
+    page("trainings/<id:pk>/loss.<slug:extension>", experiments.loss, "loss", models.Training),
+    page("experiments/<id:pk>/", experiments.experiment, "experiment", models.Experiment),
+    page("experiments/<id:pk>/figures.<slug:extension>", experiments.figures, "figures", models.Experiment),
+    page("corpora/<id:pk>/playground/", playground.playground, "playground", models.Corpus, write=REVIEWER),
+    page("projects/<id:pk>/entities/", playground.entities, "entities", models.Project, write=REVIEWER),
+    page("projects/<id:pk>/playground/", playground.outputs, "play", models.Project, write=REVIEWER),
     # Systems and studies
-    page("corpora/<id:pk>/systems/", "systems.systems", "systems", m.Corpus),
-    page("systems/<id:pk>/", "systems.system", "system", m.System),
-    page("corpora/<id:pk>/studies/", "studies.studies", "studies", m.Corpus),
-    page("corpora/<id:pk>/studies/new/<slug:key>/", "studies.new", "new_study", m.Corpus),
-    page("studies/<id:pk>/", "studies.study", "study", m.Study),
-    page("studies/<id:pk>/preview/", "studies.preview", "preview", m.Study),
-    page("raters/<id:pk>/", "studies.rater", "rater", m.Enrolment),
-    page("studies/<id:pk>/results/", "results.results", "results", m.Study),
-    page("studies/<id:pk>/plots/<slug:name>.<slug:extension>", "results.figure", "figure", m.Study),
-    page("studies/<id:pk>/tables/<slug:name>.<slug:extension>", "results.table", "table", m.Study),
-    page("studies/<id:pk>/disagreements/", "results.disagreements", "disagreements", m.Study),
-    page("studies/<id:pk>/ratings.<slug:extension>", "results.raw", "ratings", m.Study),
-    page("studies/<id:pk>/test-set.jsonl", "results.test_set", "test_set", m.Study),
-    page("studies/<id:pk>/datasheet.md", "results.datasheet", "datasheet", m.Study),
-    path("planner/", planner, name="planner"),
-    path("planner/power.<slug:extension>", planner, name="power"),
+    page("corpora/<id:pk>/systems/", systems.systems, "systems", models.Corpus),
+    page("systems/<id:pk>/", systems.system, "system", models.System),
+    page("corpora/<id:pk>/studies/", studies.studies, "studies", models.Corpus),
+    page("corpora/<id:pk>/studies/new/<slug:key>/", studies.new, "new_study", models.Corpus),
+    page("studies/<id:pk>/", studies.study, "study", models.Study),
+    page("studies/<id:pk>/preview/", studies.preview, "preview", models.Study),
+    page("raters/<id:pk>/", studies.rater, "rater", models.Enrolment),
+    page("studies/<id:pk>/results/", results.results, "results", models.Study),
+    page("studies/<id:pk>/plots/<slug:name>.<slug:extension>", results.figure, "figure", models.Study),
+    page("studies/<id:pk>/tables/<slug:name>.<slug:extension>", results.table, "table", models.Study),
+    page("studies/<id:pk>/disagreements/", results.disagreements, "disagreements", models.Study),
+    page("studies/<id:pk>/ratings.<slug:extension>", results.raw, "ratings", models.Study),
+    page("studies/<id:pk>/test-set.jsonl", results.test_set, "test_set", models.Study),
+    page("studies/<id:pk>/datasheet.md", results.datasheet, "datasheet", models.Study),
+    path("planner/", planner.planner, name="planner"),
+    path("planner/power.<slug:extension>", planner.planner, name="power"),
 ]

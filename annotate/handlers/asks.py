@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterable, Iterator
 from functools import cache
 
+from annotate.actions import experiment_results
 from annotate.formats.datasets import Record
 from annotate.models import Article, Ask, Experiment, Participant, Release, Summary
 from annotate.models.inputs import ExperimentInputs
@@ -23,8 +24,7 @@ def store_asks(run: Run, experiment: Experiment) -> None:
         asks = list(plan_asks(run, experiment))
         with run.step():
             if before <= set(people.all()):
-                Ask.objects.bulk_create(asks, 500)
-                Experiment.objects.filter(pk=experiment.pk).update(planned=True)
+                experiment_results.store_asks(experiment, asks)
                 return
 
 

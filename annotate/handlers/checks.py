@@ -1,8 +1,10 @@
+"""The jobs that check summaries: preparing a campaign, checking a submission, and auditing a corpus."""
+
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from annotate.actions import work, writing
+from annotate.actions import campaigns, work, writing
 from annotate.models import Article, Campaign, Pool, Submission
 from annotate.queries.summaries import earlier_texts
 from ctrlsum.checks import Attempt, Policy, Typing
@@ -37,10 +39,9 @@ def prepare_campaign(run: Run, campaign_id: int) -> None:
         campaign.tasks.filter(article__features__isnull=True).values_list("article", flat=True).distinct()
     )
     for done, pk in enumerate(waiting, 1):
-        article = Article.objects.filter(pk=pk)
-        features = checker().article_features(article.get().text)
+        features = checker().article_features(Article.objects.get(pk=pk).text)
         with run.step():
-            article.update(features=features)
+            campaigns.store_features(pk, features)
         run.progress(done, len(waiting))
     with run.finish():
         jobs.enqueue("warm", title="Load the checks' models", scope="")

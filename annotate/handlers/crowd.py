@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from django.db.models import QuerySet
 
-from annotate.actions import accounting, pay
+from annotate.actions import pay, prolific_orders
 from annotate.actions.crowd import reconcile, take_in, update_visit
 from annotate.errors import Refused
 from annotate.formats.prolific import Declined, Prolific, Unanswered
@@ -61,7 +61,7 @@ def decide(run: Run, pk: int) -> None:
                 outcome = {"error": str(error)}
             # Outside a step, because what Prolific has done stays done if the job is cancelled now.
             update_visit(recruitment, visit.submission, outcome)
-            mine.filter(pk=visit.pk).update(decision=None, decision_job=None)
+            prolific_orders.clear_decision(visit, run.job)
 
 
 def pay_bonuses(run: Run, pk: int) -> None:
@@ -73,12 +73,10 @@ def pay_bonuses(run: Run, pk: int) -> None:
         try:
             _require_currency(recruitment, prolific)
             _drop_outdated(recruitment, prolific, queued)
-            while bonuses := {
-                bonus.visit.submission: bonus for bonus in queued.select_related("visit")[:BATCH]
-            }:
-                _send(run, recruitment, prolific, bonuses)
+            while waiting := list(queued.select_related("visit")[:BATCH]):
+                _send(run, recruitment, prolific, {bonus.visit.submission: bonus for bonus in waiting})
         except Declined as error:
-            queued.update(state=State.FAILED, error=f"No bonus was sent: {error}")
+            prolific_orders.mark_refused(queued, str(error))
             raise
 
 
@@ -107,9 +105,7 @@ def _drop_outdated(recruitment: Recruitment, prolific: Prolific, queued: QuerySe
         elif mine and line.bonuses > line.task_pay + line.granted_top_up:
             reasons[line.visit.pk] = "Prolific shows another bonus, so less is owed."
     for visit_id, reason in reasons.items():
-        queued.filter(visit=visit_id).update(
-            state=State.FAILED, job=None, error=f"No bonus was sent: {reason}"
-        )
+        prolific_orders.drop(queued.filter(visit=visit_id), reason)
 
 
 def _send(run: Run, recruitment: Recruitment, prolific: Prolific, bonuses: dict[str, Bonus]) -> None:
@@ -118,18 +114,15 @@ def _send(run: Run, recruitment: Recruitment, prolific: Prolific, bonuses: dict[
     batch = prolific.prepare_bonuses(recruitment.prolific_study, amounts)
     rows = Bonus.objects.filter(pk__in=[bonus.pk for bonus in bonuses.values()])
     with run.step():
-        accounting.lock(recruitment)
-        if rows.filter(job=run.job, state=State.QUEUED).update(state=State.SENDING, batch=batch) != len(
-            bonuses
-        ):
+        if prolific_orders.mark_sending(recruitment, rows, run.job, batch) != len(bonuses):
             raise JobError("These bonuses were withdrawn, or another job is paying them.")
     try:
         prolific.pay(batch)
     except Declined as error:
-        rows.update(state=State.FAILED, batch="", error=f"No bonus was sent: {error}")
+        prolific_orders.mark_refused(rows, str(error))
         raise
     except Unanswered as error:
         raise JobError(
             f"{error} The bonuses may have been paid: look at Prolific, and say so below."
         ) from error
-    rows.update(state=State.PAID)
+    prolific_orders.mark_paid(rows)

@@ -8,12 +8,13 @@ from contextlib import contextmanager
 from dataclasses import asdict, replace
 from functools import lru_cache
 
+from annotate.actions import experiment_results
 from annotate.actions.imports import batches
 from annotate.actions.inputs import record, topic_models
 from annotate.actions.outputs import generated_system
 from annotate.handlers.asks import store_asks
 from annotate.handlers.topics import CorpusTopics
-from annotate.models import Ask, Experiment, Output
+from annotate.models import Ask, Experiment, Output, Result
 from annotate.models.inputs import ExperimentInputs
 from annotate.queries.inputs import recorded
 from annotate.queries.modelling import MAX_PLAYERS, TASKS, loadable
@@ -86,9 +87,8 @@ def run_experiment(run: Run, experiment_id: int) -> None:
 
 
 def _note_failure(run: Run, experiment: Experiment, name: str, reason: str) -> None:
-    experiment.failures[name] = reason.replace("\0", "")
     with run.step():
-        experiment.save(update_fields=["failures"])
+        experiment_results.note_failure(experiment, name, reason)
 
 
 def _inputs(run: Run, experiment: Experiment) -> ExperimentInputs:
@@ -145,7 +145,7 @@ def _run_system(run: Run, experiment: Experiment, inputs: ExperimentInputs, name
             outputs = system.summarize([request for _, _, request, _ in missing])
         with run.step():
             for (_, ask, _, key), output in zip(missing, outputs, strict=True):
-                Output.objects.get_or_create(**key, defaults={"group": ask.group} | asdict(output))
+                experiment_results.store_output(key, {"group": ask.group} | asdict(output))
         for task, ask, request, key in todo:
             cases[task].append(
                 report.Case(
@@ -165,18 +165,17 @@ def _run_system(run: Run, experiment: Experiment, inputs: ExperimentInputs, name
             bertscore=experiment.bertscore,
             topics=_topics(inputs) if "topic" in cases else None,
         )
-    figures = {
-        task: {metric: asdict(f) for metric, f in scorer(each).items()} for task, each in cases.items()
-    }
+    results = [
+        Result(
+            experiment=experiment,
+            system=rows[task],
+            name=name,
+            task=task,
+            figures={metric: asdict(figure) for metric, figure in scorer(scored).items()},
+            signature=scorer.signature,
+            references=sum(len(case.references) for case in scored),
+        )
+        for task, scored in cases.items()
+    ]
     with run.step():
-        for task, found in figures.items():
-            experiment.results.create(
-                system=rows[task],
-                name=name,
-                task=task,
-                figures=found,
-                signature=scorer.signature,
-                references=sum(len(case.references) for case in cases[task]),
-            )
-        experiment.failures.pop(name, None)
-        experiment.save(update_fields=["failures"])
+        experiment_results.store_results(experiment, name, results)

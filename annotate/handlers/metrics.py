@@ -1,4 +1,7 @@
-from annotate.models import Candidate, Item
+"""The job that scores a study's summaries with automatic metrics."""
+
+from annotate.actions.studies import store_metrics
+from annotate.models import Item
 from ctrlsum.metrics.overlap import copied_share, rouge
 from ctrlsum.text import words
 from modelsvc.runner import Run
@@ -22,5 +25,5 @@ def score_study(run: Run, study_id: int) -> None:
                     name.replace("rouge", "ROUGE-"): score for name, score in scores.items()
                 }
         with run.step():
-            Candidate.objects.bulk_update(candidates, ["metrics"])
+            store_metrics(candidates)
         run.progress(done, len(items))

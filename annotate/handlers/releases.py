@@ -1,7 +1,10 @@
+"""The job that writes a release's files."""
+
 from dataclasses import replace
 from functools import partial
 
 from annotate.actions.inputs import fix_release
+from annotate.actions.releases import attach_files
 from annotate.formats.huggingface import About, write_folder
 from annotate.models import Release
 from annotate.models.inputs import ReleaseInputs
@@ -46,8 +49,7 @@ def _write(run: Run, release: Release, inputs: ReleaseInputs) -> bool:
         with run.step():
             if datasets.not_erased(release.corpus, inputs) != left:
                 return False
-            artifact.save()
-            Release.objects.filter(pk=release.pk).update(artifact=artifact)
+            attach_files(release, artifact)
             run.end()
         kept = True
     finally:

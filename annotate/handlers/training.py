@@ -1,11 +1,12 @@
+"""The job that trains a summarizer."""
+
 import shutil
 from collections.abc import Iterator
 from dataclasses import asdict
 from statistics import fmean
 
-from annotate.actions.experiments import start_when_trained
 from annotate.actions.inputs import fix_training
-from annotate.actions.training import work_folder
+from annotate.actions.training import finish_training, store_progress, work_folder
 from annotate.formats.datasets import brief_of
 from annotate.models import Training
 from annotate.models.inputs import TrainingInputs
@@ -34,16 +35,13 @@ def train(run: Run, training_id: int) -> None:
         model = launch(work, Recorder(run, training))
     except TrainingError as error:
         raise JobError(str(error)) from error
-    training.artifact = artifacts.write(
+    artifact = artifacts.write(
         "summarizer",
         lambda folder: shutil.copytree(model, folder, dirs_exist_ok=True),
         **asdict(Card.load(model)),
     )
     with run.finish():
-        training.artifact.save()
-        training.save(update_fields=["artifact"])
-        for pk in training.experiments.order_by("pk").values_list("pk", flat=True):
-            start_when_trained(pk)
+        finish_training(training, artifact)
     shutil.rmtree(work)
 
 
@@ -89,10 +87,9 @@ class Recorder:
             self.losses.clear()
         elif now.begins:
             curve[:] = [point for point in curve if point[0] <= now.step]
-            self.run.log(
-                f"The {now.stage}: {now.steps:,} steps" + f", resumed at {now.step:,}" * bool(now.step) + "."
-            )
+            resumed = f", resumed at {now.step:,}" if now.step else ""
+            self.run.log(f"The {now.stage}: {now.steps:,} steps{resumed}.")
         news = {name: value for name, value in asdict(now).items() if value not in (None, [])}
         self.training.progress |= news | ({"seconds_left": None} if now.begins else {})
         with self.run.step():
-            self.training.save(update_fields=["curve", "progress"])
+            store_progress(self.training)

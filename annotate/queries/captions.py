@@ -9,8 +9,8 @@ from annotate.queries import leakage
 from annotate.queries.curves import figures_of
 from annotate.queries.inputs import recorded
 from annotate.queries.modelling import TASKS, results_by_task
-from ctrlsum.metrics.display import figures_table
 from ctrlsum.metrics.report import Figure
+from ctrlsum.metrics.tables import figures_table
 from ctrlsum.stats.tables import Table
 from ctrlsum.stats.wording import count
 

@@ -1,6 +1,6 @@
 """Reading the inputs that a result recorded."""
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.db.models import Model
 
@@ -16,7 +16,7 @@ def recorded(owner: Release | Study | Training | Experiment, kind: type[Kind]) -
     data = Inputs.objects.filter(**owned_by(owner)).values_list("data", flat=True).first()
     if data is None:
         return None
-    return kind(**data)  # type: ignore[return-value]
+    return kind(**data)
 
 
 def draw_of(study: Study) -> Draw | None:
@@ -24,5 +24,5 @@ def draw_of(study: Study) -> Draw | None:
     return None if study.design.key == PILOT.key else recorded(study, Draw)
 
 
-def owned_by(owner: Model) -> dict[str, Model]:
+def owned_by(owner: Model) -> dict[str, Any]:
     return {type(owner).__name__.lower(): owner}

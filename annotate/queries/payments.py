@@ -90,11 +90,11 @@ def unrecorded_rewards(recruitment: Recruitment) -> QuerySet[Bonus]:
 
 
 def unanswered_requests(recruitment: Recruitment) -> QuerySet:
-    """Each request to pay bonuses that Prolific has not answered: its `batch`, `total` and `people`."""
+    """Each request to pay bonuses that Prolific has not answered: its `batch`, `cents` and `people`."""
     sending = Bonus.objects.filter(
         visit__recruitment=recruitment, state=Bonus.State.SENDING, payment_batch=None
     )
-    return sending.values("batch").annotate(total=Sum("amount"), people=Count("pk")).order_by("batch")
+    return sending.values("batch").annotate(cents=Sum("amount"), people=Count("pk")).order_by("batch")
 
 
 def unsent_bonuses(recruitment: Recruitment) -> QuerySet[Bonus]:

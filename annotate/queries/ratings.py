@@ -52,7 +52,7 @@ def counted(study: Study) -> QuerySet[Rating]:
 def raw_rows(study: Study, *, everything: bool = False) -> Iterator[dict[str, Any]]:
     """A row for each rating. `status` says whether it counts and, if not, why."""
     ratings = (every if everything else counted)(study).order_by(f"{ITEM}__number", "lease", "pk")
-    extra = ["detail", "lease__unit__screen__role", counting.status("lease__")]
+    extra: list[Any] = ["detail", "lease__unit__screen__role", counting.status("lease__")]
     kinds = kinds_by_criterion(study)
     for *values, detail, role, status in ratings.values_list(*COLUMNS.values(), *extra).iterator(2000):
         if role != Screen.Role.REAL and status != counting.Reason.EXCLUDED:

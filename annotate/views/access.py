@@ -21,14 +21,20 @@ from annotate.views.once import once
 from annotate.views.refusals import refusal
 from ctrlsum.systems.names import parse
 
+View = Callable[..., HttpResponseBase]
+
 
 def page(
-    route: str, view: str, name: str, model: type[Model], read: Role = Role.VIEWER, write: Role = Role.OWNER
+    route: str,
+    view: View | str,
+    name: str,
+    model: type[Model],
+    read: Role = Role.VIEWER,
+    write: Role = Role.OWNER,
 ) -> URLPattern:
-    """`pk` in the route names a row of `model`. Its project's members need `read` to GET and `write` to POST.
-
-    The view is imported at first use, so a process that serves only participants never loads the heavy ones.
-    """
+    """`pk` in the route names a row of `model`. Its project's members need `read` to GET, `write` to POST."""
+    # Release 0.1 named a view by its path under `annotate.views`.
+    target = import_string(f"annotate.views.{view}") if isinstance(view, str) else view
 
     def guarded(request: HttpRequest, pk: int, **kwargs: Any) -> HttpResponseBase:
         if not (found := member_for(researcher(request), model, pk)):
@@ -41,7 +47,6 @@ def page(
             is_owner=found.role == Role.OWNER,
             write_role=write,
         )
-        target: Callable[..., HttpResponseBase] = import_string(f"annotate.views.{view}")
         return target(request, pk, **kwargs)
 
     # A repeat is recognised before the row is looked up, since the first sending may have deleted it.

@@ -1,4 +1,4 @@
-"""An experiment's results and a training's curve. Imported at first use, as it loads scipy and matplotlib."""
+"""An experiment's results and a training's curve."""
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -9,7 +9,6 @@ from annotate.queries.captions import report
 from annotate.queries.curves import AXES, curves
 from annotate.queries.modelling import TASKS, results_by_task
 from annotate.views.base import corpus_page, download, one_of, plot
-from ctrlsum.metrics.display import curve_plot, figures_plot, loss_plot
 from ctrlsum.metrics.report import LABELS
 
 FORMATS = {"tex": "LaTeX", "md": "Markdown", "csv": "CSV", "svg": "SVG", "pdf": "PDF"}
@@ -54,6 +53,8 @@ def figures(request: HttpRequest, pk: int, extension: str) -> HttpResponse:
     task = one_of(request.GET.get("task"), results)
     name, made = f"{found.name} {task}", report(found, task, results[task])
     if extension in ("svg", "pdf"):
+        from ctrlsum.metrics.display import curve_plot, figures_plot  # It loads matplotlib.
+
         format, metric = one_of(extension, ("svg", "pdf")), request.GET.get("metric", "")
         metric = metric if metric in results[task][0].figures else ""
         if axis := request.GET.get("axis"):
@@ -68,6 +69,8 @@ def figures(request: HttpRequest, pk: int, extension: str) -> HttpResponse:
 
 
 def loss(request: HttpRequest, pk: int, extension: str) -> HttpResponse:
+    from ctrlsum.metrics.display import loss_plot  # It loads matplotlib.
+
     found = get_object_or_404(Training, pk=pk)
     stage = one_of(request.GET.get("stage"), found.curve)
     return plot(

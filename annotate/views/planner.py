@@ -1,4 +1,4 @@
-"""The study planner. The URL table imports this module at first use, as it loads scipy and matplotlib."""
+"""The study planner: the power, time and cost of a study before it is run."""
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -6,7 +6,6 @@ from django.shortcuts import render
 from annotate.forms.studies import PlannerForm
 from annotate.views.base import one_of, plot
 from ctrlsum.stats import plan
-from ctrlsum.stats.plots import power_plot
 
 
 def planner(request: HttpRequest, extension: str = "") -> HttpResponse:
@@ -23,6 +22,8 @@ def planner(request: HttpRequest, extension: str = "") -> HttpResponse:
         if n >= data["ratings_per_item"]
     )
     if extension:
+        from ctrlsum.stats.plots import power_plot  # It loads matplotlib, which few requests need.
+
         sizes = sorted({max(2, data["items"] * step // 10) for step in range(1, 31)})
         curves = {
             f"{n} raters": [(size, plan(**data | {"raters": n, "items": size}).power) for size in sizes]

@@ -1,4 +1,4 @@
-"""Systems' figures as tables and plots."""
+"""Systems' figures as plots. This module loads matplotlib."""
 
 import io
 from collections.abc import Mapping, Sequence
@@ -8,30 +8,14 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from ctrlsum.metrics.report import LABELS, Figure
+from ctrlsum.metrics.tables import Figures, metrics_in
+from ctrlsum.metrics.tables import figures_table as figures_table  # It was defined here in release 0.1.
 from ctrlsum.stats import plots
-from ctrlsum.stats.tables import Table
-from ctrlsum.stats.wording import UNDEFINED
-
-# Each system's figures, by metric.
-Figures = Mapping[str, Mapping[str, Figure]]
-
-
-def figures_table(systems: Figures, title: str) -> Table:
-    """A row for each system. A cell has the value and half the width of its interval."""
-    metrics = _metrics(systems)
-    rows = tuple(
-        (name, *(_cell(metric, figures.get(metric)) for metric in metrics), str(figures["words"].n))
-        for name, figures in systems.items()
-    )
-    caption = f"{title}. After ± is half the width of a 95% bootstrap interval over articles."
-    if title.lower().startswith("oracle"):
-        caption += " An oracle has seen the reference, so its scores are no fair comparison."
-    return Table(caption, ("System", *(LABELS[metric] for metric in metrics), "Outputs"), rows)
 
 
 def figures_plot(systems: Figures, format: plots.Format, metric: str = "") -> bytes:
     """A metric with its interval: by default, the one that says most about the control."""
-    metric, labels = metric or _metrics(systems)[0], list(map(plots.wrap, systems))
+    metric, labels = metric or metrics_in(systems)[0], list(map(plots.wrap, systems))
     with plots.drawing(out := io.BytesIO(), format, plots.height_for(labels)) as axes:
         for row, figures in enumerate(systems.values()):
             if (figure := figures.get(metric)) and figure.value is not None:
@@ -76,19 +60,3 @@ def loss_plot(points: Sequence[Sequence[float]], format: plots.Format) -> bytes:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.grid(axis="y")
     return out.getvalue()
-
-
-def _metrics(systems: Figures) -> list[str]:
-    return [metric for metric in LABELS if any(metric in figures for figures in systems.values())]
-
-
-def _cell(metric: str, figure: Figure | None) -> str:
-    if figure is None or figure.value is None:
-        return UNDEFINED
-    digits = {"bertscore": 3, "length_mad": 2, "length_pcc": 2, "topic_focus": 3, "topic_contrast": 2}.get(
-        metric, 1
-    )
-    value = f"{figure.value:z.{digits}f}"
-    if figure.low is None or figure.high is None:
-        return value
-    return f"{value} ± {(figure.high - figure.low) / 2:.{digits}f}"

@@ -1,15 +1,20 @@
 """What a summary shares with its reference and with its article."""
 
 from collections import Counter
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import Any
 
 import regex
-from nltk.stem.porter import PorterStemmer
-from rouge_score.rouge_scorer import RougeScorer
 
 from ctrlsum.text import ngrams, sentences, summary_sentences, words
 
-_stem = lru_cache(100_000)(PorterStemmer().stem)
+
+@lru_cache(100_000)
+def _stem(word: str) -> str:
+    """Published ROUGE scores use NLTK's Porter stemmer, so `ctrlsum.text.stem` would not be comparable."""
+    from nltk.stem.porter import PorterStemmer
+
+    return PorterStemmer().stem(word)
 
 
 class _AnyScript:
@@ -20,13 +25,17 @@ class _AnyScript:
         return [_stem(token) if token.isascii() and len(token) > 3 else token for token in tokens]
 
 
-_scorer = RougeScorer(["rouge1", "rouge2", "rougeL", "rougeLsum"], tokenizer=_AnyScript())
+@cache
+def _scorer() -> Any:
+    from rouge_score.rouge_scorer import RougeScorer  # It loads NLTK, which no web process needs.
+
+    return RougeScorer(["rouge1", "rouge2", "rougeL", "rougeLsum"], tokenizer=_AnyScript())
 
 
 def rouge(reference: str, summary: str) -> dict[str, float]:
     """F1 from 0 to 1, with stemming: "rouge1", "rouge2", "rougeL", and CTRLsum's ROUGE-L, "rougeLsum"."""
     lines = ("\n".join(summary_sentences(text)) for text in (reference, summary))
-    return {name: float(score.fmeasure) for name, score in _scorer.score(*lines).items()}
+    return {name: float(score.fmeasure) for name, score in _scorer().score(*lines).items()}
 
 
 def answer_f1(reference: str, answer: str) -> float:

@@ -69,7 +69,11 @@ def fold(word: str) -> str:
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    """The English stem of one of `words`."""
+    """The English stem of one of `words`.
+
+    Only ROUGE uses NLTK's stemmer. Importing NLTK took 0.9 s and 88 MB, against 2 MB for this one, and
+    every web process stems words to mark a rater's source.
+    """
     return snowballstemmer.stemmer("english").stemWord(fold(word)[:40])  # A stemmer is not thread-safe.
 
 

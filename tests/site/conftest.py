@@ -1,5 +1,6 @@
 import pytest
 from django.contrib.auth.models import User
+from django.db import connection
 
 from annotate.actions.projects import project_named
 from annotate.models import Role
@@ -7,11 +8,13 @@ from tests import build
 from tests.pages import PageClient
 from tests.prolific import CODE, STUDY, TOKEN, FakeProlific
 from tests.site.crowd import recruit
+from tests.writes import only_actions_write
 
 
 @pytest.fixture(autouse=True)
 def _database(db):
-    pass
+    with connection.execute_wrapper(only_actions_write):
+        yield
 
 
 @pytest.fixture

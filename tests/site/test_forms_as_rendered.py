@@ -99,6 +99,8 @@ class Action:
                 data[name] = SimpleUploadedFile("table.csv", TABLE)
             elif is_empty and (name in TYPED or control.has_attr("required")):
                 data[name] = TYPED.get(name, "A few words")
+            elif control.has_attr("required") and control.select('option[value=""][selected]'):
+                data[name] = control.select("option")[1]["value"]
         if self.form.element.select("[name=systems][value=alpha]"):
             data["systems"] = ["alpha", "beta"]
         if self.form.element.select("[name=target]"):

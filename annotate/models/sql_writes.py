@@ -1,0 +1,30 @@
+"""Plain SQL for the writes of a rating cycle, which only actions may call. `queries.sql` has the reason."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.db import connections
+from django.db.models import Model
+
+
+def update(model: type[Model], where: Mapping[str, Any], **changes: Any) -> int:
+    """Set these fields in the rows that have the values in `where`, and count the rows."""
+    connection = connections["default"]
+    terms, values = [], []
+    for name, value in [*changes.items(), *where.items()]:
+        field: Any = model._meta.get_field(name)
+        terms.append(f'"{field.column}" = %s')
+        values.append(field.get_db_prep_save(value, connection))
+    assignments = ", ".join(terms[: len(changes)])
+    conditions = " AND ".join(terms[len(changes) :])
+    with connection.cursor() as cursor:
+        cursor.execute(f"UPDATE {model._meta.db_table} SET {assignments} WHERE {conditions}", values)
+        return cursor.rowcount
+
+
+def insert(model: type[Model], columns: str, values: Sequence[Sequence[Any]]) -> None:
+    """Insert rows of values that the database takes as they are: numbers, text and None."""
+    row = f"({', '.join(['%s'] * len(values[0]))})"
+    statement = f"INSERT INTO {model._meta.db_table} ({columns}) VALUES {', '.join([row] * len(values))}"
+    with connections["default"].cursor() as cursor:
+        cursor.execute(statement, [value for each in values for value in each])
