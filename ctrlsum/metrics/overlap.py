@@ -1,12 +1,13 @@
 """What a summary shares with its reference and with its article."""
 
+import unicodedata
 from collections import Counter
 from functools import cache, lru_cache
 from typing import Any
 
 import regex
 
-from ctrlsum.text import ngrams, sentences, summary_sentences, words
+from ctrlsum.text import ngrams, sentences, spaced_out, summary_sentences, without_sentence_marks, words
 
 
 @lru_cache(100_000)
@@ -21,7 +22,7 @@ class _AnyScript:
     """rouge-score's stemming tokenizer, but keeping the non-Latin words that it would score as zero."""
 
     def tokenize(self, text: str) -> list[str]:
-        tokens = regex.findall(r"[\p{L}\p{M}\p{N}]+", text.lower())
+        tokens = regex.findall(r"[\p{L}\p{M}\p{N}]+", spaced_out(unicodedata.normalize("NFC", text).lower()))
         return [_stem(token) if token.isascii() and len(token) > 3 else token for token in tokens]
 
 
@@ -34,7 +35,7 @@ def _scorer() -> Any:
 
 def rouge(reference: str, summary: str) -> dict[str, float]:
     """F1 from 0 to 1, with stemming: "rouge1", "rouge2", "rougeL", and CTRLsum's ROUGE-L, "rougeLsum"."""
-    lines = ("\n".join(summary_sentences(text)) for text in (reference, summary))
+    lines = ("\n".join(summary_sentences(without_sentence_marks(text))) for text in (reference, summary))
     return {name: float(score.fmeasure) for name, score in _scorer().score(*lines).items()}
 
 
@@ -43,7 +44,9 @@ def answer_f1(reference: str, answer: str) -> float:
     gold, given = (
         Counter(
             word
-            for word in regex.sub(r"[\p{P}\p{S}]", "", text.lower()).split()
+            for word in regex.sub(
+                r"[\p{P}\p{S}]", "", spaced_out(without_sentence_marks(text)).lower()
+            ).split()
             if word not in ("a", "an", "the")
         )
         for text in (reference, answer)
@@ -51,20 +54,37 @@ def answer_f1(reference: str, answer: str) -> float:
     return 2 * (gold & given).total() / ((gold.total() + given.total()) or 1)
 
 
+def word_count(summary: str) -> int:
+    """What stands between spaces. In a script without spaces, each character counts as a word."""
+    count = 0
+    for token in without_sentence_marks(summary).split():
+        parts = spaced_out(token).split()
+        count += 1 if len(parts) == 1 else sum(bool(words(part)) for part in parts)
+    return count
+
+
+def _compared(text: str) -> list[str]:
+    return words(spaced_out(without_sentence_marks(text)))
+
+
 def copied_whole(article: str, summary: str) -> bool:
     """Whether each sentence of the summary stands word for word in the article. False if it is empty."""
-    source = f" {' '.join(words(article))} "
-    said = [" ".join(words(sentence)) for sentence in sentences(summary) if words(sentence)]
+    source = f" {' '.join(_compared(article))} "
+    unmarked = without_sentence_marks(summary)
+    parts = sentences(summary) if unmarked == summary else summary_sentences(unmarked)
+    said = [" ".join(found) for found in map(_compared, parts) if found]
     return bool(said) and all(f" {sentence} " in source for sentence in said)
 
 
 def echoes(article: str, summary: str, phrases: str) -> bool:
     """Whether the summary repeats one of a topic's phrases, of two words or more, that the article lacks."""
-    source, said, *listed = (f" {' '.join(words(text))} " for text in (article, summary, *phrases.split(",")))
+    source, said, *listed = (
+        f" {' '.join(_compared(text))} " for text in (article, summary, *phrases.split(","))
+    )
     return any(len(phrase.split()) > 1 and phrase in said and phrase not in source for phrase in listed)
 
 
 def copied_share(article: str, summary: str, n: int = 3) -> float:
     """The share of the summary's word n-grams that stand in the article."""
-    source, grams = set(ngrams(words(article), n)), list(ngrams(words(summary), n))
+    source, grams = set(ngrams(_compared(article), n)), list(ngrams(_compared(summary), n))
     return sum(gram in source for gram in grams) / len(grams) if grams else 0.0

@@ -9,8 +9,8 @@ import numpy as np
 
 from ctrlsum.control import Request, length_bucket
 from ctrlsum.control.request import BUCKET_STARTS
-from ctrlsum.metrics.overlap import answer_f1, copied_share, copied_whole, echoes, rouge
-from ctrlsum.text import sentences
+from ctrlsum.metrics.overlap import answer_f1, copied_share, copied_whole, echoes, rouge, word_count
+from ctrlsum.text import mentions, sentences, without_sentence_marks
 
 RESAMPLES = 1000
 LABELS = {
@@ -47,8 +47,18 @@ class Case:
     topics: Sequence[int] = ()
 
     @property
+    def text(self) -> str:
+        """The summary without any marks between its sentences."""
+        return without_sentence_marks(self.summary)
+
+    @property
+    def resampled_with(self) -> str:
+        """Its article or, where that is not known, whatever else tells which outputs belong together."""
+        return self.request.article or "\n".join(self.references) or self.summary
+
+    @property
     def is_empty(self) -> bool:
-        return not self.summary.strip()
+        return not self.text.strip()
 
 
 @dataclass(frozen=True)
@@ -63,11 +73,11 @@ class Figure:
 
 def measure(case: Case) -> dict[str, float]:
     """One output's figures. Shares are in percent."""
-    request, summary = case.request, case.summary
-    shares = {
-        "copied_trigrams": copied_share(request.article, summary),
-        "copied_whole": float(copied_whole(request.article, summary)),
-    }
+    request, summary = case.request, case.text
+    shares = {}
+    if request.article:
+        shares["copied_trigrams"] = copied_share(request.article, summary)
+        shares["copied_whole"] = float(copied_whole(request.article, case.summary))
     if case.references:
         scores = [rouge(reference, summary) for reference in case.references]
         shares |= {name: max(each[name] for each in scores) for name in scores[0]}
@@ -76,14 +86,14 @@ def measure(case: Case) -> dict[str, float]:
         if case.other_references:
             others = (rouge(reference, summary)["rouge1"] for reference in case.other_references)
             shares["rouge1_gap"] = shares["rouge1"] - max(others)
-    if request.control == "topic":
+    if request.control == "topic" and request.article:
         shares["echoed"] = echoes(request.article, summary, request.value)
     if request.control == "entity":
-        shares["entity_success"] = all(name in summary for name in request.entities)
+        shares["entity_success"] = all(mentions(summary, name) for name in request.entities)
         lead = " ".join(sentences(request.article)[:3])
-        if all(name in lead for name in request.entities):
+        if all(mentions(lead, name) for name in request.entities):
             shares["entity_success_lead3"] = shares["entity_success"]
-    figures = {"words": float(len(summary.split()))} | {name: 100.0 * share for name, share in shares.items()}
+    figures = {"words": float(word_count(summary))} | {name: 100.0 * share for name, share in shares.items()}
     if request.control == "length":
         figures["length_mad"] = abs(length_bucket(summary, case.buckets) - int(request.value))
     return figures
@@ -110,7 +120,8 @@ class Scorer:
     def __init__(self, seed: int = 0, *, bertscore: bool = False, topics: Topics | None = None) -> None:
         self.seed, self.bertscore, self.topics = seed, None, topics
         self.signature = (
-            f"rouge:stemmed,best reference|entity:case-sensitive|bootstrap:{RESAMPLES},articles|seed:{seed}"
+            "rouge:stemmed,best reference,no sentence marks,unspaced scripts by character"
+            f"|entity:case-sensitive,whole words|bootstrap:{RESAMPLES},articles|seed:{seed}"
         )
         if topics:
             self.signature += f"|{topics.signature}"
@@ -123,23 +134,24 @@ class Scorer:
     def __call__(self, cases: Sequence[Case]) -> dict[str, Figure]:
         """Articles are resampled whole, since outputs for one article rise and fall together."""
         numbers = {
-            text: number for number, text in enumerate(sorted({case.request.article for case in cases}))
+            text: number for number, text in enumerate(sorted({case.resampled_with for case in cases}))
         }
         rows: dict[str, list[tuple[float, ...]]] = defaultdict(list)
         any_empty = any(case.is_empty for case in cases)
         for case in cases:
-            article = numbers[case.request.article]
+            article = numbers[case.resampled_with]
             found = measure(case)
             if any_empty:
                 found["empty"] = 100.0 if case.is_empty else 0.0
             if self.topics and case.topics:
-                found |= topic_figures(self.topics.infer(case.summary), *case.topics)
+                found |= topic_figures(self.topics.infer(case.text), *case.topics)
             for name, value in found.items():
                 rows[name].append((article, 1, value))
             if self.bertscore and case.references:
-                rows["bertscore"].append((article, 1, self.bertscore(case.summary, case.references)))
+                references = [without_sentence_marks(each) for each in case.references]
+                rows["bertscore"].append((article, 1, self.bertscore(case.text, references)))
             if case.request.control == "length":
-                x, y = int(case.request.value), length_bucket(case.summary, case.buckets)
+                x, y = int(case.request.value), length_bucket(case.text, case.buckets)
                 rows["length_pcc"].append((article, 1, x, y, x * x, y * y, x * y))
         return {
             name: _figure(

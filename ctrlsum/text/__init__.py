@@ -1,6 +1,6 @@
 """Sentences, words and n-grams, in any script. Loads no model."""
 
-from ctrlsum.text.segment import Span, sentence_spans, sentences, summary_sentences
+from ctrlsum.text.segment import Span, sentence_spans, sentences, summary_sentences, without_sentence_marks
 from ctrlsum.text.tokens import (
     STOP_WORDS,
     content_stems,
@@ -8,7 +8,9 @@ from ctrlsum.text.tokens import (
     fold,
     is_english,
     is_latin,
+    mentions,
     ngrams,
+    spaced_out,
     stem,
     word_spans,
     words,
@@ -22,11 +24,14 @@ __all__ = [
     "fold",
     "is_english",
     "is_latin",
+    "mentions",
     "ngrams",
     "sentence_spans",
     "sentences",
+    "spaced_out",
     "stem",
     "summary_sentences",
+    "without_sentence_marks",
     "word_spans",
     "words",
 ]

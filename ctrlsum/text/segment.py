@@ -7,12 +7,25 @@ from itertools import pairwise
 import regex
 import sentencex
 
-# Two ends that sentencex passes over: a full stop typed with no space in lower-case prose ("the goal.arsenal
-# won", but not "example.com"), and the space that ends a sentence in Thai and Lao.
-_MISSED_END = regex.compile(
-    r"(?<= \p{Ll}{3,20}\.)(?!(?:com|org|net|gov|edu|info|co|uk|io|tv)\b)(?=\p{Ll}{2,20} )"
-    r"|(?<=[\p{Thai}\p{Lao}] )(?=[\p{Thai}\p{Lao}])"
+# sentencex passes over the space that ends a sentence in Thai and Lao.
+_THAI_END = regex.compile(r"(?<=[\p{Thai}\p{Lao}] )(?=[\p{Thai}\p{Lao}])")
+# It also passes over a full stop typed with no space in lower-case prose: "the goal.arsenal won".
+_JOINED_WORDS = regex.compile(r"(?<= )(?P<before>\p{Ll}{3,20})\.(?P<after>\p{Ll}{2,20})(?= )")
+_NEXT_STOP = regex.compile(r"[^.]{0,300}\. \p{Lu}")
+_CAPITALS_AFTER_DOT = regex.compile(r"(?<=\p{L}\.)\p{Lu}{2,5}\b")
+_OPENERS = "the he she it they we this that these there his her their its but and so at in on as if an"
+_OPENING_WORDS = frozenset(_OPENERS.split())
+# After a dot, these end the name of a site, a file or a library.
+_ENDINGS = """
+com org net gov edu info biz app dev xyz io ai js html htm php css json jsx tsx xml yaml yml toml csv tsv
+txt pdf doc docx xls xlsx ppt pptx png jpg jpeg gif svg zip tar exe dll cpp java ini cfg log sql
+"""
+_NAME_ENDINGS = frozenset(_ENDINGS.split())
+_LIBRARIES = frozenset(
+    {"numpy", "scipy", "pandas", "torch", "sklearn", "nltk", "django", "java", "json", "sys"}
 )
+# What summarizers write between sentences, such as PEGASUS's <n>, BertSum's <q> and OpenNMT's <t> and </t>.
+_SENTENCE_MARK = regex.compile(r"</?(?:[nqtsp]|br ?/?|sep|eos|pad)>|\[(?:X_)?SEP\]", regex.IGNORECASE)
 _WINDOW = 5000
 _SURROGATE = regex.compile(r"\p{Cs}")
 _ALPHANUMERIC = regex.compile(r"[\p{L}\p{N}]")
@@ -41,9 +54,32 @@ def _starts(text: str) -> Iterator[int]:
         offset += step
 
 
+def _missed_starts(text: str) -> Iterator[int]:
+    yield from (match.end() for match in _THAI_END.finditer(text))
+    for match in _JOINED_WORDS.finditer(text):
+        before, after = match["before"], match["after"]
+        is_name = len(after) == 2 or after in _NAME_ENDINGS or before in _LIBRARIES
+        # Where the next full stop has its space and capital, this dot is unlikely to be a slip.
+        next_stop = _NEXT_STOP.match(text, match.end())
+        if after in _OPENING_WORDS or not (is_name or next_stop):
+            yield match.start("after")
+
+
+def _is_inside_name(text: str, start: int) -> bool:
+    """Whether sentencex has cut a name such as "ASP.NET" at its dot."""
+    found = _CAPITALS_AFTER_DOT.match(text, start)
+    return bool(found and found[0].lower() in _NAME_ENDINGS)
+
+
+def without_sentence_marks(text: str) -> str:
+    """With a line break in place of each mark such as `<n>`, which is no word of the summary."""
+    return _SENTENCE_MARK.sub("\n", text)
+
+
 def sentence_spans(text: str) -> list[Span]:
     """Where the sentences are, without their surrounding space. Bare punctuation is no sentence."""
-    cuts = {0, len(text), *_starts(text), *(match.end() for match in _MISSED_END.finditer(text))}
+    starts = (start for start in _starts(text) if not _is_inside_name(text, start))
+    cuts = {0, len(text), *starts, *_missed_starts(text)}
     spans = []
     for start, end in pairwise(sorted(cuts)):
         piece = text[start:end]

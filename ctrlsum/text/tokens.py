@@ -16,6 +16,11 @@ T = TypeVar("T")
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
 _RUN = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]][[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]*"
 _WORD = regex.compile(rf"{_RUN}(?:(?:['’]|(?<=\d)[.,](?=\d)){_RUN})*|[{_UNSPACED}]", regex.V1)
+# Thai and its neighbours put none either. Without a dictionary, the unit is a letter with its marks.
+_WITHOUT_SPACES = rf"{_UNSPACED}\p{{Thai}}\p{{Lao}}\p{{Khmer}}\p{{Myanmar}}"
+_UNSPACED_LETTER = regex.compile(rf"[[\p{{L}}]&&[{_WITHOUT_SPACES}]]\p{{M}}*", regex.V1)
+# Korean joins its particles to a name, so there too a name may end in the middle of a word.
+_GOES_ON = regex.compile(rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_WITHOUT_SPACES}\p{{Hangul}}]]", regex.V1)
 _LETTER = regex.compile(r"\p{L}")
 _LATIN = regex.compile(r"\p{Latin}")
 
@@ -47,6 +52,27 @@ def words(text: str) -> list[str]:
         word.lower() if word.isascii() else unicodedata.normalize("NFKC", word).casefold().replace("’", "'")
         for word in _WORD.findall(text)
     ]
+
+
+def spaced_out(text: str) -> str:
+    """With spaces around each character of Chinese, Japanese, Thai, Lao, Khmer and Burmese."""
+    return text if text.isascii() else _UNSPACED_LETTER.sub(r" \g<0> ", text)
+
+
+def mentions(text: str, name: str) -> bool:
+    """Whether the name stands in the text as whole words, in the same case: "Alison" does not name "Ali"."""
+    text, name = (
+        " ".join(unicodedata.normalize("NFC", each).replace("’", "'").split()) for each in (text, name)
+    )
+    start = text.find(name) if name else -1
+    while start >= 0:
+        end = start + len(name)
+        begins_inside = start > 0 and _GOES_ON.match(text[start - 1]) and _GOES_ON.match(name[0])
+        ends_inside = _GOES_ON.match(text[end : end + 1]) and _GOES_ON.match(name[-1])
+        if not begins_inside and not ends_inside:
+            return True
+        start = text.find(name, start + 1)
+    return False
 
 
 def content_words(text: str) -> list[str]:
