@@ -23,10 +23,31 @@ from ctrlsum.training.card import Card, Lengths
 # For weights that come without their training data's: about one keyword to 2.5 words, as in CNN/DailyMail.
 NEWS_LENGTHS = Lengths(BUCKET_STARTS, (9, 15, 21, 28, 36))
 
+KEYWORDED_OPTIONS = ("guide", "long", "search", "beams")
+
+
+def options_used(kind: str, model: str) -> tuple[str, ...]:
+    """The options that change what this model writes. It is known before any weights are loaded."""
+    generating = ("backend", "steer")
+    if Path(model, cards.NAME).is_file():
+        method = Card.load(Path(model)).recipe.method
+        by_method = {"pplm": (), "cats": ("beams",), "keywords": (*KEYWORDED_OPTIONS, *generating)}
+        return by_method.get(method, ("beams", "long", *generating))
+    _require_model(model)
+    if kind == "ctrlsum":
+        return *KEYWORDED_OPTIONS, "tagger", *generating
+    if kind == "default":
+        return ("backend",)
+    if kind == "pplm" or not AutoConfig.from_pretrained(model, trust_remote_code=False).is_encoder_decoder:
+        return ()
+    return generating
+
 
 def load_model(kind: str, model: str, options: Options) -> System:
     if not int(options.steer):
         return _load(kind, model, options)
+    if options.backend not in (None, "torch"):
+        raise ValueError("'steer' runs in torch, so leave 'backend' out.")
     system = _load(kind, model, replace(options, backend="torch"))  # CTranslate2 takes no bias.
     if not isinstance(system, Reader) or kind == "default":
         raise ValueError("'steer' is for a model that generates by beam search, such as BART or T5.")
