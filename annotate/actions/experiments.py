@@ -4,7 +4,6 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from django.db import transaction
 
@@ -14,6 +13,7 @@ from annotate.actions.imports import Target, batches
 from annotate.actions.outputs import article_ids
 from annotate.actions.playground import play as play  # Defined here in release 0.1.
 from annotate.errors import Refused
+from annotate.formats.mapped import Source
 from annotate.formats.outputs import read_asks
 from annotate.formats.rows import Row
 from annotate.models import Ask, Corpus, Experiment, Training
@@ -38,7 +38,7 @@ Plan = ExperimentPlan  # Its name in release 0.1.
 
 
 @transaction.atomic
-def start_experiment(corpus: Corpus, plan: ExperimentPlan, requests: Path | None = None) -> Experiment:
+def start_experiment(corpus: Corpus, plan: ExperimentPlan, requests: Source | None = None) -> Experiment:
     """`requests` is a table of further requests, such as questions, with their references."""
     corpus = Target.of(corpus).locked()
     trainings = usable_trainings(corpus, plan.systems)
@@ -87,7 +87,7 @@ def _pool(corpus: Corpus, plan: ExperimentPlan, trainings: Sequence[Training]) -
     return unseen, [pk for pk in pool if pk in seen]
 
 
-def _store_requests(experiment: Experiment, requests: Path, trainings: Sequence[Training]) -> None:
+def _store_requests(experiment: Experiment, requests: Source, trainings: Sequence[Training]) -> None:
     first_rows: dict[int, Row] = {}
     for rows in batches(read_asks(requests)):
         ids = article_ids(experiment.corpus, [row for row, _ in rows], Counter())

@@ -1,10 +1,8 @@
-"""The one importer: what a table holds, how it is read, and its way in from an upload."""
+"""The one importer: any kind of table into a corpus, from the command line or from an upload."""
 
 import shutil
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import timedelta
-from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -17,80 +15,42 @@ from annotate.actions.outputs import import_outputs
 from annotate.actions.projects import log
 from annotate.actions.study_imports import import_study
 from annotate.errors import Refused
-from annotate.formats import articles, mturk, newts, outputs, ratings
+from annotate.formats import aligned
+from annotate.formats.kinds import KINDS, Kind, guess_kind
+from annotate.formats.previews import Preview, preview
 from annotate.formats.sources import HUB
-from annotate.formats.tables import Columns, Header, Mapped, Source, first_rows
-from annotate.models import Corpus, Import, Project
+from annotate.formats.tables import Mapped
+from annotate.models import Corpus, Import, Project, Study
 from annotate.queries.ratings import counted
 from modelsvc import artifacts, jobs
 from modelsvc.models import Job
+
+__all__ = ["KINDS", "Kind", "Preview", "import_table", "preview"]
 
 # A larger upload is imported by a worker.
 INLINE_BYTES = 3 * 2**20
 
 
-@dataclass(frozen=True)
-class Kind:
-    label: str
-    columns: Columns
-
-
-KINDS = {
-    "articles": Kind("Articles", articles.COLUMNS),
-    "newts": Kind("NEWTS rows: an article, two topics, two summaries", newts.COLUMNS),
-    "outputs": Kind("Systems' outputs", outputs.COLUMNS),
-    "ratings": Kind("Ratings from a finished study", ratings.STUDY_COLUMNS),
-    "mturk-summaries": Kind("Mechanical Turk: written summaries", mturk.COLUMNS),
-    "mturk-ratings": Kind("Mechanical Turk: ratings", mturk.COLUMNS),
-}
-
-
-@dataclass(frozen=True)
-class Preview:
-    kind: str
-    names: list[str]
-    rows: list[list[str]]
-    # For each of our columns, the file's that is recognised as it.
-    found: dict[str, str]
-
-
-def preview(source: Source, kind: str = "", default: str = "articles", count: int = 5) -> Preview:
-    """With no `kind`, a NEWTS or Mechanical Turk file is known by its columns, and any other is `default`."""
-    wanted = {name: aliases for each in KINDS.values() for name, aliases in each.columns.items()}
-    rows = first_rows(source, wanted | newts.COLUMNS, count)
-    paired = rows[0].cells.keys() & set(newts.PAIRED) if default == "articles" else set()
-    if not kind and mturk.is_batch(rows[0]) and "tid1" not in paired:
-        kind = "mturk-ratings" if mturk.shown_summaries(rows[0]) else "mturk-summaries"
-    elif not kind and paired:
-        kind = "newts"
-    kind, names = kind or default, list(islice(rows[0].whole_row, 256))
-    places = Header("", KINDS[kind].columns, ()).match(names)
-    cells = [[str(row.whole_row.get(name) or "")[:200] for name in names] for row in rows]
-    return Preview(kind, names, cells, {ours: names[place] for ours, place in places.items()})
-
-
 def import_table(source: Mapped, kind: str, target: Target, user: User | None = None) -> tuple[Corpus, str]:
-    """Returns the corpus, and a sentence on what was done."""
-    kind = kind or preview(source, count=1).kind
-    if unknown := (source.columns.keys() | source.constants.keys()) - KINDS[kind].columns.keys():
-        raise Refused(
-            f"There is no column '{min(unknown)}' to fill. Choose from: {', '.join(KINDS[kind].columns)}."
-        )
+    """Returns the corpus, and a sentence on what was done. `source.notes` says how the file was read."""
+    kind = kind or guess_kind(source)
+    source.notes.layout["Read as"] = KINDS[kind].label
     if kind.endswith("ratings"):
-        read = mturk.read_rated if kind == "mturk-ratings" else ratings.read_study
-        study = import_study(source, target, Path(source.name).stem[:100], read=read)
-        criteria = ", ".join(criterion.name for criterion in study.design.criteria)
-        corpus, said = study.corpus, f"“{study.name}” has {counted(study).count():,} ratings of: {criteria}."
+        study = import_study(source, target, Path(source.name).stem[:100])
+        corpus, said = study.corpus, describe_study(study)
     elif kind in ("articles", "newts"):
         report = ingest(source, target, newts=kind == "newts")
         corpus, said = report.corpus, str(report)
     else:
-        report = import_outputs(
-            source, target, mturk.read_written if kind != "outputs" else outputs.read_outputs
-        )
+        report = import_outputs(source, target, KINDS[kind].read)
         corpus, said = report.corpus, str(report)
     log(corpus.project_id, user, "imported", f"{source.name}: {said}")
     return corpus, said
+
+
+def describe_study(study: Study) -> str:
+    criteria = ", ".join(criterion.name for criterion in study.design.criteria)
+    return f"“{study.name}” has {counted(study).count():,} ratings of: {criteria}."
 
 
 def require_unused_name(project: Project, name: str) -> None:
@@ -117,9 +77,9 @@ def receive(
         Path(name).name.encode()[-200:].decode(errors="ignore").lstrip(".") or "file" for name, _ in files
     ]
     if len(names) > 1 and not all(
-        name.removesuffix(".gz").endswith((".story", ".source", ".target")) for name in names
+        name.removesuffix(".gz").endswith((".story", *aligned.ENDINGS)) for name in names
     ):
-        raise Refused("Choose one table, or a .source file with its .target, or .story files.")
+        raise Refused("Choose one table, or a .source file with its .target and .hypo, or .story files.")
 
     def fill(folder: Path) -> dict[str, Any]:
         (folder / "upload").mkdir()
@@ -144,17 +104,25 @@ def source_of(record: Import) -> Mapped:
     path = (
         artifacts.folder(record.upload) / "upload" / record.source if record.upload else Path(record.source)
     )
-    return Mapped(path, record.columns, record.constants)
+    return Mapped(path, record.columns, record.constants, **record.overrides)
 
 
 def start(
-    record: Import, kind: str, columns: Mapping[str, str], constants: Mapping[str, str], *, wait: bool = True
+    record: Import,
+    kind: str,
+    columns: Mapping[str, str | Sequence[str]],
+    constants: Mapping[str, str],
+    *,
+    wait: bool = True,
+    overrides: Mapping[str, Any] | None = None,
 ) -> None:
     """With `wait`, a small file is imported at once. Otherwise a job does it."""
     if record.starts_corpus:  # The name may have been taken since the upload.
         require_unused_name(record.project, record.corpus_name)
     record.kind, record.columns, record.constants = kind, columns, constants
-    record.save(update_fields=["kind", "columns", "constants"])
+    record.overrides = overrides or {}
+    source_of(record)  # Refuses a malformed override now, and not in the job.
+    record.save(update_fields=["kind", "columns", "constants", "overrides"])
     small = record.upload and record.upload.manifest["bytes"] < INLINE_BYTES
     if wait and small and not record.source.endswith((".gz", ".zip", ".parquet", ".xlsx")):
         return carry_out(record, lambda done, total: None)
@@ -168,9 +136,12 @@ def start(
 def carry_out(record: Import, progress: Callable[[int, int], None], commit: Any = transaction.atomic) -> None:
     """A repeat adds nothing, so it is safe to run this again."""
     target = Target(record.corpus_name, record.project, progress, commit)
-    record.corpus, record.report = import_table(source_of(record), record.kind, target, record.user)
+    source = source_of(record)
+    record.kind = record.kind or guess_kind(source)
+    record.corpus, said = import_table(source, record.kind, target, record.user)
+    record.report = " ".join([said, *source.notes.cautions])
     with transaction.atomic():
-        record.save(update_fields=["corpus", "report"])
+        record.save(update_fields=["kind", "corpus", "report"])
         if record.upload:
             artifacts.delete(record.upload)
 

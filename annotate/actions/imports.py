@@ -24,6 +24,7 @@ from annotate.models.writing import Outcome
 from annotate.queries.corpora import find_corpus
 
 BATCH = 500
+MAX_REFERENCES = 100
 MOVED = "moved"
 T = TypeVar("T")
 
@@ -33,17 +34,20 @@ class Report:
     corpus: Corpus
     rows: int
     added: Counter[str]
+    # How many of the outputs read are empty.
+    empty: int = 0
 
     def __str__(self) -> str:
-        added = ", ".join(
-            f"{name} {count:,}" for name, count in self.added.items() if count and name != MOVED
-        )
-        moved = f" Rows that stay in the split of an earlier copy of their article: {self.added[MOVED]:,}."
-        return (
-            f"Read {self.rows:,} rows into “{self.corpus.name}”. "
-            + (f"Added: {added}." if added else "All were there already.")
-            + moved * bool(self.added[MOVED])
-        )
+        counts = [f"{name} {count:,}" for name, count in self.added.items() if count and name != MOVED]
+        said = [f"Read {self.rows:,} rows into “{self.corpus.name}”."]
+        said.append(f"Added: {', '.join(counts)}." if counts else "All were there already.")
+        if self.added[MOVED]:
+            said.append(
+                f"Rows that stay in the split of an earlier copy of their article: {self.added[MOVED]:,}."
+            )
+        if self.empty:
+            said.append(f"Empty outputs: {self.empty:,}.")
+        return " ".join(said)
 
 
 @dataclass(frozen=True)
@@ -121,15 +125,27 @@ def store_articles(corpus: Corpus, rows: Sequence[ArticleRow], added: Counter[st
             raise row.row.error(
                 f"the id '{row.key}' already names another text. Change the id, or use a new corpus."
             )
-        if row.reference and row.reference != article.reference:
-            if article.reference:
-                raise row.row.error(f"the article '{row.key}' already has another reference summary.")
-            article.reference = row.reference
-            if article.pk:
-                article.save(update_fields=["reference"])
-                added["references"] += 1
+        _add_references(article, row, added)
     added["articles"] += len(Article.objects.bulk_create([a for a in known.values() if not a.pk]))
     return known
+
+
+def _add_references(article: Article, row: ArticleRow, added: Counter[str]) -> None:
+    """The first reference stays the first, since models are trained on it."""
+    known = [article.reference, *article.more_references] if article.reference else []
+    new = [
+        text for text in dict.fromkeys([row.reference, *row.more_references]) if text and text not in known
+    ]
+    if not new:
+        return
+    if len(known) + len(new) > MAX_REFERENCES:
+        raise row.row.error(f"the article '{row.key}' has more than {MAX_REFERENCES} references.")
+    article.reference, *article.more_references = known + new
+    added["further references"] += len(new) if known else len(new) - 1
+    if article.pk:
+        article.save(update_fields=["reference", "more_references"])
+        if not known:
+            added["references"] += 1
 
 
 def _store_summaries(

@@ -7,7 +7,8 @@ from itertools import count
 from annotate.actions.imports import Report, Target, batches, store_articles
 from annotate.formats.files import check_rows
 from annotate.formats.outputs import OutputRow, read_outputs
-from annotate.formats.tables import Source
+from annotate.formats.tables import Mapped, Source
+from annotate.formats.unread import which_system
 from annotate.models import Corpus, Output, System
 
 
@@ -25,13 +26,15 @@ def import_outputs(
     path: Source, into: Target | str, read: Callable[[Source], Iterator[OutputRow]] = read_outputs
 ) -> Report:
     """Import any model's outputs, under the rules of `imports`."""
-    target = Target.of(into)
-    total = check_rows(read(path), target.progress)
+    target, source = Target.of(into), Mapped.of(path)
+    total = check_rows(read(source), target.progress)
     added: Counter[str] = Counter()
+    empty = 0
     with target.atomic():
         corpus = target.locked()
-        for rows in batches(read(path)):
+        for rows in batches(read(source)):
             articles = article_ids(corpus, rows, added)
+            empty += sum(not row.text.strip() for row in rows)
             systems = {
                 name: corpus.systems.get_or_create(name=name)[0]
                 for name in dict.fromkeys(row.system for row in rows)
@@ -54,12 +57,23 @@ def import_outputs(
                     != row.text
                 ):
                     raise row.row.error(
-                        f"'{row.system}' already has another summary for this article and control."
+                        f"'{row.system}' already has another summary for this article and control. "
+                        + which_system(row.row)
                     )
             added["outputs"] += len(
                 Output.objects.bulk_create([output for output in known.values() if not output.pk])
             )
-    return Report(corpus, total, added)
+        _name_lookalikes(corpus, source)
+    return Report(corpus, source.notes.rows or total, added, empty)
+
+
+def _name_lookalikes(corpus: Corpus, source: Mapped) -> None:
+    """One file's spellings are merged, but the corpus may hold another from an earlier import."""
+    for name in corpus.systems.values_list("name", flat=True):
+        if (first := source.notes.first_spelling("system", name)) != name:
+            source.notes.remark(
+                f"The corpus has two systems, '{first}' and '{name}', with much the same name."
+            )
 
 
 def article_ids(corpus: Corpus, rows: Sequence[OutputRow], added: Counter[str]) -> dict[str, int]:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
-from pathlib import Path
 
 from django.utils import timezone
 
@@ -14,8 +13,9 @@ from annotate.designs import Criterion, Design, Page
 from annotate.errors import Refused
 from annotate.formats.articles import read_articles
 from annotate.formats.files import BadFile, check_rows
-from annotate.formats.ratings import RatingRow, read_study
+from annotate.formats.studies import RatingRow, read_study
 from annotate.formats.tables import Source
+from annotate.formats.unread import not_read, which_system
 from annotate.models import (
     Candidate,
     Enrolment,
@@ -43,7 +43,7 @@ def import_study(
     path: Source,
     into: Target | str,
     name: str,
-    articles: Path | None = None,
+    articles: Source | None = None,
     read: Callable[[Source], Iterator[list[RatingRow]]] = read_study,
 ) -> Study:
     """All or nothing. Importing the same ratings again returns the study that they made."""
@@ -83,7 +83,7 @@ def import_study(
             name=name,
             design_json=Design("imported", "Imported ratings", "", "", pages).to_json(),
             systems=systems,
-            provenance=f"Imported from {path.name}." + BY_PLACE * rows[0].by_place,
+            provenance=f"Imported from {path.name}." + (BY_PLACE if rows[0].by_place else ""),
             import_digest=digest,
         )
         _store(study, rows, ids)
@@ -148,9 +148,14 @@ def _store(study: Study, rows: Sequence[RatingRow], article_ids: dict[str, int])
                 expires_at=timezone.now(),
             )
         if candidates[key, out.system].text != out.text:
-            raise out.row.error(f"'{out.system}' has another summary for this item in an earlier row.")
+            raise out.row.error(
+                f"'{out.system}' has another summary for this item in an earlier row. {which_system(out.row)}"
+            )
         if (cell := (key, out.system, who, row.criterion)) in ratings:
-            raise out.row.error(f"'{row.rater}' has already rated this summary for {row.criterion}.")
+            raise out.row.error(
+                f"'{row.rater}' has already rated this summary for {row.criterion}. If another column "
+                f"names the criterion, say so with --map criterion=COLUMN.{not_read(out.row)}"
+            )
         ratings[cell] = Rating(
             lease=leases[key, who],
             candidate=candidates[key, out.system],

@@ -15,6 +15,7 @@ from annotate.api import schemas
 from annotate.api.idempotency import idempotent
 from annotate.api.reference import Reference
 from annotate.errors import Refused
+from annotate.formats.mapped import OVERRIDES, parse_map
 from annotate.models import Corpus, Experiment, Member, Release, Role, Study
 from annotate.queries import corpora, datasets
 from annotate.queries.access import member_by_token, project_of
@@ -75,12 +76,13 @@ def start_import(
     request: HttpRequest, options: Form[schemas.ImportIn], file: File[list[UploadedFile]]
 ) -> Any:
     """Articles, a NEWTS file or a Mechanical Turk batch; with "kind", outputs or ratings."""
-    me, columns = _member(request), dict(each.partition("=")[::2] for each in options.map)
+    me, columns = _member(request), parse_map(options.map)
     record = importer.receive(me.project, me.user, options.corpus, [(each.name or "", each) for each in file])
     constants = {
         name: value for name, value in (("split", options.split), ("system", options.system)) if value
     }
-    importer.start(record, options.kind, columns, constants, wait=False)
+    overrides = {name: getattr(options, name) for name in OVERRIDES}
+    importer.start(record, options.kind, columns, constants, wait=False, overrides=overrides)
     return record
 
 

@@ -48,6 +48,13 @@ class ImportIn(Schema):
     map: list[Name] = Field([], max_length=30, description="OURS=THEIRS, such as article=story.")
     split: Literal["", "train", "validation", "test"] = ""
     system: Name | None = None
+    sheet: str = Field("", max_length=100, description="Of a workbook, by its name or number.")
+    header_row: int | None = Field(None, ge=1, le=10_000)
+    encoding: str = Field("", max_length=40, description="Such as windows-1250. By default it is detected.")
+    separator: str = Field("", max_length=20, description="comma, semicolon, tab, bar, or a character.")
+    ignore: list[Name] = Field([], max_length=256, description="Columns to read as if they were not there.")
+    where: list[Name] = Field([], max_length=30, description="COLUMN=VALUE: keep only these rows.")
+    recode: list[Name] = Field([], max_length=100, description="WORD=NUMBER, such as Good=4.")
 
 
 class ExperimentIn(Schema):

@@ -1,5 +1,6 @@
 """The `sumlab` script: Django's command line, with our commands first."""
 
+import io
 import os
 import sys
 from importlib.metadata import version
@@ -10,6 +11,10 @@ from django.core.management import execute_from_command_line, get_commands, load
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Reports quote users' text, which a terminal in an ASCII locale cannot always show.
+            stream.reconfigure(errors="backslashreplace")
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotate.config.settings"
     try:
         django.setup()

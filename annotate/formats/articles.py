@@ -1,25 +1,46 @@
 """Tables of articles."""
 
 import hashlib
+import re
 import string
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
-from annotate.formats.rows import Row
-from annotate.formats.tables import Source, read_table
+from annotate.formats.names import bare, key
+from annotate.formats.rows import Row, unpacked
+from annotate.formats.tables import Mapped, Source, read_table, require_known
 
 MAX_ARTICLE = 500_000
 MAX_SUMMARY = 10_000
 
+OTHER_ARTICLE_NAMES = ["article_text", "source_text", "input_text", "dialogue", "src"]
+OTHER_REFERENCE_NAMES = [
+    *("reference_summary", "reference_summaries", "ref_summary", "ref", "refs", "summaries", "target"),
+    *(
+        "targets",
+        "target_text",
+        "target_summary",
+        "tgt",
+        "gold",
+        "gold_summary",
+        "ground_truth",
+        "abstract_text",
+    ),
+]
 COLUMNS = {
-    "id": ["docId", "article_id", "id", "key"],
-    "article": ["article", "text", "document", "body", "content"],
-    "reference": ["reference", "highlights", "summary", "abstract", "references"],
+    "id": ["docId", "article_id", "document_id", "id", "key"],
+    "article": ["article", "text", "document", "body", "content", *OTHER_ARTICLE_NAMES],
+    "reference": ["reference", "highlights", "summary", "abstract", "references", *OTHER_REFERENCE_NAMES],
     "split": ["split"],
 }
 SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 SPLITS |= dict.fromkeys(("validation", "valid", "val", "dev", "development"), "validation")
+# A list under one of these names is several references, and under the next the sentences of one.
+_SEVERAL = ("references", "refs", "referencesummaries", "summaries", "targets", "answer", "answers")
+_SENTENCES = ("highlights", "abstract", "summary")
+_NUMBERED_REFERENCE = re.compile(r"(ref|reference|target|gold)(summary)?(\d+|[a-d])")
 _NOT_WORDS = (string.whitespace + string.punctuation).encode()
 
 
@@ -30,6 +51,8 @@ class ArticleRow:
     text: str
     reference: str
     split: str
+    # Where the article has several references, those after the first.
+    more_references: tuple[str, ...] = ()
 
     @property
     def digest(self) -> str:
@@ -38,16 +61,36 @@ class ArticleRow:
 
 
 def parse_article(row: Row) -> ArticleRow:
-    text = row.text("article", MAX_ARTICLE)
+    text = row.prose("article", MAX_ARTICLE)
     # Without an id the text names itself, so that a second import recognises it.
-    key = row.name("id", required=False) or hashlib.sha1(text.encode()).hexdigest()
-    reference = row.cells.get("reference")
-    if isinstance(
-        reference, list
-    ):  # Of several references, the first is the original. Other lists are lines.
-        lines = reference[:1] if "references" in map(str.lower, row.whole_row) else reference
-        row = Row(row.file, row.number, {**row.cells, "reference": "\n".join(map(str, lines))})
-    return ArticleRow(row, key, text, row.text("reference", MAX_ARTICLE, required=False), _split(row, text))
+    article_key = row.name("id", required=False) or hashlib.sha1(text.encode()).hexdigest()
+    first, *more = references_of(row, MAX_ARTICLE, lists_are_several=False) or [""]
+    return ArticleRow(row, article_key, text, first, _split(row, text), tuple(more))
+
+
+def references_of(row: Row, limit: int, *, lists_are_several: bool) -> list[str]:
+    """From the column 'reference' and any such as `reference_2`.
+
+    `lists_are_several` settles what a list is when its column's name does not say.
+    """
+    heading = row.headings.get("reference", "reference")
+    cells = [unpacked(row.cells.get("reference"))]
+    if isinstance(cells[0], list):
+        name = key(bare(heading))
+        if name in _SEVERAL or (lists_are_several and name not in _SENTENCES):
+            row.notes.remark(f"Each list in '{heading}' is read as several references.")
+            cells = cells[0]
+    for column in filter(is_extra_reference, row.spare):
+        row.notes.roles[column] = "reference"
+        cells.append(row.whole_row.get(column))
+    rows = (row.with_cells(reference=cell) for cell in cells)
+    texts = (each.prose("reference", limit, required=False, joint="\n") for each in rows)
+    return [text for text in texts if text.strip()]
+
+
+@lru_cache(maxsize=1024)
+def is_extra_reference(column: str) -> bool:
+    return bool(_NUMBERED_REFERENCE.fullmatch(key(bare(column))))
 
 
 def _split(row: Row, text: str) -> str:
@@ -60,4 +103,5 @@ def _split(row: Row, text: str) -> str:
 
 
 def read_articles(path: Source) -> Iterator[ArticleRow]:
+    require_known(Mapped.of(path), COLUMNS)
     return map(parse_article, read_table(path, COLUMNS, ["article"]))

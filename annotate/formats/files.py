@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import uuid
 import zipfile
 import zlib
@@ -17,7 +18,12 @@ from annotate.errors import Refused
 MAX_BYTES = 2 * 2**30
 MAX_LINE = 5_000_000
 SAMPLE_BYTES = 2**20
+SEARCHED_BYTES = 200 * 2**20
 MAX_PROBLEMS = 20
+# Unicode, and what Windows and the Mac write in any language. If chardet may also answer with the encodings
+# of DOS, it does so for a third of English files from Excel.
+ENCODINGS = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
 class BadFile(Refused):
@@ -29,6 +35,10 @@ class BadFile(Refused):
         super().__init__(f"{name}, row {row}: {cause}" if row else f"{name}: {cause}")
 
 
+class BadColumns(BadFile):
+    """The fault lies in the header, or in what the user said of it, and not in any one row."""
+
+
 def check_rows(rows: Iterator[object], progress: Callable[[int, int], None] = lambda *_: None) -> int:
     """Read to the end and count. Refuses with the first `MAX_PROBLEMS` bad rows, so one pass mends them."""
     count, problems = 0, list[str]()
@@ -37,11 +47,15 @@ def check_rows(rows: Iterator[object], progress: Callable[[int, int], None] = la
             next(rows)
         except StopIteration:
             break
+        except BadColumns:
+            raise
         except BadFile as error:
-            problems.append(str(error) + " Later rows were not checked." * error.final)
+            problems.append(f"{error} Later rows were not checked." if error.final else str(error))
         progress(count := count + 1, 0)
+    if len(problems) == MAX_PROBLEMS:
+        problems.append("There may be more.")
     if problems:
-        raise Refused("\n".join(problems) + "\nThere may be more." * (len(problems) == MAX_PROBLEMS))
+        raise Refused("\n".join(problems))
     return count
 
 
@@ -49,26 +63,61 @@ def open_bytes(path: Path) -> IO[bytes]:
     return cast(IO[bytes], gzip.open(path)) if path.suffix.lower() == ".gz" else path.open("rb")
 
 
-@contextmanager
-def open_text(path: Path, newline: str = "") -> Iterator[IO[str]]:
+def detect_encoding(path: Path) -> str:
+    """Of the first part of the file that is not plain ASCII, since that part alone can tell."""
     with open_bytes(path) as raw:
-        encodings = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
-        found = chardet.detect(raw.read(SAMPLE_BYTES), max_bytes=SAMPLE_BYTES, include_encodings=encodings)
-        raw.seek(0)
-        yield io.TextIOWrapper(raw, found["encoding"] or "utf-8", newline=newline)
+        sample = raw.read(SAMPLE_BYTES)
+        while sample.isascii() and raw.tell() < SEARCHED_BYTES and (more := raw.read(SAMPLE_BYTES)):
+            sample = sample if more.isascii() else more
+    return encoding_of(sample, path.name)
 
 
-def read_lines(path: Path, newline: str = "") -> Iterator[str]:
+def encoding_of(data: bytes, name: str) -> str:
+    found = chardet.detect(data, max_bytes=SAMPLE_BYTES, encoding_era=ENCODINGS)
+    if not found["encoding"]:
+        raise BadFile(name, "it does not look like text. If it is, name its --encoding.")
+    return found["encoding"]
+
+
+def require_encoding(name: str) -> None:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError) as error:
+        raise Refused(f"There is no encoding '{name}'. Try one such as utf-8 or windows-1250.") from error
+
+
+@contextmanager
+def open_text(path: Path, newline: str = "", encoding: str = "") -> Iterator[IO[str]]:
+    """A byte that does not fit the encoding is kept as a mark, for `require_decoded` to find."""
+    encoding = encoding or detect_encoding(path)
+    with open_bytes(path) as raw:
+        yield io.TextIOWrapper(raw, encoding, errors="surrogateescape", newline=newline)
+
+
+def require_decoded(text: str, name: str, encoding: str, first_line: int = 1) -> None:
+    if not text.isascii() and (stray := _STRAY_BYTE.search(text)):
+        line = first_line + text.count("\n", 0, stray.start())
+        byte = ord(stray[0]) - 0xDC00
+        raise BadFile(
+            name,
+            f"line {line} has the byte {byte:#x}, which is not {encoding}. "
+            "Retype that character, or name the right --encoding.",
+        )
+
+
+def read_lines(path: Path, newline: str = "", encoding: str = "") -> Iterator[str]:
     """Lines with their endings untouched."""
-    with open_text(path, newline) as text:
-        size = 0
+    encoding = encoding or detect_encoding(path)
+    with open_text(path, newline, encoding) as text:
+        size = number = 0
         while line := text.readline(MAX_LINE):
-            size += len(line)
+            size, number = size + len(line), number + 1
             if len(line) == MAX_LINE or size > MAX_BYTES:
                 raise BadFile(
                     path.name, f"it passes the limit of {MAX_LINE:,} characters a line or 2 GB in all."
                 )
-            yield line
+            require_decoded(line, path.name, encoding, number)
+            yield line.removeprefix("\ufeff") if number == 1 else line
 
 
 @contextmanager
@@ -77,12 +126,11 @@ def readable(path: Path) -> Iterator[None]:
     try:
         yield
     except BadFile as error:
-        error.final = bool(error.row) and "no column named" not in str(error)
+        error.final = bool(error.row) and not isinstance(error, BadColumns)
         raise
     except UnicodeError as error:
-        raise BadFile(
-            path.name, "its text is in an encoding that we cannot read. Save it as UTF-8."
-        ) from error
+        cause = "its text does not fit its encoding. Name the right --encoding, or save it as UTF-8."
+        raise BadFile(path.name, cause) from error
     except (OSError, EOFError, ValueError, SyntaxError, zlib.error, zipfile.BadZipFile) as error:
         raise BadFile(
             path.name, f"it cannot be read: {getattr(error, 'strerror', None) or error}."

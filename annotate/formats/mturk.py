@@ -1,144 +1,76 @@
-"""Mechanical Turk's batch results, as outputs or as ratings. Rejected assignments are left out."""
+"""Mechanical Turk's batch results, as the summaries that workers wrote or as their ratings."""
 
-import json
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
-from statistics import median
-from typing import Any
 
+from annotate.formats import status
+from annotate.formats.files import BadColumns
+from annotate.formats.mturk_inputs import (
+    ASIDE,
+    COLUMNS,
+    article_inputs,
+    is_batch,
+    shown_summaries,
+    with_article,
+)
+from annotate.formats.names import has_word, is_answer, quoted
 from annotate.formats.outputs import OutputRow, parse_output
-from annotate.formats.ratings import RatingRow
-from annotate.formats.rows import Row
-from annotate.formats.tables import Source, first_rows, read_table
+from annotate.formats.rows import Row, is_blank
+from annotate.formats.studies import RatingRow, read_study
+from annotate.formats.summaries import is_prose
+from annotate.formats.tables import Mapped, Source, first_rows, read_table, require_known
+from annotate.formats.unread import without_unread
+
+__all__ = ["COLUMNS", "SYSTEM", "is_batch", "read_rated", "read_written", "shown_summaries"]
 
 SYSTEM = "Mechanical Turk"
-COLUMNS = {
-    "article": [f"Input.{name}" for name in ("article", "text", "document", "source", "body", "content")],
-    "summary": ["Answer.summary"],
-    "rater": ["WorkerId"],
-    "system": [],
-    "status": ["AssignmentStatus"],
-}
-_SHOWN = re.compile(r"(?:summary|output|candidate)[ _-]?([a-z]|\d+)?", re.I)
-_CHOICE = re.compile("prefer|best|better|choice|choose|winner")
-_ASIDE = re.compile("reference|highlights|gold|instruction|feedback|comment")
-_PERSONAL = re.compile(r"(?<![a-z])(age|gender|sex|race|zip|income|education|years?|time|seconds)(?![a-z])")
 
 
-def is_batch(row: Row) -> bool:
-    return any(name.strip().lower().startswith("answer.") for name in row.whole_row)
-
-
-def shown_summaries(row: Row) -> dict[str, str]:
-    """The inputs such as `summary_A`, by their last letter or number."""
-    return {
-        (found[1] or "").lower(): name for name in _side(row, "input") if (found := _SHOWN.fullmatch(name))
-    }
+def read_rated(source: Source) -> Iterator[list[RatingRow]]:
+    """A batch of ratings is one kind of wide table."""
+    return read_study(source)
 
 
 def read_written(source: Source) -> Iterator[OutputRow]:
     """An article's second writer is the system "Mechanical Turk 2", and so on."""
-    written: dict[str, list[int]] = defaultdict(list)
-    columns = _prose([_answers(row) for row in first_rows(source, COLUMNS, 30)], 5)
+    source = Mapped.of(source)
+    require_known(source, COLUMNS)
+    columns = COLUMNS | {"summary": [_written_column(source)], "rater": []}
+    inputs = article_inputs(source, columns)
+    written: dict[tuple[str, ...], list[int]] = defaultdict(list)
 
     def parse(row: Row) -> OutputRow:
-        if "summary" not in row.cells:
-            if len(columns) != 1:
-                raise row.error("no one answer is plainly the summary. Map 'summary' to its column.")
-            row = replace(row, cells={**row.cells, "summary": _answers(row).get(columns[0], "")})
         system = row.name("system", 150, required=False) or SYSTEM
-        output = parse_output(replace(row, cells={**row.cells, "system": system}))
-        if hash(output.text) not in (earlier := written[output.key]):
+        output = parse_output(with_article(row, inputs).with_cells(system=system))
+        earlier = written[output.key, output.system, output.control, output.value]
+        if hash(output.text) not in earlier:
             earlier.append(hash(output.text))
         turn = earlier.index(hash(output.text)) + 1
-        return replace(output, system=system + f" {turn}" * (turn > 1))
+        return output if turn == 1 else replace(output, system=f"{output.system} {turn}")
 
-    return map(parse, _assignments(source))
-
-
-def read_rated(source: Source) -> Iterator[list[RatingRow]]:
-    """`fluent_A` scores `summary_A`, whose system is `summary_A_model`. Other answers are dropped."""
-    return map(list, map(_ratings, _assignments(source)))
+    rows = status.counted_rows(source, read_table(source, columns, ["summary"]))
+    return map(parse, filter(_has_summary, without_unread(source, rows, ["system"])))
 
 
-def _ratings(row: Row) -> Iterator[RatingRow]:
-    inputs, shown = _side(row, "input"), shown_summaries(row)
-    if not shown:
-        raise row.error("it needs the rated text in a column such as 'Input.summary' or 'Input.summary_A'.")
-    rater = row.name("rater", required=False) or f"row {row.number}"
-    for mark, name in shown.items():
-        named = [inputs.get(f"{start}{end}") for start in (f"{name}_", "") for end in ("model", "system")]
-        known = [row.cells.get("system"), *named] if len(shown) == 1 else named[:2]
-        cells = {**row.cells, "system": next(filter(None, known), name), "summary": inputs[name]}
-        output = parse_output(replace(row, cells=cells))
-        ending = rf"(?:[ _-]|(?<!\d)){mark}" if mark.isdigit() else rf"[ _-]{mark}" * bool(mark)
-        for question, answer in _answers(row).items():
-            score = re.fullmatch(r"(-?\d{1,3}(?:[.,]\d{1,2})?)(?:\s*[-–:=(].*)?", answer)
-            if (
-                (criterion := re.fullmatch(f"(.+?){ending}", question))
-                and score
-                and not _PERSONAL.search(question)
-            ):
-                yield RatingRow(
-                    output, rater, "crowd", _label(criterion[1]), float(score[1].replace(",", "."))
-                )
-            elif len(shown) > 1 and answer.lower() in shown and _CHOICE.search(question):
-                yield RatingRow(output, rater, "crowd", _label(question), answer.lower() == mark, "binary")
+def _has_summary(row: Row) -> bool:
+    # Mechanical Turk writes {} for a box that was left empty.
+    if is_blank(row.cells.get("summary")) or row.cells["summary"] == "{}":
+        row.count("Assignments left out because they have no summary")
+        return False
+    return True
 
 
-def _prose(rows: list[dict[str, str]], words: int) -> list[str]:
-    """The columns that typically hold so many words."""
-    names = dict.fromkeys(name for row in rows for name in row if not _ASIDE.search(name))
-    return [name for name in names if median(len(row.get(name, "").split()) for row in rows) >= words]
-
-
-def _label(name: str) -> str:
-    return name.replace("_", " ").capitalize()[:100]
-
-
-def _assignments(source: Source) -> Iterator[Row]:
-    """Where no column is the article, it is made of the inputs that hold prose."""
-    top = [_side(row, "input") for row in first_rows(source, COLUMNS, 30)]
-    prose = [name for name in _prose(top, 8) if not _SHOWN.fullmatch(name)]
-    for row in read_table(source, COLUMNS, []):
-        if "article" not in row.cells:
-            if not prose:
-                raise row.error("no input is plainly the article. Map 'article' to its column.")
-            inputs = _side(row, "input")
-            row = replace(
-                row, cells={**row.cells, "article": "\n\n".join(inputs.get(name, "") for name in prose)}
-            )
-        if row.name("status", required=False).lower() != "rejected":
-            yield row
-
-
-def _side(row: Row, side: str) -> dict[str, str]:
-    named = ((name.strip().lower().partition("."), cell) for name, cell in row.whole_row.items())
-    return {name: "" if cell is None else str(cell) for (prefix, _, name), cell in named if prefix == side}
-
-
-def _answers(row: Row) -> dict[str, str]:
-    """One-hot columns and `taskAnswers` become the option that was chosen."""
-    cells, found = _side(row, "answer"), {}
-    if packed := cells.pop("taskanswers", ""):
-        try:
-            cells |= {name.lower(): value for form in json.loads(packed) for name, value in _flat(form)}
-        except (ValueError, AttributeError, TypeError, RecursionError) as error:
-            raise row.error("'Answer.taskAnswers' is not a JSON list of objects.") from error
-    for name, cell in cells.items():
-        question, dot, option = name.rpartition(".")
-        if not dot or cell.strip().lower() not in ("true", "false"):
-            found[name] = cell.strip()
-        elif cell.strip().lower() == "true":
-            found[question] = option
-    return found
-
-
-def _flat(form: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-    for name, value in form.items():
-        if isinstance(value, dict):
-            yield from ((f"{name}.{option}", str(chosen)) for option, chosen in value.items())
-        else:
-            yield name, str(value)
+def _written_column(source: Mapped) -> str:
+    sample = first_rows(source, COLUMNS)
+    if named := [row.headings["summary"] for row in sample if "summary" in row.headings]:
+        return named[0]
+    answers = list(dict.fromkeys(name for row in sample for name in row.spare if is_answer(name)))
+    prose = [name for name in answers if not has_word(name, ASIDE) and is_prose(sample, name, 5)]
+    if len(prose) != 1 and not source.chosen("summary"):
+        raise BadColumns(
+            source.name,
+            f"no one answer is plainly the summary. Found {quoted(prose or answers) or 'none'}. "
+            "Name it with --map summary=COLUMN. If the workers rated it, add --as mturk-ratings.",
+        )
+    return prose[0] if prose else ""

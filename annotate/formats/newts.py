@@ -9,7 +9,8 @@ from typing import IO
 from annotate.formats import articles
 from annotate.formats.articles import MAX_SUMMARY, ArticleRow, parse_article
 from annotate.formats.rows import Row
-from annotate.formats.tables import Source, read_table
+from annotate.formats.status import counted_rows
+from annotate.formats.tables import Mapped, Source, first_rows, read_table, require_known
 from ctrlsum.checks import Attempt, TopicBrief
 
 PAIRED = [name + which for name in ("tid", "words", "phrases", "sentences", "summary") for which in "12"]
@@ -59,14 +60,15 @@ class NewtsRow:
 
 
 def is_newts(path: Source) -> bool:
-    first = next(read_table(path, COLUMNS, ["article"]))
+    first = first_rows(path, COLUMNS, 1)[0]
     return any(name in first.cells for name in PAIRED)
 
 
 def read_newts(path: Source) -> Iterator[NewtsRow]:
     """Leaves out the rejected assignments of a Mechanical Turk batch."""
-    rows = read_table(path, COLUMNS, ["article", *PAIRED])
-    return map(_parse, (row for row in rows if str(row.cells.get("status")).lower() != "rejected"))
+    source = Mapped.of(path)
+    require_known(source, COLUMNS)
+    return map(_parse, counted_rows(source, read_table(source, COLUMNS, ["article", *PAIRED])))
 
 
 def _parse(row: Row) -> NewtsRow:
@@ -80,6 +82,7 @@ def _parse(row: Row) -> NewtsRow:
 def _summary(row: Row, which: str) -> str:
     """Imported summaries are accepted, so one that a full export marks as anything else is left out."""
     if row.name("verdict" + which, required=False).lower() in NOT_ACCEPTED:
+        row.count("Summaries left out because their verdict is not 'accept'")
         return ""
     return row.text("summary" + which, MAX_SUMMARY, required=False)
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
 from itertools import count
-from pathlib import Path
 from typing import Any, Self
 
 import httpx
@@ -16,7 +15,7 @@ from django.conf import settings
 from django.utils.crypto import salted_hmac
 
 from annotate.errors import Refused
-from annotate.formats.tables import read_table
+from annotate.formats.tables import Source, read_table
 
 ID = re.compile(r"[A-Za-z0-9]{1,64}")
 # Reading the certificates takes a tenth of a second, and each participant who enters needs a client.
@@ -70,7 +69,7 @@ class Study:
     codes: tuple[str, ...]
 
 
-def read_export(path: Path) -> Iterator[Submission]:
+def read_export(path: Source) -> Iterator[Submission]:
     for row in read_table(path, COLUMNS, ["submission", "person", "status"]):
         if not (status := _status(row.name("status"))):
             raise row.error(f"'status' is {row.name('status')!r}. Prolific's are: {', '.join(STATUSES)}.")

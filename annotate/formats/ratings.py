@@ -1,122 +1,167 @@
-"""Tables of ratings: a long table for `analyze`, and finished studies to import."""
+"""Tables of ratings for `analyze`: an item, a rater, a system and a score."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import cast
+from dataclasses import replace
 
-from annotate.designs.design import Scale
 from annotate.errors import Refused
-from annotate.formats import outputs
-from annotate.formats.files import BadFile
-from annotate.formats.outputs import OutputRow, parse_output
+from annotate.formats import outputs, status
+from annotate.formats.articles import MAX_ARTICLE
+from annotate.formats.entries import RATER_NAMES, SUMMEVAL_PANELS
+from annotate.formats.files import BadColumns, BadFile
+from annotate.formats.headers import Columns, no_such_column
+from annotate.formats.names import has_word, key, option, tidy, with_prefixes, word_set
 from annotate.formats.rows import Row
-from annotate.formats.tables import Source, read_table
+from annotate.formats.scores import MISSING_SCORES, ScoreReader, checked_score
+from annotate.formats.studies import COLUMNS as STUDY_COLUMNS
+from annotate.formats.studies import CRITERION_NAMES, SCALES, RatingRow, read_study
+from annotate.formats.tables import Mapped, Source, find_column, first_rows, read_table, require_known
+from annotate.formats.unread import CRITERION_WORDS, without_unread
+
+__all__ = ["SCALES", "STUDY_COLUMNS", "SUMMEVAL_PANELS", "RatingRow", "Score", "read_ratings", "read_study"]
 
 # Item, rater, system, score and position.
 Score = tuple[str, str, str, float, int | None]
 
-SCALES = ("ordinal", "binary", "rank", "choice")
 MAX_RATINGS = 2_000_000
-SUMMEVAL_PANELS = {"expert_annotations": "expert", "turker_annotations": "crowd"}
-STUDY_COLUMNS = outputs.COLUMNS | {
-    "rater": ["rater", "annotator", "worker"],
-    "criterion": ["criterion"],
-    "score": ["score", "rating"],
-    **{name: [name] for name in ("panel", "scale", "status")},
-    **{name: [name] for name in SUMMEVAL_PANELS},
+# A bare "id" comes after the text, because it often numbers the rows.
+_ITEM_NAMES = ["item", "item_id", "article_id", "doc_id", "document_id", "document", "article", "text", "id"]
+COLUMNS = {
+    "item": with_prefixes(_ITEM_NAMES),
+    "rater": RATER_NAMES,
+    "system": with_prefixes(outputs.COLUMNS["system"]),
+    "score": with_prefixes(STUDY_COLUMNS["score"]),
+    "position": [],
+    "criterion": with_prefixes(CRITERION_NAMES),
+    **status.COLUMNS,
 }
+_WHO_AND_WHAT = ("item", "rater", "system")
+# Two scores of one summary by one rater are no repeat if they differ in a column with such a name.
+_QUESTION_WORDS = CRITERION_WORDS | word_set(
+    "question measure attribute category facet property type task condition control variable name topic"
+)
 
 
-@dataclass(frozen=True)
-class RatingRow:
-    output: OutputRow
-    rater: str
-    panel: str
-    criterion: str
-    score: float
-    scale: Scale = "ordinal"
-    # SummEval does not say who its raters were, only where each stands in a list.
-    by_place: bool = False
-
-
-def read_ratings(path: Path, columns: Mapping[str, str], where: Sequence[str], scale: str) -> list[Score]:
-    """The rows that meet each COLUMN=VALUE of `where`."""
-    if any("=" not in condition for condition in where):
-        raise Refused("--where takes COLUMN=VALUE, such as --where criterion=Fluency.")
-    if len({name.casefold() for name in columns.values()}) < len(columns):
+def read_ratings(path: Source, columns: Mapping[str, str], where: Sequence[str], scale: str) -> list[Score]:
+    """`columns` and `where` add to what the source says. Missing scores are left out, and counted."""
+    source = Mapped.of(path)
+    source = replace(source, columns={**source.columns, **columns}, where=[*source.where, *where])
+    require_known(source, COLUMNS)
+    named = [key(name) for ours in (*_WHO_AND_WHAT, "score", "position") for name in source.chosen(ours)]
+    if len(set(named)) < len(named):
         raise Refused("The item, rater, system and score must be different columns.")
-    conditions = dict(condition.split("=", 1) for condition in where)
-    required = [*columns.values(), *conditions]
+    reader = ScoreReader(source.recode)
     ratings: list[Score] = []
-    criteria = set()
-    for row in read_table(path, {name: [name] for name in [*required, "criterion", "status"]}, required):
-        if any(row.name(name, required=False) != value for name, value in conditions.items()):
+    criteria: set[str] = set()
+    seen: dict[tuple[str, ...], dict[str, str]] = {}
+    has_yes_or_no = False
+    for row in _scored_rows(source):
+        column = row.headings.get("score", "score")
+        given = reader.read(row, column, row.cells.get("score"))
+        if (score := checked_score(row, column, given, scale)) is None:
+            row.count(MISSING_SCORES)
             continue
-        if "status" not in conditions and not _counts(row):
-            continue
-        score = _score(row, columns["score"], scale)
-        if "criterion" not in columns.values():
-            criteria.add(row.name("criterion", required=False))
-        if len(criteria) > 1:
-            raise row.error(
-                f"the table mixes criteria. Choose one, as in --where 'criterion={max(criteria)}'."
-            )
+        has_yes_or_no = has_yes_or_no or isinstance(given, bool)
+        _require_one_criterion(row, criteria)
         if len(ratings) == MAX_RATINGS:
             raise row.error(f"the limit is {MAX_RATINGS:,} ratings.")
-        item, rater, system = (row.name(columns[name], 5000) for name in ("item", "rater", "system"))
-        ratings.append(
-            (item, rater, system, score, row.whole(columns["position"]) if "position" in columns else None)
-        )
+        names = _item(row), row.label("rater", 5000), row.label("system", 5000)
+        _check_repeat(row, names, seen)
+        ratings.append((*names, score, row.whole("position") if "position" in row.cells else None))
     if not ratings:
-        raise BadFile(path.name, f"no row has {' and '.join(where)}.")
+        raise BadFile(source.name, " ".join(["no score is left.", *source.notes.cautions]))
+    _note_unshared(source, ratings)
+    _note_range(source, [rating[3] for rating in ratings], has_yes_or_no, scale)
     return ratings
 
 
-def read_study(path: Source) -> Iterator[list[RatingRow]]:
-    """Each row's ratings. A row for each score, or SummEval's layout, which has a row for each summary."""
-    return map(list, map(_ratings, read_table(path, STUDY_COLUMNS, ["system", "summary"])))
+def _scored_rows(source: Mapped) -> Iterator[Row]:
+    """A row for each score. With `--map system=`, the table is about one system."""
+    sample = first_rows(source, COLUMNS)
+    found = {ours for row in sample for ours in row.cells}
+    if "score" not in found and not source.chosen("score"):
+        advice = "Name it with --score COLUMN, and repeat that if each system or each rater has a column."
+        raise no_such_column(source.name, "score", list(sample[0].whole_row), None, advice)
+    if source.decides("system") and not source.chosen("system"):
+        source = replace(source, constants={"system": "all"})
+        found.add("system")
+    if len(source.chosen("score")) < 2:
+        return _rows(source, [*_WHO_AND_WHAT, "score"])
+    if "system" in found and "rater" in found:
+        raise BadColumns(
+            source.name, "it names its systems and raters, so give one column of scores at a time."
+        )
+    return _wide_rows(source, "rater" if "system" in found else "system")
 
 
-def _ratings(row: Row) -> Iterator[RatingRow]:
-    if not _counts(row):
+def _rows(source: Mapped, required: Sequence[str]) -> Iterator[Row]:
+    rows = status.counted_rows(source, read_table(source, _columns(source), required))
+    return without_unread(source, rows, ["system"] if "system" in required else [])
+
+
+def _wide_rows(source: Mapped, across: str) -> Iterator[Row]:
+    """Each column of scores is a system or a rater, as `across` says."""
+    columns: dict[str, str] = {}
+    for row in _rows(source, [ours for ours in _WHO_AND_WHAT if ours != across]):
+        for typed in source.chosen("score"):
+            column = columns[typed] = columns.get(typed) or find_column(typed, row.whole_row)
+            if column:
+                row.notes.roles[column] = f"scores of the {across} '{column}'"
+            cells = {**row.cells, across: column, "score": row.whole_row.get(column)}
+            yield replace(row, cells=cells, headings={**row.headings, "score": column})
+
+
+def _columns(source: Mapped) -> Columns:
+    """A column that `--where` holds to one value cannot mix criteria, so another may be the criterion."""
+    held = {key(name) for name in with_prefixes(condition.partition("=")[0] for condition in source.where)}
+    return COLUMNS | {"criterion": [name for name in COLUMNS["criterion"] if key(name) not in held]}
+
+
+def _item(row: Row) -> str:
+    """Ids may well differ in letter case alone, so such items are named but not merged."""
+    item = row.name("item", MAX_ARTICLE)
+    if (first := row.notes.first_spelling("item", item)) != item:
+        row.notes.remark(f"The items '{first[:60]}' and '{item[:60]}' are much alike, but count as two.")
+    return item
+
+
+def _require_one_criterion(row: Row, criteria: set[str]) -> None:
+    criteria.add(row.label("criterion", 5000, required=False))
+    if len(criteria) > 1:
+        raise _mixed(row, row.headings.get("criterion", "criterion"), max(criteria))
+
+
+def _mixed(row: Row, column: str, value: str) -> BadFile:
+    choose, pool = option("--where", f"{column}={value}"), option("--ignore", column)
+    return row.error(
+        f"the table mixes criteria in '{column}'. Choose one, as in {choose}, or pool them with {pool}."
+    )
+
+
+def _check_repeat(row: Row, names: tuple[str, ...], seen: dict[tuple[str, ...], dict[str, str]]) -> None:
+    asked = {name: tidy(row.whole_row.get(name)) for name in row.spare if has_word(name, _QUESTION_WORDS)}
+    if names not in seen:
+        seen[names] = asked
         return
-    output = parse_output(row)
-    if SUMMEVAL_PANELS.keys() & row.cells.keys():
-        yield from _summeval(output)
-    elif "rater" in row.cells and "score" in row.cells:
-        scale = row.name("scale", required=False).lower() or "ordinal"
-        if scale not in SCALES:
-            raise row.error(f"'scale' is {scale!r}. Choose from: {', '.join(SCALES)}.")
-        panel, score = row.name("panel", 50, required=False), _score(row, "score", scale)
-        criterion = row.name("criterion", 100, required=False) or "Score"
-        yield RatingRow(output, row.name("rater"), panel, criterion, score, cast(Scale, scale))
-    else:
-        raise row.error("it needs the columns 'rater' and 'score', or SummEval's 'expert_annotations'.")
+    for column, value in asked.items():
+        if key(seen[names].get(column)) != key(value):
+            raise _mixed(row, column, value[:60])
+    row.count("Repeated scores of one summary by one rater, which are averaged")
 
 
-def _counts(row: Row) -> bool:
-    """False for the rows that our own full download marks as left out."""
-    return row.cells.get("status") not in ("repeat", "degraded", "late", "excluded")
+def _note_unshared(source: Mapped, ratings: Sequence[Score]) -> None:
+    summaries = {(item, system) for item, _, system, _, _ in ratings}
+    items, systems = ({summary[place] for summary in summaries} for place in (0, 1))
+    if len(systems) > 1 and len(summaries) == len(items):
+        source.notes.remark(
+            f"No item has two systems. If '{source.notes.found['item']}' numbers summaries or tasks, "
+            "name the articles' column with --item."
+        )
 
 
-def _score(row: Row, column: str, scale: str) -> float:
-    score = row.decimal(column)
-    if scale in ("binary", "choice") and score not in (0, 1):
-        raise row.error(f"'{column}' must be 0 or 1 on a {scale} scale, not {score:g}.")
-    return score
-
-
-def _summeval(output: OutputRow) -> Iterator[RatingRow]:
-    row = output.row
-    for column, panel in SUMMEVAL_PANELS.items():
-        raters = row.cells.get(column) or []
-        if not isinstance(raters, list) or not all(isinstance(scores, dict) for scores in raters):
-            raise row.error(f"'{column}' must be a list with an object of scores for each rater.")
-        for place, scores in enumerate(raters, 1):
-            for name in scores:
-                cells = Row(row.file, row.number, {name: scores[name], column: name})
-                criterion = cells.name(column, 100).capitalize()
-                yield RatingRow(
-                    output, f"{panel} {place}", panel, criterion, cells.decimal(name), by_place=True
-                )
+def _note_range(source: Mapped, scores: Sequence[float], has_yes_or_no: bool, scale: str) -> None:
+    if has_yes_or_no and not set(scores) <= {0, 1}:
+        raise BadFile(source.name, "it mixes yes or no with other scores. Give each a number with --recode.")
+    if has_yes_or_no:
+        advice = " For shares of yes, add --scale binary." if scale == "ordinal" else ""
+        source.notes.remark(f"Yes is read as 1, and no as 0.{advice}")
+    source.notes.remark(f"Scores read: {len(scores):,}, from {min(scores):g} to {max(scores):g}.")

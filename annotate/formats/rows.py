@@ -1,15 +1,39 @@
 """One row of a user's table, and the rules by which its cells become text, names and numbers."""
 
+import ast
+import json
 import math
 import re
 import unicodedata
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 from annotate.formats.files import BadFile
+from annotate.formats.notes import FileNotes
 
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_LIST_AS_TEXT = re.compile(r"""\[\s*["'{]""")
+MAX_LIST_AS_TEXT = 1_000_000
+
+
+def is_blank(cell: Any) -> bool:
+    if isinstance(cell, float):
+        return math.isnan(cell)
+    return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def unpacked(cell: Any) -> Any:
+    """The list in a cell that holds one as text, as JSON or pandas writes it. Any other cell as it is."""
+    if not isinstance(cell, str) or not _LIST_AS_TEXT.match(cell) or len(cell) > MAX_LIST_AS_TEXT:
+        return cell
+    for parse in (json.loads, ast.literal_eval):
+        try:
+            found = parse(cell)
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+        return found if isinstance(found, list) else cell
+    return cell
 
 
 @dataclass(frozen=True)
@@ -21,9 +45,32 @@ class Row:
     cells: Mapping[str, Any]
     # Every cell, under the file's own column names.
     whole_row: Mapping[str, Any] = field(default_factory=dict)
+    # The file's name for each column of `cells`.
+    headings: Mapping[str, str] = field(default_factory=dict)
+    # The file's columns that are neither wanted nor ignored.
+    spare: Sequence[str] = ()
+    notes: FileNotes = field(default_factory=FileNotes, compare=False, repr=False)
 
     def error(self, cause: str) -> BadFile:
         return BadFile(self.file, cause, self.number)
+
+    def count(self, what: str) -> None:
+        self.notes.count(what, self.number)
+
+    def with_cells(self, **cells: Any) -> Self:
+        return replace(self, cells={**self.cells, **cells})
+
+    def prose(self, column: str, limit: int, *, required: bool = True, joint: str = " ") -> str:
+        """Text, which may come as a list of sentences."""
+        parts = unpacked(self.cells.get(column))
+        if not isinstance(parts, list) or not all(isinstance(part, str) for part in parts):
+            return self.text(column, limit, required=required)
+        self.notes.remark(f"Each list in '{self.headings.get(column, column)}' is read as one text.")
+        return self.with_cells(**{column: joint.join(parts)}).text(column, limit, required=required)
+
+    def label(self, column: str, limit: int = 200, *, required: bool = True) -> str:
+        """The name of a system, rater or criterion, as the file first spells it."""
+        return self.notes.merged(column, self.name(column, limit, required=required))
 
     def text(self, column: str, limit: int, *, required: bool = True) -> str:
         """The cell exactly as it stands."""

@@ -1,13 +1,14 @@
-"""Tables that are not one grid in one file: JSON, line-aligned pairs, stories and Hugging Face datasets."""
+"""Tables that are not one grid in one file: JSON, line-aligned files, stories and Hugging Face datasets."""
 
 import json
 import zipfile
 from collections.abc import Iterator
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from annotate.formats.files import MAX_BYTES, MAX_LINE, BadFile, open_text, read_lines
+from annotate.formats.aligned import aligned, aligned_in
+from annotate.formats.files import MAX_BYTES, MAX_LINE, BadFile, encoding_of, open_text, require_decoded
+from annotate.formats.mapped import Mapped, Source
 
 HUB = "hf:"
 MAX_JSON = 200_000_000
@@ -16,8 +17,10 @@ MAX_STORIES = 1_000_000
 Numbered = tuple[int, dict[str, Any]]
 
 
-def json_lines(path: Path) -> Iterator[Numbered]:
-    for number, line in enumerate(read_lines(path), 1):
+def json_lines(path: Source) -> Iterator[Numbered]:
+    source = Mapped.of(path)
+    path = source.path
+    for number, line in enumerate(source.lines(), 1):
         if not line.strip() or line.startswith("```"):
             continue
         try:
@@ -32,16 +35,19 @@ def json_lines(path: Path) -> Iterator[Numbered]:
         yield number, record
 
 
-def json_document(path: Path) -> Iterator[Numbered]:
+def json_document(path: Source) -> Iterator[Numbered]:
     """A list of objects, alone or under one key; a table by columns; or JSON Lines by another name."""
-    with open_text(path) as file:
-        text = file.read(MAX_JSON + 1)
+    source = Mapped.of(path)
+    path, encoding = source.path, source.encoding_of(source.path)
+    with open_text(path, encoding=encoding) as file:
+        text = file.read(MAX_JSON + 1).removeprefix("\ufeff")
+    require_decoded(text, path.name, encoding)
     try:
         data = json.loads(text.strip().removeprefix("```json").removesuffix("```"))
     except (ValueError, RecursionError) as error:
         cause = getattr(error, "msg", "too deep or too long")
         if cause == "Extra data":
-            return json_lines(path)
+            return json_lines(source)
         if len(text) > MAX_JSON:
             raise BadFile(path.name, "a JSON file takes up to 200 MB. Save it as JSON Lines.") from error
         raise BadFile(path.name, f"it is not JSON ({cause}).", getattr(error, "lineno", None)) from error
@@ -59,9 +65,10 @@ def _unwrapped(data: dict[str, Any], name: str) -> list[Any]:
         and all(isinstance(part, dict) and part.keys() == parts[0].keys() for part in parts)
         and "0" in parts[0]
     ):
-        return [
-            {column: cells[row] for column, cells in data.items()} for row in parts[0]
-        ]  # As pandas writes.
+        # As pandas writes a table.
+        return [{column: cells[row] for column, cells in data.items()} for row in parts[0]]
+    if isinstance(data.get("data"), dict) or "article" in data:  # One row, which may hold lists of its own.
+        return [data]
     lists = [
         key for key, part in data.items() if isinstance(part, list) and part and isinstance(part[0], dict)
     ]
@@ -70,43 +77,25 @@ def _unwrapped(data: dict[str, Any], name: str) -> list[Any]:
     return data[lists[0]] if lists else [data]
 
 
-def aligned(path: Path) -> Iterator[Numbered]:
-    """`NAME.source` with `NAME.target` beside it. A NAME such as "val" is the split."""
-    stem, packed = Path(path.name.removesuffix(".gz")).stem, ".gz" * (path.suffix == ".gz")
-    source, target = (path.with_name(f"{stem}.{side}{packed}") for side in ("source", "target"))
-    if not source.exists() or not target.exists():
-        raise BadFile(path.name, f"{source.name} and {target.name} are needed together.")
-    split = {"split": stem} if stem.lower() in ("train", "val", "valid", "validation", "dev", "test") else {}
-    lines = zip_longest(read_lines(source, "\n"), read_lines(target, "\n"))
-    for number, pair in enumerate(lines, 1):
-        article, reference = ((line or "").rstrip("\r\n") for line in pair)
-        if None in pair and (article + reference).strip():
-            raise BadFile(
-                path.name, f"{source.name} and {target.name} have different numbers of lines.", number
-            )
-        if (article + reference).strip():
-            yield number, {"article": article, "reference": reference} | split
+def story(path: Source) -> Iterator[Numbered]:
+    source = Mapped.of(path)
+    yield 1, _story(source.path.stem, "".join(source.lines()))
 
 
-def story(path: Path) -> Iterator[Numbered]:
-    yield 1, _story(path.stem, "".join(read_lines(path)))
-
-
-def folder(path: Path) -> Iterator[Numbered]:
-    """Its CNN/DailyMail `.story` files, and its line-aligned pairs."""
-    stories = sorted(file for file in path.rglob("*.story*") if not file.name.startswith("."))
+def folder(path: Source) -> Iterator[Numbered]:
+    """Its CNN/DailyMail `.story` files, and its line-aligned files."""
+    source = Mapped.of(path)
+    stories = sorted(file for file in source.path.rglob("*.story*") if not file.name.startswith("."))
     for number, file in enumerate(stories, 1):
-        yield number, _story(file.name.partition(".story")[0], "".join(read_lines(file)))
-    # By either name, so that a file without its partner is refused.
-    for file in {
-        Path(f.name.removesuffix(".gz")).stem: f
-        for f in sorted([*path.glob("*.source*"), *path.glob("*.target*")])
-    }.values():
-        yield from aligned(file)
+        yield number, _story(file.name.partition(".story")[0], "".join(source.lines(file)))
+    for file in aligned_in(source.path):
+        yield from aligned(source, file)
 
 
-def archive(path: Path) -> Iterator[Numbered]:
+def archive(path: Source) -> Iterator[Numbered]:
     """The `.story` files in a zip, which is never unpacked to disk."""
+    source = Mapped.of(path)
+    path = source.path
     with zipfile.ZipFile(path) as packed:
         stories = {m.filename: m.file_size for m in packed.infolist() if m.filename.endswith(".story")}
         if (
@@ -116,7 +105,10 @@ def archive(path: Path) -> Iterator[Numbered]:
         ):
             raise BadFile(path.name, "the limits are a million stories, 5 MB for one, and 2 GB unpacked.")
         for number, name in enumerate(sorted(n for n in stories if not Path(n).name.startswith(".")), 1):
-            yield number, _story(Path(name).stem, packed.read(name).decode("utf-8-sig"))
+            data = packed.read(name)
+            encoding = source.encoding or encoding_of(data, name)
+            source.note_encoding(encoding)
+            yield number, _story(Path(name).stem, data.decode(encoding))
 
 
 def _story(key: str, text: str) -> dict[str, str]:
@@ -125,9 +117,10 @@ def _story(key: str, text: str) -> dict[str, str]:
     return {"id": key, "article": article, "reference": "\n".join(highlights)} if article else {}
 
 
-def hub(path: Path) -> Iterator[Numbered]:
+def hub(path: Source) -> Iterator[Numbered]:
     """`hf:NAME` or `hf:NAME:CONFIG`, with all its splits. The library runs no code from a dataset."""
-    name, _, config = str(path).removeprefix(HUB).partition(":")
+    source = Mapped.of(path)
+    name, _, config = str(source.path).removeprefix(HUB).partition(":")
     try:
         import datasets
 

@@ -1,249 +1,257 @@
 """The one reader for tables, whatever their format, gzipped or not."""
 
-import csv
-import re
-import zipfile
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
-from annotate.formats import sources
-from annotate.formats.files import MAX_BYTES, MAX_LINE, BadFile, open_bytes, read_lines, readable
+from annotate.formats import aligned, labelstudio, sources
+from annotate.formats.crowd_forms import with_plain_answers
+from annotate.formats.delimited import delimited_records
+from annotate.formats.files import MAX_BYTES, BadColumns, BadFile, open_bytes, readable
+from annotate.formats.grids import Record
+from annotate.formats.headers import HEADER_ROWS, Columns, Header, no_such_column
+from annotate.formats.mapped import Mapped, Source
+from annotate.formats.names import bare, is_answer, key, tidy, with_prefixes
 from annotate.formats.rows import Row
+from annotate.formats.xlsx import sheet_rows, workbook, xlsx_records
 
-# Our name for each column wanted, with the names it goes by in files, best first.
-Columns = Mapping[str, Sequence[str]]
-# A row's number, the file's column names, the row's values, and where the wanted ones are.
-Record = tuple[int, Sequence[Any], Sequence[Any], Mapping[str, int]]
+__all__ = [
+    "HEADER_ROWS",
+    "Columns",
+    "Header",
+    "Mapped",
+    "Source",
+    "first_rows",
+    "read_table",
+    "sheet_rows",
+    "workbook",
+]
 
-Reader = Callable[[Path, "Header"], Iterator[Record]]
+Reader = Callable[[Mapped, Header], Iterator[Record]]
 
-HEADER_ROWS = 30
-
-csv.field_size_limit(MAX_LINE)
+# Rows of JSON may lack a key, so a column is looked for in this many rows before it is called missing.
+ROWS_SEARCHED = 1000
+# Enough rows to tell what a column holds.
+SAMPLE_ROWS = 50
 
 
 @dataclass(frozen=True)
-class Mapped:
-    """A table with the user's word on it: its names for some of our columns, or a value for every row."""
+class _Places:
+    """Where things are in the rows that have these names."""
 
-    path: Path
-    # An empty name leaves a column out.
-    columns: Mapping[str, str] = field(default_factory=dict)
-    constants: Mapping[str, str] = field(default_factory=dict)
-
-    @property
-    def name(self) -> str:
-        return self.path.name
-
-
-Source = Path | Mapped
+    names: Sequence[str]
+    wanted: dict[str, int]
+    headings: dict[str, str]
+    spare: list[str]
+    # Each condition of `--where`: its column, and the value that it asks for.
+    conditions: list[tuple[str, str]]
 
 
 def read_table(source: Source, columns: Columns, required: Collection[str]) -> Iterator[Row]:
-    """Stream the rows that are not blank. They are numbered as a spreadsheet or an editor shows them."""
-    source = source if isinstance(source, Mapped) else Mapped(source)
-    path, taken = source.path, set(map(_key, filter(None, source.columns.values())))
-    columns = {ours: [each for each in names if _key(each) not in taken] for ours, names in columns.items()}
-    chosen = {ours: [theirs] if theirs else [] for ours, theirs in source.columns.items() if ours in columns}
-    required = [name for name in [*required, *filter(chosen.get, chosen)] if name not in source.constants]
-    number = 0
+    """Stream the rows of data, numbered as a spreadsheet or an editor shows them.
+
+    `source.notes` learns how they were read. A column of ours for which the user names several of the
+    file's is absent from the rows, and those columns are among the spare ones.
+    """
+    source = Mapped.of(source)
+    notes, header = source.notes, _header(source, columns, required)
+    notes.start_pass()
+    places, kept = None, 0
+    with readable(source.path):
+        for number, names, values in islice(_checked(source, header), source.limit):
+            if not places or names != places.names:
+                places = _locate(source, header, names)
+            notes.rows += 1
+            named = {name: value for name, value in zip(names, values, strict=False) if name}
+            cells = {ours: values[place] for ours, place in places.wanted.items() if place < len(values)}
+            cells |= source.constants
+            row = Row(source.name, number, cells, named, places.headings, places.spare, notes)
+            if all(_meets(row, column, value) for column, value in places.conditions):
+                kept += 1
+                yield row
+            else:
+                row.count(f"Rows skipped by --where {' '.join(source.where)}")
+    if not notes.rows:
+        raise BadFile(source.name, "it has no rows of data.")
+    if not kept:
+        raise BadFile(source.name, f"no row has {' and '.join(source.where)}.")
+
+
+def first_rows(source: Source, columns: Columns, count: int = SAMPLE_ROWS) -> list[Row]:
+    """A look ahead. It stops before a bad row, which the real pass names in its turn."""
+    found: list[Row] = []
+    with closing(read_table(Mapped.of(source).for_a_look(), columns, ())) as rows:  # type: ignore[type-var]
+        try:
+            for row in islice(rows, count):
+                found.append(row)
+        except BadFile:
+            if not found:
+                raise
+    return found
+
+
+def sheet_names(path: Path) -> list[str]:
+    """Of a workbook. Any other file has none."""
+    if _suffix(path) != ".xlsx":
+        return []
     with readable(path):
-        for number, names, values, places in _reader(path)(
-            path, Header(path.name, columns | chosen, required)
-        ):
-            named = {str(name): value for name, value in zip(names, values, strict=False) if not _blank(name)}
-            cells = {column: values[place] for column, place in places.items()}
-            yield Row(path.name, number, {**cells, **source.constants}, named)
-    if not number:
-        raise BadFile(path.name, "it has no rows of data.")
+        return [tab.title for tab in workbook(path).worksheets]
 
 
-def first_rows(source: Source, columns: Columns, count: int) -> list[Row]:
-    with closing(read_table(source, columns, ())) as rows:  # type: ignore[type-var]
-        return list(islice(rows, count))
+def is_delimited(path: Path) -> bool:
+    return READERS.get(_suffix(path)) is delimited_records
 
 
-def _reader(path: Path) -> Reader:
+def require_known(source: Mapped, ours: Collection[str]) -> None:
+    """Refuses a `--map` or a constant for a column that this kind of table does not have."""
+    if unknown := {*source.columns, *source.constants} - set(ours):
+        cause = f"there is no column '{min(unknown)}' to fill. Choose from: {', '.join(ours)}."
+        raise BadColumns(source.name, cause)
+
+
+def _header(source: Mapped, columns: Columns, required: Collection[str]) -> Header:
+    taken = {key(name) for ours in source.columns for name in with_prefixes(source.chosen(ours))}
+    wanted, must = {}, list(required)
+    for ours, aliases in columns.items():
+        chosen = source.chosen(ours)
+        if len(chosen) == 1:
+            wanted[ours] = with_prefixes(chosen)
+            must.append(ours)
+        elif source.decides(ours):
+            wanted[ours] = []
+        else:
+            wanted[ours] = [alias for alias in aliases if key(alias) not in taken]
+    must = [ours for ours in must if ours not in source.constants]
+    return Header(source.name, wanted, must, {key(name) for name in with_prefixes(source.ignore)})
+
+
+def _checked(source: Mapped, header: Header) -> Iterator[Record]:
+    """The records, once the first of them have shown every column that is required or that the user names."""
+    named = [name for ours in source.columns if len(source.chosen(ours)) > 1 for name in source.chosen(ours)]
+    named += [*source.ignore, *(condition.partition("=")[0] for condition in source.where)]
+    records, top = _records(source, header), []
+    names: list[str] = []
+    for record in islice(records, ROWS_SEARCHED):
+        top.append(record)
+        known = set(names)
+        names += [name for name in record[1] if name not in known]
+        if not header.missing(names) and all(find_column(name, names) for name in named):
+            break
+    if top:
+        header_row = source.notes.layout.get("Header row")
+        number = int(header_row) if header_row else top[0][0]
+        source.notes.roles = dict.fromkeys(filter(None, names), "") | source.notes.roles
+        header.check(names, number, _other_advice(source))
+        for name in named:
+            if not find_column(name, names):
+                raise no_such_column(source.name, name, names, number, "")
+    yield from chain(top, records)
+
+
+def _other_advice(source: Mapped) -> str:
+    if "Sheet" in source.notes.layout:
+        return f", or use --header-row or --sheet. The sheet read is {source.notes.layout['Sheet']}"
+    return ", or the header's row with --header-row" if "Header row" in source.notes.layout else ""
+
+
+def find_column(typed: str, names: Collection[str]) -> str:
+    """The file's own name for a column that the user has typed, or nothing."""
+    exact = (name for name in names if key(name) == key(typed))
+    prefixed = (name for name in names if key(bare(name)) == key(typed))
+    return next(chain(exact, prefixed), "")
+
+
+def _locate(source: Mapped, header: Header, names: Sequence[str]) -> _Places:
+    notes, wanted = source.notes, header.match(names)
+    headings = {ours: names[place] for ours, place in wanted.items()}
+    notes.found = headings | notes.found
+    conditions = []
+    for condition in source.where:
+        typed, _, value = condition.partition("=")
+        conditions.append((find_column(typed, names), value))
+    roles = {column: f"only rows with '{value}' are read" for column, value in conditions}
+    roles |= {name: "ignored, as asked" for name in names if key(name) in header.ignored}
+    roles |= {name: ours for ours, name in headings.items()}
+    for name in filter(None, names):
+        notes.roles[name] = notes.roles.get(name) or roles.get(name, "")
+    return _Places(
+        names, wanted, headings, [name for name in names if name and name not in roles], conditions
+    )
+
+
+def _meets(row: Row, column: str, value: str) -> bool:
+    cell = Row(row.file, row.number, {column: row.whole_row.get(column)})
+    return cell.name(column, 10**6, required=False).casefold() == tidy(value).casefold()
+
+
+def _records(source: Mapped, header: Header) -> Iterator[Record]:
+    names: Sequence[str] = ()
+    is_batch = False
+    for record in _reader(source)(source, header):
+        if record[1] is not names:
+            names, is_batch = record[1], any(map(is_answer, record[1]))
+        yield with_plain_answers(source.name, record) if is_batch else record
+
+
+def _suffix(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def _reader(source: Mapped) -> Reader:
+    path, suffix = source.path, _suffix(source.path)
+    if source.sheet and suffix != ".xlsx":
+        raise BadColumns(path.name, "it is not a workbook, so it takes no --sheet.")
+    if source.separator and not is_delimited(path):
+        raise BadColumns(path.name, "only a CSV or TSV file takes a --separator.")
+    if source.header_row and suffix != ".xlsx" and not is_delimited(path):
+        raise BadColumns(path.name, "it has no header row, so it takes no --header-row.")
     if str(path).startswith(sources.HUB) or path.is_dir():
-        return _records(sources.folder if path.is_dir() else sources.hub)
-    if (suffix := Path(path.name.lower().removesuffix(".gz")).suffix) not in READERS:
+        return _named_cells(sources.folder if path.is_dir() else sources.hub)
+    if suffix not in READERS:
         raise BadFile(path.name, f"its name must end in one of {', '.join(READERS)}, with or without .gz.")
     return READERS[suffix]
 
 
-@dataclass(frozen=True)
-class Header:
-    """Recognises the wanted columns, whatever their letter case, spacing and order."""
-
-    file: str
-    columns: Columns
-    required: Collection[str]
-
-    def match(self, names: Sequence[Any]) -> dict[str, int]:
-        keys = [_key(name) for name in names]
-        places = {key: place for place, key in enumerate(keys) if key}
-        # The index that pandas writes has no name, and stands just before the named columns.
-        if first := next((place for place, key in enumerate(keys) if key), 0):
-            places[""] = first - 1
-        return {
-            column: places[_key(alias)]
-            for column, aliases in self.columns.items()
-            for alias in reversed(aliases)
-            if _key(alias) in places
-        }
-
-    def check(self, names: Sequence[Any], row: int | None) -> dict[str, int]:
-        found = self.match(names)
-        for column in self.required:
-            if column not in found:
-                wanted = " or ".join(f"'{alias}'" for alias in self.columns[column] or [column])
-                present = ", ".join(repr(str(name)[:40]) for name in names[:20] if name) or "nothing"
-                raise BadFile(self.file, f"there is no column named {wanted}. Found {present}.", row)
-        keys = [_key(name) for name in names]
-        for place in found.values():
-            if keys[place] and keys.count(keys[place]) > 1:
-                raise BadFile(self.file, f"two columns are named '{names[place]}'. Rename one.", row)
-        return found
-
-    def best(self, rows: Iterable[Sequence[Any]]) -> int:
-        """Which row is most like the header. A title may stand above it."""
-        scores = [self.score(row) for row in rows]
-        return scores.index(max(scores)) if scores else 0
-
-    def score(self, row: Sequence[Any]) -> tuple[int, int]:
-        """The wanted names in it and, to settle a tie, whether it looks like a list of names."""
-        filled = [str(cell) for cell in row if not _blank(cell)]
-        listlike = len(filled) > 1 and max(map(len, filled)) <= 60
-        return sum(not _blank(row[place]) for place in self.match(row).values()), bool(filled) + listlike
-
-
-def _key(name: Any) -> str:
-    return "" if name is None else re.sub(r"[\s_\-\ufeff]", "", str(name)).casefold()
-
-
-def _blank(cell: Any) -> bool:
-    return cell is None or (isinstance(cell, str) and not cell.strip())
-
-
-def _grid(rows: Iterator[tuple[int, Sequence[Any]]], header: Header) -> Iterator[Record]:
-    top = list(islice(rows, HEADER_ROWS))
-    if not top:
-        return
-    start = header.best(row for _, row in top)
-    number, names = top[start]
-    places = header.check(names, number)
-    for number, row in chain(top[start + 1 :], rows):
-        if all(map(_blank, row)) or row == names or row == ["```"]:
-            continue
-        if len(row) <= max(places.values(), default=0) or not all(map(_blank, row[len(names) :])):
-            cause = (
-                f"it has {len(row)} cells and the header {len(names)}. Quote text that holds the separator."
-            )
-            raise BadFile(header.file, cause, number)
-        yield number, names, row, places
-
-
-def _delimited(path: Path, header: Header) -> Iterator[Record]:
-    lines = read_lines(path)
-    top = list(islice(lines, HEADER_ROWS))
-    # The separator is whichever brings out the header.
-    marks = "\t,;|" if ".tsv" in path.name.lower() else ",;\t|"
-    splits = [
-        (mark, line, next(csv.reader([line], delimiter=mark, skipinitialspace=True), []))
-        for line in top
-        for mark in marks
-    ]
-    if not splits:
-        return
-    mark, line, _ = splits[header.best(split for _, _, split in splits)]
-    reader = csv.reader(chain(top, lines), delimiter=mark, skipinitialspace=f"{mark} " in line, strict=True)
-
-    def rows() -> Iterator[tuple[int, list[str]]]:
-        number = 0
-        try:
-            for number, row in enumerate(reader, 1):
-                yield number, row
-        except csv.Error as error:
-            cause = f"a quotation mark is unclosed, or not doubled inside its cell ({error})."
-            raise BadFile(header.file, cause, number + 1) from error
-
-    yield from _grid(rows(), header)
-
-
-def _records(read: Callable[[Path], Iterator[sources.Numbered]]) -> Reader:
+def _named_cells(read: Callable[[Mapped], Iterator[sources.Numbered]]) -> Reader:
     """For a source whose every row names its cells."""
 
-    def reader(path: Path, header: Header) -> Iterator[Record]:
-        names, places = None, {}
-        for number, record in filter(lambda each: each[1], read(path)):
-            if names != (names := list(record)):
-                places = header.check(names, number)
-            yield number, names, list(record.values()), places
+    def reader(source: Mapped, header: Header) -> Iterator[Record]:
+        keys: list[str] = []
+        names: list[str] = []
+        for number, record in read(source):
+            if not record:
+                source.notes.count("Blank rows skipped", number)
+                continue
+            for cells in labelstudio.task_rows(record) if labelstudio.is_task(record) else [record]:
+                if list(cells) != keys:
+                    keys, names = list(cells), [tidy(name) for name in cells]
+                yield number, names, list(cells.values())
 
     return reader
 
 
-def workbook(path: Path) -> Any:
-    """An xlsx file, opened for streaming its values."""
-    import openpyxl  # Here and for Parquet: a web process loads neither until someone uploads such a file.
+def _parquet(source: Mapped) -> Iterator[sources.Numbered]:
+    from pyarrow.parquet import ParquetFile  # A web process loads it only when someone uploads such a file.
 
-    file = open_bytes(path)
-    try:
-        if sum(member.file_size for member in zipfile.ZipFile(file).infolist()) > MAX_BYTES:
-            raise BadFile(path.name, "it unpacks to more than the limit of 2 GB.")
-        return openpyxl.load_workbook(file, read_only=True, data_only=True)
-    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, OSError) as error:
-        raise BadFile(path.name, "it is not an xlsx workbook, or it is damaged.") from error
-
-
-def sheet_rows(sheet: Any, width: int = 256) -> Iterator[tuple[int, list[Any]]]:
-    from openpyxl.utils.escape import unescape
-
-    sheet.reset_dimensions()
-    for number, row in enumerate(sheet.iter_rows(max_col=width, values_only=True), 1):
-        yield number, [unescape(cell) if isinstance(cell, str) else cell for cell in row]
-
-
-def _xlsx(path: Path, header: Header) -> Iterator[Record]:
-    def fit(sheet: Any) -> tuple[int, int]:
-        return max((header.score(row) for _, row in islice(sheet_rows(sheet), HEADER_ROWS)), default=(0, 0))
-
-    sheets = sorted(workbook(path).worksheets, key=fit, reverse=True)
-    if len(sheets) > 1 and fit(sheets[0]) == fit(sheets[1]) and fit(sheets[0])[0]:
-        cause = f"the sheets '{sheets[0].title}' and '{sheets[1].title}' both fit. Keep one in the file."
-        raise BadFile(header.file, cause)
-    yield from _grid(sheet_rows(sheets[0]), header)
-
-
-def _parquet(path: Path, header: Header) -> Iterator[Record]:
-    from pyarrow.parquet import ParquetFile
-
-    with open_bytes(path) as file:
+    with open_bytes(source.path) as file:
         table = ParquetFile(file)
         if sum(table.metadata.row_group(i).total_byte_size for i in range(table.num_row_groups)) > MAX_BYTES:
-            raise BadFile(path.name, "it unpacks to more than the limit of 2 GB.")
-        names = table.schema_arrow.names
-        places = header.check(names, None)
-        records = chain.from_iterable(batch.to_pylist() for batch in table.iter_batches(500))
-        for number, record in enumerate(records, 1):
-            yield number, names, [record[name] for name in names], places
+            raise BadFile(source.name, "it unpacks to more than the limit of 2 GB.")
+        yield from enumerate(chain.from_iterable(batch.to_pylist() for batch in table.iter_batches(500)), 1)
 
 
 READERS: dict[str, Reader] = {
-    ".csv": _delimited,
-    ".tsv": _delimited,
-    ".txt": _delimited,
-    ".jsonl": _records(sources.json_lines),
-    ".ndjson": _records(sources.json_lines),
-    ".json": _records(sources.json_document),
-    ".xlsx": _xlsx,
-    ".parquet": _parquet,
-    ".source": _records(sources.aligned),
-    ".target": _records(sources.aligned),
-    ".story": _records(sources.story),
-    ".zip": _records(sources.archive),
+    ".csv": delimited_records,
+    ".tsv": delimited_records,
+    ".txt": delimited_records,
+    ".jsonl": _named_cells(sources.json_lines),
+    ".ndjson": _named_cells(sources.json_lines),
+    ".json": _named_cells(sources.json_document),
+    ".xlsx": xlsx_records,
+    ".parquet": _named_cells(_parquet),
+    **dict.fromkeys(aligned.ENDINGS, _named_cells(aligned.aligned)),
+    ".story": _named_cells(sources.story),
+    ".zip": _named_cells(sources.archive),
 }

@@ -13,8 +13,8 @@ from annotate.designs.sheet import question_name
 from annotate.errors import Refused
 from annotate.formats.files import BadFile, readable
 from annotate.formats.rows import UNSTORABLE
-from annotate.formats.tables import sheet_rows, workbook
 from annotate.formats.workbook_writer import FIXED, heading, write_workbook
+from annotate.formats.xlsx import sheet_rows, workbook
 from annotate.formats.xlsx_text import MAX_CELL
 
 # The imported names were defined here in release 0.1.

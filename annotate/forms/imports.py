@@ -1,12 +1,19 @@
 from collections.abc import Sequence
+from pathlib import Path
 from typing import IO, Any
 
 from django import forms
 from django.db.models import QuerySet
 
-from annotate.actions.importer import KINDS, Preview, require_unused_name
+from annotate.actions.importer import require_unused_name
 from annotate.errors import Refused
-from annotate.forms.base import TABLE_TYPES, Form
+from annotate.formats.aligned import ENDINGS
+from annotate.formats.kinds import KINDS
+from annotate.formats.mapped import SEPARATORS
+from annotate.formats.previews import Preview
+from annotate.formats.sources import HUB
+from annotate.formats.tables import is_delimited, sheet_names
+from annotate.forms.base import TABLE_TYPES, Form, lines, text_area
 from annotate.models import Project
 
 
@@ -26,7 +33,7 @@ class UploadForm(Form):
     file = FilesField(
         label="Articles or a NEWTS file",
         required=False,
-        widget=FilesInput({"accept": TABLE_TYPES + ",.source,.target,.story,.zip"}),
+        widget=FilesInput({"accept": ",".join([TABLE_TYPES, *ENDINGS, ".story", ".zip"])}),
         help_text="CSV, TSV, JSON, xlsx or Parquet; .source with .target; .story files or their zip.",
     )
     dataset = forms.CharField(
@@ -77,8 +84,9 @@ class OutputsForm(UploadForm):
     default = "outputs"
     file = FilesField(
         label="A table of outputs",
-        widget=FilesInput({"accept": TABLE_TYPES}),
-        help_text="Columns: id (the article’s), system and summary. Or a Mechanical Turk batch.",
+        widget=FilesInput({"accept": ",".join([TABLE_TYPES, *ENDINGS])}),
+        help_text="Columns: id (the article’s), system and summary, or a column for each system. "
+        "Or a .hypo file with its .source, or a Mechanical Turk batch.",
     )
 
 
@@ -87,25 +95,60 @@ class RatingsForm(UploadForm):
     file = FilesField(
         label="Ratings",
         widget=FilesInput({"accept": TABLE_TYPES}),
-        help_text="Columns: id, system, summary, rater, score. Or SummEval, or a Mechanical Turk batch.",
+        help_text="Columns: id, system, summary, rater, score, or a column for each criterion. "
+        "Or an export of Mechanical Turk, Label Studio or Qualtrics, or SummEval.",
     )
 
 
+class LayoutForm(Form):
+    """Where the table is in its file. It is sent in the address, as the choice of columns depends on it."""
+
+    sheet = forms.ChoiceField(required=False)
+    header_row = forms.IntegerField(
+        required=False, min_value=1, max_value=10_000, widget=forms.NumberInput({"placeholder": "Find it"})
+    )
+    encoding = forms.CharField(
+        required=False,
+        max_length=40,
+        widget=forms.TextInput({"placeholder": "Detect it", "list": "encodings"}),
+    )
+    separator = forms.ChoiceField(
+        required=False, choices=[("", "Find it"), *((name, name.capitalize()) for name in SEPARATORS)]
+    )
+
+    def __init__(self, *args: Any, path: Path, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if sheets := sheet_names(path):
+            choices = [("", "Find it"), *((name, name) for name in sheets)]
+            self.fields["sheet"] = forms.ChoiceField(required=False, choices=choices)
+            offered = ["sheet", "header_row"]
+        elif is_delimited(path):
+            offered = ["header_row", "encoding", "separator"]
+        else:
+            offered = [] if path.suffix == ".parquet" or str(path).startswith(HUB) else ["encoding"]
+        self.fields = {name: self.fields[name] for name in offered}
+
+    def overrides(self) -> dict[str, Any]:
+        return {name: value for name, value in self.cleaned_data.items() if value} if self.is_valid() else {}
+
+
 class MappingForm(Form):
-    """A choice of the file's columns for each of ours."""
+    """A choice of the file's columns for each of ours. `preview` is how the file reads untouched."""
 
     def __init__(self, *args: Any, preview: Preview, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.preview, choices = preview, [("", "None"), *((name, name[:60]) for name in preview.names)]
-        hidden = ("index", "status", "expert_annotations", "turker_annotations")
-        self.columns = [name for name in KINDS[preview.kind].columns if name not in hidden]
+        self.preview = preview
+        names = [(name, name[:60]) for name in preview.names]
+        self.columns = [name for name in KINDS[preview.kind].columns if name not in ("index", "score")]
         for name in self.columns:
+            # With no one column for it, the reader may still find it, as in several columns side by side.
+            nothing = "None" if name in preview.found else "Automatic"
             self.fields[name] = forms.ChoiceField(
-                label=name, choices=choices, required=False, initial=preview.found.get(name)
+                label=name, choices=[("", nothing), *names], required=False, initial=preview.found.get(name)
             )
         if "split" in self.columns:
             splits = [
-                ("", "By the column, or else a tenth each for test and validation"),
+                ("", "By the column, or else 80, 10 and 10%"),
                 *((s, f"All {s}") for s in ("train", "validation", "test")),
             ]
             self.fields["all_split"] = forms.ChoiceField(label="Splits", choices=splits, required=False)
@@ -113,11 +156,67 @@ class MappingForm(Form):
             self.fields["all_system"] = forms.CharField(
                 label="Or one system’s name", max_length=150, required=False
             )
+        self.tiles = list(self.fields)
+        self.ticked = [name for name, is_read in preview.notes.criteria.items() if is_read]
+        if preview.kind.endswith("ratings"):
+            offered = [(name, name[:60]) for name in preview.notes.criteria] or names
+            self.fields["scores"] = _ticks("Columns of scores", offered, self.ticked)
+        self.more = tuple(self._add_rare_fields(names))
 
-    def mapping(self) -> tuple[dict[str, str], dict[str, str]]:
+    def _add_rare_fields(self, names: list[tuple[str, str]]) -> list[str]:
+        rare: dict[str, forms.Field] = {}
+        if self.preview.kind in ("outputs", "ratings", "mturk-ratings"):
+            rare["summaries"] = _ticks("Summaries side by side, if each system has a column", names, [])
+            rare["systems"] = _ticks("The columns that name their systems, in the same order", names, [])
+        rare["ignore"] = _ticks("Columns to ignore", names, [])
+        rare["where"] = text_area(
+            "Keep only these rows", 2, 2000, required=False, help_text="One condition a line, as status=done."
+        )
+        if self.preview.kind.endswith("ratings"):
+            help_text = "One a line, as Good=4, or as Unsure= for a missing score. Tick their column too."
+            rare["recode"] = text_area("Words for scores", 3, 5000, required=False, help_text=help_text)
+        self.fields.update(rare)
+        return list(rare)
+
+    def column_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.tiles]
+
+    def rare_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.more]
+
+    def uses_rare_fields(self) -> bool:
+        return any(self[name].value() for name in self.more)
+
+    def clean_scores(self) -> list[str]:
+        if self.ticked and not self.cleaned_data["scores"]:
+            raise forms.ValidationError("Tick at least one column of scores.")
+        return self.cleaned_data["scores"]
+
+    def mapping(self) -> tuple[dict[str, Any], dict[str, str]]:
         """The columns that were changed, and the values for every row."""
         data = self.cleaned_data
         columns = {
             name: data[name] for name in self.columns if data[name] != self.preview.found.get(name, "")
         }
+        # Numbers for words may turn a column into scores, which must not happen while it is unticked.
+        if data.get("scores") and (data["recode"] or set(data["scores"]) != set(self.ticked)):
+            columns["score"] = data["scores"]
+        for ours, field in (("summary", "summaries"), ("system", "systems")):
+            if data.get(field):
+                columns[ours] = data[field]
         return columns, {name[4:]: value for name, value in data.items() if name.startswith("all_") and value}
+
+    def overrides(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        return {
+            "ignore": data["ignore"],
+            "where": lines(data["where"]),
+            "recode": lines(data.get("recode", "")),
+        }
+
+
+def _ticks(label: str, choices: list[tuple[str, str]], ticked: list[str]) -> forms.MultipleChoiceField:
+    widget = forms.CheckboxSelectMultiple({"class": "ticks"})
+    return forms.MultipleChoiceField(
+        label=label, choices=choices, initial=ticked, required=False, widget=widget
+    )

@@ -37,7 +37,9 @@ def plan_asks(run: Run, experiment: Experiment) -> Iterator[Ask]:
     for done, pk in enumerate(experiment.articles):
         run.progress(done, len(experiment.articles))
         article = Article.objects.defer("features").get(pk=pk)
-        references = [article.reference] if article.reference and pk not in without_reference else []
+        references = []
+        if article.reference and pk not in without_reference:
+            references = [article.reference, *article.more_references]
         for task in experiment.tasks:
             wanted = [("", "", references)]
             if task == "entity":

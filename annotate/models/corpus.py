@@ -42,6 +42,8 @@ class Article(models.Model):
     # Of the text's words. Articles that share it share a split.
     digest = models.CharField(max_length=40)
     reference = models.TextField(blank=True)
+    # Where an article has several references, those after the first.
+    more_references = models.JSONField(default=list, db_default=[])
     # "train", "validation" or "test". It never changes, so no model is tested on what it was trained on.
     split = models.CharField(max_length=10, default="train")
     # Whether its file named a split, which a NEWTS export then gives back.

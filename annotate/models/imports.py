@@ -23,6 +23,8 @@ class Import(models.Model):
     # From our name for a column to the file's, and to a value for every row.
     columns = models.JSONField(default=dict)
     constants = models.JSONField(default=dict)
+    # The rest of what the user said of the file, such as its sheet: the `OVERRIDES` of `formats.mapped`.
+    overrides = models.JSONField(default=dict, db_default={})
     job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
     corpus = models.ForeignKey(Corpus, models.CASCADE, null=True, related_name="+")
     report = models.TextField(blank=True)

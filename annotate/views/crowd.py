@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from annotate.actions import batches, crowd, pay
 from annotate.errors import Refused
+from annotate.formats.mapped import Mapped
 from annotate.formats.prolific import read_export
 from annotate.forms.crowd import ExportForm, RecruitForm, RejectForm
 from annotate.models import Enrolment, PaymentBatch, Pool, Recruitment
@@ -55,8 +56,10 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
     reject = RejectForm(request.POST if "reject" in request.POST else None)
     if upload.is_valid():
         with upload.refusals(), upload.saved() as path:
-            count = crowd.reconcile(recruitment, read_export(path), live=False)
+            source = Mapped(path)
+            count = crowd.reconcile(recruitment, read_export(source), live=False)
             messages.success(request, f"Submissions read: {count:,}.")
+            messages.info(request, source.notes.in_brief(source.name))
             return redirect(recruitment)
     elif reject.is_valid():
         with reject.refusals():

@@ -8,12 +8,15 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from annotate.actions import importer
 from annotate.errors import Refused
-from annotate.forms.imports import MappingForm, NewCorpusForm, UploadForm
+from annotate.formats.mapped import Mapped
+from annotate.forms.imports import LayoutForm, MappingForm, NewCorpusForm, UploadForm
 from annotate.models import Import, Project
 from annotate.views.access import require_hub_names, researcher
 from annotate.views.base import one_of
 
 PAGES = {"articles": "corpus", "newts": "corpus", "outputs": "systems", "mturk-summaries": "systems"}
+# The preview reads no further, so that the page is quick. The import itself checks every row.
+PREVIEW_ROWS = 1000
 
 
 def receive(request: HttpRequest, form: UploadForm, project: Project, corpus_name: str) -> HttpResponse:
@@ -38,16 +41,30 @@ def upload(request: HttpRequest, pk: int) -> HttpResponse:
         return redirect(PAGES.get(record.kind or "articles", "studies"), record.corpus_id)
     context: dict[str, object] = {"record": record, "kinds": importer.KINDS}
     if not (record.job and record.job.active):
-        kinds = ["", *importer.KINDS]
-        kind, default = (one_of(request.GET.get(name, ""), kinds) for name in ("kind", "for"))
         try:
-            record.columns, record.constants = {}, {}
-            found = importer.preview(importer.source_of(record), kind, default or "articles")
-            form = MappingForm.of(request, preview=found)
-            context |= {"preview": found, "form": form}
-            if form.is_valid():
-                importer.start(record, found.kind, *form.mapping())
+            if _preview_or_start(request, record, context):
                 return redirect(request.get_full_path())
         except Refused as error:
             context["problem"] = error
     return render(request, "imports/import.html", context)
+
+
+def _preview_or_start(request: HttpRequest, record: Import, context: dict[str, object]) -> bool:
+    """Whether the import was started. If not, `context` has as much of the preview as could be made."""
+    kind, default = (one_of(request.GET.get(name, ""), ["", *importer.KINDS]) for name in ("kind", "for"))
+    path = importer.source_of(record).path
+    context["layout"] = layout = LayoutForm(request.GET, path=path)
+    source = Mapped(path, limit=PREVIEW_ROWS, **layout.overrides())
+    found = importer.preview(source, kind, default or "articles")
+    form = MappingForm.of(request, preview=found)
+    context |= {"preview": found, "form": form, "problem": found.problem, "limit": PREVIEW_ROWS}
+    if not form.is_valid():
+        return False
+    columns, constants = form.mapping()
+    overrides = layout.overrides() | form.overrides()
+    found = importer.preview(Mapped(path, columns, constants, limit=PREVIEW_ROWS, **overrides), found.kind)
+    context |= {"preview": found, "problem": found.problem}
+    if "again" in request.POST or not layout.is_valid():
+        return False
+    importer.start(record, found.kind, columns, constants, overrides=overrides)
+    return True

@@ -1,10 +1,12 @@
 from contextlib import nullcontext
 
+from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from annotate.actions.experiments import start_experiment
+from annotate.formats.mapped import Mapped
 from annotate.forms.imports import OutputsForm
 from annotate.forms.modelling import ExperimentForm
 from annotate.models import Corpus, System
@@ -25,7 +27,11 @@ def systems(request: HttpRequest, pk: int) -> HttpResponse:
             generate.saved() if generate.cleaned_data["file"] else nullcontext() as path,
         ):
             require_hub_systems(member(request), generate.cleaned_data["systems"])
-            return redirect(start_experiment(corpus, generate.plan(), path))
+            source = Mapped(path) if path else None
+            experiment = start_experiment(corpus, generate.plan(), source)
+            if source:
+                messages.info(request, source.notes.in_brief(source.name))
+            return redirect(experiment)
     if upload.is_valid():
         with upload.refusals():
             return receive(request, upload, corpus.project, corpus.name)

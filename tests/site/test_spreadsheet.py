@@ -1,4 +1,5 @@
 import io
+import subprocess
 import zipfile
 
 import openpyxl
@@ -10,6 +11,7 @@ from annotate.designs import PRESETS
 from annotate.models import Answer, Candidate
 from annotate.queries.ratings import raw_rows
 from tests import build
+from tests.lab import PATIENCE, program
 
 
 def download(client, rater):
@@ -51,6 +53,30 @@ def test_every_design_is_rated_in_a_spreadsheet_in_balanced_order(tmp_path, clie
         best = {"ordinal": 5}.get(scale, 1)
         assert all((row["score"] == best) == (row["position"] == 1) for row in rows)
         assert sum(row["system"] == "alpha" and row["position"] == 1 for row in rows) == len(rows) / 4
+
+
+@pytest.mark.drill
+@pytest.mark.parametrize("design", PRESETS)
+def test_a_workbook_uploads_after_a_real_save_by_libreoffice(tmp_path, client, design):
+    office = [program("soffice", "libreoffice"), f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"]
+    study = build.study(tmp_path, design, items=2)
+    (rater,) = build.invite(study)
+    fill(download(client, rater), study.design.scale).save(tmp_path / "mine.xlsx")
+    # By way of its own format, so that nothing of the file that we wrote is passed through.
+    for source, ending in ((tmp_path / "mine.xlsx", "ods"), (tmp_path / "saved/mine.ods", "xlsx")):
+        command = [*office, "--headless", "--convert-to", ending, "--outdir", tmp_path / "saved", source]
+        subprocess.run(command, check=True, capture_output=True, timeout=PATIENCE)
+    saved = tmp_path / "saved/mine.xlsx"
+    assert b"LibreOffice" in zipfile.ZipFile(saved).read("docProps/app.xml")
+    data = {"form": "SpreadsheetForm", "file": SimpleUploadedFile("mine.xlsx", saved.read_bytes())}
+    page = client.post(reverse("spreadsheet", args=[rater.key]), data).text
+    assert f"Screens stored: {2 * len(study.design.pages)}." in page
+    best = 5 if study.design.scale == "ordinal" else 1
+    rows = list(raw_rows(study))
+    if study.design.scale == "sentence":
+        assert [row["score"] for row in rows] == [1, 1]
+    else:
+        assert rows and all((row["score"] == best) == (row["position"] == 1) for row in rows)
 
 
 def test_errors_are_named_by_cell_and_nothing_is_stored(tmp_path, client):

@@ -124,3 +124,15 @@ def test_summarize_keeps_each_row_and_score_marks_an_oracle(lab, tmp_path):
     rows[2][2] = "size"
     done = lab.run("summarize", write_csv(tmp_path / "in.csv", rows), "--out", "bad.jsonl", check=False)
     assert "in.csv, row 3: 'control' is 'size'. Choose from" in done.stderr
+
+
+def test_how_a_file_was_read_goes_to_stderr_even_in_an_ascii_locale(lab, tmp_path):
+    lab.env |= {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    rows = [["Story", "system", "summary", "rater", "score"]]
+    rows += [[f"Story {n}.", s, f"By {s}.", r, n] for n in (1, 2, "NA") for s in ("Zoë", "b") for r in "xy"]
+    path = write_csv(tmp_path / "r.csv", rows)
+    done = lab.run("import-study", path, "--corpus", "news", "--map", "article=Story")
+    assert "has 8 ratings" in done.stdout and "Column 'Story': article" in done.stderr
+    done = lab.run("analyze", path, "--map", "item=Story", "--json")
+    assert json.loads(done.stdout)["systems"]["Zoë"]["mean"] == 1.5
+    assert "Missing scores left out: 4 (rows 10, 11, 12, 13)" in done.stderr

@@ -6,11 +6,11 @@ from typing import Any
 
 from annotate.formats.files import replacing
 from annotate.formats.newts import read_newts
-from annotate.management import base
+from annotate.management import base, tables
 from ctrlsum.checks import POLICIES
 
 
-class Command(base.Command):
+class Command(tables.Command):
     help = "Run the quality checks on a NEWTS-layout file."
     uses_database = False
 
@@ -20,7 +20,9 @@ class Command(base.Command):
         parser.add_argument("--policy", choices=list(POLICIES), default="default")
 
     def handle(self, *, file: Path, out: Path, policy: str, **options: Any) -> None:
-        rows = list(read_newts(file))
+        source = self.table(file, options)
+        rows = list(read_newts(source))
+        self.say_how_read(source)
         # Imported late, so that a bad file is named before torch has taken its seconds to load.
         from ctrlsum.neural.audit import audit
 

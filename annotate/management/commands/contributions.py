@@ -6,11 +6,11 @@ from typing import Any
 from annotate.errors import Refused
 from annotate.formats.articles import read_articles
 from annotate.formats.files import replacing
-from annotate.management import base
+from annotate.management import base, tables
 from ctrlsum.control.contributions import extract_contributions
 
 
-class Command(base.Command):
+class Command(tables.Command):
     help = "Make a test set from papers whose introductions list their contributions."
     uses_database = False
 
@@ -19,9 +19,10 @@ class Command(base.Command):
         parser.add_argument("--out", type=Path, required=True, metavar="FILE.jsonl")
 
     def handle(self, *, file: Path, out: Path, **options: Any) -> None:
+        source = self.table(file, options)
         papers = kept = 0
         with replacing(out) as lines, base.progress_bar("Reading") as progress:
-            for paper in read_articles(file):
+            for paper in read_articles(source):
                 progress(papers := papers + 1, 0)
                 if found := extract_contributions(paper.text):
                     row = {"id": paper.key, "article": found.source, "reference": found.reference}
@@ -29,4 +30,5 @@ class Command(base.Command):
                     kept += 1
             if not kept:
                 raise Refused(f"{file.name}: no introduction announces a list of contributions.")
+        self.say_how_read(source)
         self.stdout.write(f"Wrote {out}. Papers with a list of contributions: {kept:,} of {papers:,}.")

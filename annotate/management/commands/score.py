@@ -5,13 +5,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from annotate.formats.articles import MAX_SUMMARY
-from annotate.formats.requests import read_requests
-from annotate.management import base
+from annotate.formats.outputs import read_scored
+from annotate.management import base, tables
 from ctrlsum.control.request import buckets_in
 
 
-class Command(base.Command):
+class Command(tables.Command):
     help = "Metrics for a file of outputs, against its references where it has them."
     uses_database = False
 
@@ -19,6 +18,7 @@ class Command(base.Command):
         parser.add_argument("file", type=Path)
         parser.add_argument("--json", action="store_true", help="print one JSON object, not Markdown")
         parser.add_argument("--bertscore", action="store_true", help="add BERTScore, which is slow on a CPU")
+        parser.add_argument("--system", metavar="NAME", help="for every row")
         parser.add_argument("--seed", type=int, default=0, help="of the bootstrap intervals")
 
     def handle(self, *, file: Path, seed: int, **options: Any) -> None:
@@ -28,14 +28,14 @@ class Command(base.Command):
         from ctrlsum.stats.wording import interval, number
 
         groups = defaultdict(list)
-        for each in read_requests(file, "summary"):
-            summary = each.row.text("summary", 5 * MAX_SUMMARY, required=False)
-            system, signature = (
-                each.row.name(name, 2000, required=False) for name in ("system", "signature")
-            )
+        source = self.table(file, options, system=options["system"])
+        for each, summary in read_scored(source):
+            system = each.row.label("system", 2000, required=False)
+            signature = each.row.name("signature", 2000, required=False)
             key = system, each.request.control, each.oracle
             groups[key].append(Case(each.request, summary, each.references, buckets_in(signature)))
-        results, tables, score = [], [], Scorer(abs(seed), bertscore=options["bertscore"])
+        self.say_how_read(source)
+        results, printed, score = [], [], Scorer(abs(seed), bertscore=options["bertscore"])
         with base.progress_bar("Scoring") as progress:
             for done, ((system, control, oracle), cases) in enumerate(sorted(groups.items())):
                 progress(done, len(groups))
@@ -55,11 +55,11 @@ class Command(base.Command):
                     (LABELS[name], number(f.value), interval(f.low, f.high), str(f.n))
                     for name, f in figures.items()
                 )
-                caption = f"{system or 'Outputs'}, control: {control}{' (an oracle)' * oracle}."
+                caption = f"{system or 'Outputs'}, control: {control}{' (an oracle)' if oracle else ''}."
                 if empty:
                     caption += f" Empty outputs: {empty} of {len(cases)}. They count in every figure."
-                tables.append(Table(caption, ("Metric", "Value", "95% interval", "n"), rows).markdown())
+                printed.append(Table(caption, ("Metric", "Value", "95% interval", "n"), rows).markdown())
         report = {"signature": score.signature, "results": results}
         self.stdout.write(
-            json.dumps(report, indent=2) if options["json"] else "\n".join([*tables, score.signature])
+            json.dumps(report, indent=2) if options["json"] else "\n".join([*printed, score.signature])
         )

@@ -6,8 +6,9 @@ from typing import Any
 from annotate.actions.imports import batches
 from annotate.errors import Refused
 from annotate.formats.files import replacing
-from annotate.formats.requests import RequestRow, read_requests
-from annotate.management import base
+from annotate.formats.names import key
+from annotate.formats.requests import COLUMNS, RequestRow, read_requests
+from annotate.management import base, tables
 from ctrlsum.systems import full_signature, load
 from ctrlsum.systems.names import NAMES
 
@@ -15,7 +16,7 @@ BATCH = 32
 WRITTEN = {"summary", "system", "signature", "note", "oracle", "value"}
 
 
-class Command(base.Command):
+class Command(tables.Command):
     help = "Summarize rows of article, control and value."
     uses_database = False
 
@@ -26,7 +27,10 @@ class Command(base.Command):
 
     def handle(self, *, file: Path, out: Path, system: str, **options: Any) -> None:
         # A first pass names any bad row before a model is loaded.
-        controls = [row.request.control for row in read_requests(file)]
+        source = self.table(file, options)
+        controls = [row.request.control for row in read_requests(source)]
+        if "summary" in source.notes.found:
+            source.notes.roles[source.notes.found["summary"]] = "replaced by the new summary"
         with replacing(out) as lines, base.progress_bar("Summarizing") as progress:
             try:
                 loaded = load(system)
@@ -34,7 +38,8 @@ class Command(base.Command):
             except (OSError, ValueError) as error:
                 cause = str(error).splitlines()[0]
                 raise Refused(f"Cannot load '{system}': {cause} A system is {NAMES}.") from error
-            for index, rows in enumerate(batches(read_requests(file, buckets=loaded.buckets), BATCH)):
+            self.say_how_read(source)
+            for index, rows in enumerate(batches(read_requests(source, buckets=loaded.buckets), BATCH)):
                 progress(index * BATCH, len(controls))
                 for row, output in zip(rows, loaded.summarize([row.request for row in rows]), strict=True):
                     signature = signatures[row.request.control] + "|oracle" * row.oracle
@@ -51,4 +56,8 @@ class Command(base.Command):
 def _again(row: RequestRow) -> dict[str, Any]:
     """The row as it came, less the columns that are written anew."""
     kept = {name: cell for name, cell in row.row.whole_row.items() if name.strip().lower() not in WRITTEN}
+    # A column that the user has mapped is also written under our name, so that `score` finds it.
+    for ours in ("article", "reference", "control", "other"):
+        if ours in row.row.headings and key(row.row.headings[ours]) not in map(key, COLUMNS[ours]):
+            kept[ours] = row.row.cells.get(ours)
     return kept | {"value": row.row.cells.get("value", ""), "oracle": row.oracle}

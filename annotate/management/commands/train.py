@@ -5,11 +5,11 @@ from typing import Any
 
 from annotate.errors import Refused
 from annotate.formats.articles import read_articles
-from annotate.management import base
+from annotate.management import base, tables
 from ctrlsum.training import PRESETS, TOPIC_METHODS, Example, Progress, TrainingError, launch, prepare
 
 
-class Command(base.Command):
+class Command(tables.Command):
     help = "Train a summarizer on articles with references. Run it again to resume."
     uses_database = False
 
@@ -23,14 +23,16 @@ class Command(base.Command):
         if out.exists():
             raise Refused(f"{out} exists already. Name a new folder.")
         work = out.with_name(out.name + ".partial")
-        rows = (row for row in read_articles(file) if row.reference.strip() and row.split != "test")
+        source = self.table(file, options)
+        rows = (row for row in read_articles(source) if row.reference.strip() and row.split != "test")
         try:
             recipe = PRESETS[preset].changed(options["set"])
             if recipe.method in TOPIC_METHODS:
                 raise Refused("The NEWTS methods learn from a release: use `sumlab grid`.")
             # Counting reads to the end, so any bad row is named before anything is written.
-            if not sum(row.split == "train" for row in read_articles(file) if row.reference.strip()):
+            if not sum(row.split == "train" for row in read_articles(source) if row.reference.strip()):
                 raise Refused(f"{file.name}: no article of the training split has a 'reference'.")
+            self.say_how_read(source)
             prepare(work, recipe, (Example(row.text, row.reference, row.split != "train") for row in rows))
             with base.progress_bar("Training") as progress:
 

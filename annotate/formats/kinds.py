@@ -1,0 +1,46 @@
+"""The kinds of table that can be imported, and which of them a file is."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from annotate.formats import articles, mturk, newts, outputs, studies
+from annotate.formats.names import has_word, key
+from annotate.formats.tables import Columns, Source, first_rows
+
+
+@dataclass(frozen=True)
+class Kind:
+    label: str
+    columns: Columns
+    read: Callable[[Source], Iterator[Any]] = articles.read_articles
+
+
+KINDS = {
+    "articles": Kind("Articles", articles.COLUMNS, articles.read_articles),
+    "newts": Kind("NEWTS rows: an article, two topics, two summaries", newts.COLUMNS, newts.read_newts),
+    "outputs": Kind("Systems' outputs", outputs.COLUMNS, outputs.read_outputs),
+    "ratings": Kind("Ratings from a finished study", studies.COLUMNS, studies.read_study),
+    "mturk-summaries": Kind("Mechanical Turk: written summaries", mturk.COLUMNS, mturk.read_written),
+    "mturk-ratings": Kind("Mechanical Turk: ratings", studies.BATCH_COLUMNS, mturk.read_rated),
+}
+
+
+def guess_kind(source: Source, default: str = "articles") -> str:
+    """By the file's columns. A table that could be several kinds is `default`."""
+    wanted = newts.COLUMNS | {name: studies.COLUMNS[name] for name in ("system", "summary", "rater", "score")}
+    row = first_rows(source, wanted, 1)[0]
+    paired = row.cells.keys() & set(newts.PAIRED) if default == "articles" else set()
+    if mturk.is_batch(row) and "tid1" not in paired:
+        return "mturk-ratings" if default == "ratings" or mturk.shown_summaries(row) else "mturk-summaries"
+    if default != "articles":
+        return default
+    # Side by side, `summary1` and `summary2` are also the usual names of two systems' outputs.
+    if paired - {"summary1", "summary2"}:
+        return "newts"
+    # Read as articles, a system's output would be stored as the reference.
+    is_plainly_output = key(row.headings.get("summary", "summary")) in ("prediction", "decoded", "hypothesis")
+    if not paired and not ("summary" in row.cells and ("system" in row.cells or is_plainly_output)):
+        return "articles"
+    is_rated = "rater" in row.cells or any(has_word(name, ["annotations"]) for name in row.whole_row)
+    return "ratings" if is_rated else "outputs"

@@ -1,0 +1,77 @@
+"""Workbooks, and the choice of the sheet that holds the table."""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from annotate.formats.files import MAX_BYTES, BadColumns, BadFile, open_bytes
+from annotate.formats.grids import Record, grid_records
+from annotate.formats.headers import HEADER_ROWS, Header
+from annotate.formats.mapped import Mapped
+from annotate.formats.names import key, option, quoted
+
+_ABOUT_THE_DATA = re.compile("readme|instruction|codebook|dictionary|legend|^(notes?|about|info|help|guide)$")
+
+
+def workbook(path: Path) -> Any:
+    """An xlsx file, opened for streaming its values."""
+    import openpyxl  # A web process loads it only when someone uploads such a file.
+
+    file = open_bytes(path)
+    try:
+        if sum(member.file_size for member in zipfile.ZipFile(file).infolist()) > MAX_BYTES:
+            raise BadFile(path.name, "it unpacks to more than the limit of 2 GB.")
+        return openpyxl.load_workbook(file, read_only=True, data_only=True)
+    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, OSError) as error:
+        raise BadFile(path.name, "it is not an xlsx workbook, or it is damaged.") from error
+
+
+def sheet_rows(sheet: Any, width: int = 256) -> Iterator[tuple[int, list[Any]]]:
+    from openpyxl.utils.escape import unescape
+
+    sheet.reset_dimensions()
+    for number, row in enumerate(sheet.iter_rows(max_col=width, values_only=True), 1):
+        yield number, [unescape(cell) if isinstance(cell, str) else cell for cell in row]
+
+
+def xlsx_records(source: Mapped, header: Header) -> Iterator[Record]:
+    tabs = workbook(source.path).worksheets
+    tab = _named(source, tabs) if source.sheet else _fittest(source, tabs, header)
+    others = [each.title for each in tabs if each is not tab]
+    source.notes.layout["Sheet"] = f"'{tab.title}', and not {quoted(others)}" if others else f"'{tab.title}'"
+    yield from grid_records(source, sheet_rows(tab), header)
+
+
+def _named(source: Mapped, tabs: list[Any]) -> Any:
+    by_name = {str(number): tab for number, tab in enumerate(tabs, 1)}
+    by_name |= {key(tab.title): tab for tab in tabs} | {tab.title: tab for tab in tabs}
+    for name in (source.sheet, key(source.sheet)):
+        if name in by_name:
+            return by_name[name]
+    titles = quoted(tab.title for tab in tabs)
+    raise BadColumns(source.name, f"it has no sheet '{source.sheet}'. Choose from: {titles}.")
+
+
+def _fittest(source: Mapped, tabs: list[Any], header: Header) -> Any:
+    """The sheet with most of the wanted columns. One that is hidden, or describes the data, comes last."""
+
+    def fit(tab: Any) -> tuple[bool, bool, bool, int, int]:
+        top = [row for _, row in islice(sheet_rows(tab), HEADER_ROWS)] or [[]]
+        names = top[header.best(top)]
+        known, listlike = header.score(names)
+        is_data = tab.sheet_state == "visible" and not _ABOUT_THE_DATA.search(key(tab.title))
+        return listlike > 0, is_data, not header.missing(names), known, listlike
+
+    ranked = sorted(((fit(tab), tab) for tab in tabs), key=lambda pair: pair[0], reverse=True)
+    best_fit, best = ranked[0]
+    known = best_fit[3]
+    if len(ranked) > 1 and ranked[1][0] == best_fit and known:
+        raise BadColumns(
+            source.name,
+            f"the sheets '{best.title}' and '{ranked[1][1].title}' both fit. "
+            f"Choose one, as in {option('--sheet', best.title)}.",
+        )
+    return best
