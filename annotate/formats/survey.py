@@ -108,7 +108,8 @@ class Survey:
                 reason = NOT_CHOSEN
             else:
                 reason = self._why_not_read(name, held)
-            if held.scores or held.picks or not reason or has_criterion_name(name):
+            may_be_recoded = reason == NO_NUMBERS and (has_criterion_name(name) or _is_worded_scale(held))
+            if held.scores or held.picks or may_be_recoded or not reason:
                 notes.criteria[name] = not reason
             if not reason:
                 read[name] = held.column
@@ -158,12 +159,12 @@ def _is_worth_naming(name: str, reason: str, held: Contents) -> bool:
     if is_answer(name) or has_criterion_name(name):
         return True
     if reason == NO_NUMBERS:
-        return bool(held.scores) or _is_worded_scale(held)
+        return bool(held.scores) or (_is_worded_scale(held) and len(held.words) > 1)
     return bool(held.scores) and reason in (NO_SUMMARY, NO_SCALE, NO_RATER)
 
 
 def _is_worded_scale(held: Contents) -> bool:
-    return 1 < len(held.words) <= MOST_WORDS_ON_A_SCALE and all(len(word.split()) <= 5 for word in held.words)
+    return 0 < len(held.words) <= MOST_WORDS_ON_A_SCALE and all(len(word.split()) <= 5 for word in held.words)
 
 
 def _left_out(name: str, reason: str, held: Contents) -> str:
