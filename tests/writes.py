@@ -3,7 +3,7 @@
 import inspect
 
 # `modelsvc` keeps its own tables, and deleting an artifact clears the references to it.
-WRITERS = ("annotate.actions", "annotate.demo", "modelsvc", "tests")
+WRITERS = ("annotate.actions", "annotate.demo", "annotate.migrations", "modelsvc", "tests")
 # These layers pass a write on for whoever called them.
 PASSED_THROUGH = ("annotate.models", "annotate.config")
 

@@ -21,13 +21,29 @@ def finish(enrolment: Enrolment) -> None:
     work.lock(enrolment)
     visit = Visit.objects.filter(enrolment=enrolment, finished_at=None).first()
     if visit and enrolment.leases.filter(answer_count__gt=0).exists():
-        # Someone who did not come through Prolific must not get the study's code.
-        visit.code = visit.recruitment.prolific_code if visit.submission else secrets.token_hex(5).upper()
+        visit.code = visit.code or _new_code(visit)
         visit.finished_at = timezone.now()
         visit.seconds = visit.seconds or working_seconds(enrolment, visit.finished_at)
         visit.save(update_fields=["code", "finished_at", "seconds"])
         Enrolment.objects.filter(pk=enrolment.pk, ended="").update(ended=Enrolment.Ended.FINISHED)
         work.release(enrolment.leases.filter(state=Lease.State.OPEN, answer_count=0), Lease.State.EXPIRED)
+
+
+@transaction.atomic
+def give_code(enrolment: Enrolment) -> None:
+    """Give someone who was banned or excluded a code for the work that they sent. They have not finished."""
+    work.lock(enrolment)
+    visit = Visit.objects.filter(enrolment=enrolment, code="").first()
+    if visit and enrolment.leases.filter(answer_count__gt=0).exists():
+        visit.code = _new_code(visit)
+        visit.save(update_fields=["code"])
+
+
+def _new_code(visit: Visit) -> str:
+    # Someone who did not come through Prolific must not get the study's code.
+    if visit.submission:
+        return visit.recruitment.prolific_code
+    return secrets.token_hex(5).upper()
 
 
 def finish_if_done(enrolment: Enrolment) -> None:

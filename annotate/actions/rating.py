@@ -93,6 +93,9 @@ def submit_spreadsheet(enrolment: Enrolment, filled: Filled) -> list[ScreenRecei
     receipts = []
     for lease in leases:
         sheet, (answers, comment) = sheets[lease.pk], filled[lease.pk]
+        typed_on_the_page = "" if lease.answer_count else lease.draft.get("comment", "").strip()
+        if typed_on_the_page not in comment:
+            comment = f"{typed_on_the_page} {comment}".strip()
         stored = submit(lease, sheet, answers, comment)
         receipts.append(receipt_for(lease, sheet, answers, comment, stored=stored))
     return receipts

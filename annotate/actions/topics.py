@@ -1,6 +1,7 @@
 """Topic models of a corpus, and the selection of articles by them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from django.db import transaction
 from django.db.models import F
@@ -71,9 +72,28 @@ def store_model(
     ArticleTopics.objects.bulk_create(shares, 1000)
 
 
-def edit_topic(topic: Topic, phrases: str, sentence: str, kept: bool) -> None:
-    """Campaigns that exist keep the wording that they opened with."""
-    Topic.objects.filter(pk=topic.pk).update(phrases=phrases, sentence=sentence, kept=kept)
+@transaction.atomic
+def edit_topic(
+    topic: Topic, phrases: str, sentence: str, kept: bool, seen: Mapping[str, Any] | None = None
+) -> None:
+    """Store the fields that differ from `seen`, which is what the editor's page last knew of them.
+
+    Campaigns that exist keep the wording that they opened with.
+    """
+    stored = Topic.objects.select_for_update(no_key=True).get(pk=topic.pk)
+    changes: dict[str, Any] = {}
+    for name, value in {"phrases": phrases, "sentence": sentence, "kept": kept}.items():
+        now = getattr(stored, name)
+        before = (seen or {}).get(name, now)
+        if value == before:
+            continue
+        if now not in (before, value):
+            raise Refused(
+                f"Another window has changed the {name} to “{now}”. "
+                "Copy what you have typed, and reload the page to choose."
+            )
+        changes[name] = value
+    Topic.objects.filter(pk=topic.pk).update(**changes)
 
 
 @transaction.atomic

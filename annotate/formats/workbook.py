@@ -49,7 +49,7 @@ def read_workbook(path: Path, sheets: Mapping[int, Sheet]) -> dict[int, Answers]
     with readable(path):
         for tab in workbook(path).worksheets:
             problems += _read_part(tab, sheets, filled)
-    if not filled and not problems:
+    if not filled:
         raise BadFile(
             path.name, "it has none of your screens. Upload the spreadsheet that you downloaded here."
         )
@@ -90,10 +90,14 @@ def _read_part(tab: Any, sheets: Mapping[int, Sheet], filled: dict[int, Filled])
             yield f"{where['screen']}: this is not one of your screens."
             continue
         sheet, screen = sheets[int(number)], filled.setdefault(int(number), Filled())
-        if comment := cells.get("comment"):
+        # A note to the right of the table, under no heading, is taken as part of the comment.
+        width = max(column for column, name in enumerate(header, 1) if name)
+        notes = [cells.get("comment", ""), *texts[width:]]
+        if comment := " ".join(filter(None, notes)):
             screen.comment = f"{screen.comment} {comment}".strip()[: MAX_COMMENT + 1]
             if len(screen.comment) > MAX_COMMENT:
-                yield f"{where['comment']}: shorten this screen's comments to {MAX_COMMENT:,} characters."
+                cell = where.get("comment", where["screen"])
+                yield f"{cell}: shorten this screen's comments to {MAX_COMMENT:,} characters."
         for index, criterion in enumerate(sheet.page.criteria, 1):
             column = heading(criterion).casefold()
             name = question_name(index, position if criterion.kind.about_each_text else None)

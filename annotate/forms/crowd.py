@@ -7,6 +7,7 @@ from django import forms
 from annotate.designs.quiz import parse_quiz
 from annotate.formats.prolific import REJECTIONS
 from annotate.forms.base import Form, count_field, file_field, text_area
+from annotate.forms.editing import EditForm
 from annotate.queries.crowd import FROZEN
 
 CONSENT = """\
@@ -37,7 +38,7 @@ def _id_field(label: str, help_text: str) -> forms.RegexField:
     )
 
 
-class RecruitForm(Form):
+class RecruitForm(EditForm):
     prolific_study = _id_field(
         "Prolific study id", "Leave these three empty for a plain link, where each person gets a code."
     )
@@ -79,6 +80,7 @@ class RecruitForm(Form):
             self.fields[name].disabled = frozen
         if self.initial.get("prolific_study"):  # It can be corrected to the one that Prolific pays in.
             self.fields["currency"].disabled = False
+        self.edits({name: value for name, value in self.initial.items() if name in self.fields})
 
     def typed_too_late(self) -> list[str]:
         """The labels of fields that were changed on a page opened before the first person consented."""
@@ -100,6 +102,7 @@ class RecruitForm(Form):
             parse_quiz(data.get("qualification", ""))
         except ValueError as error:
             self.add_error("qualification", str(error))
+        self.refuse_if_stale()
         return data
 
 

@@ -12,7 +12,13 @@ from annotate.forms.base import Form, count_field, seed_field, text_area
 from annotate.forms.raters import InviteForm as InviteForm  # These two were defined here in release 0.1.
 from annotate.forms.raters import SpreadsheetForm as SpreadsheetForm
 
-CUSTOM = Design("custom", "Your own criteria", "Write your own questions, scales and anchors.", "", ())
+CUSTOM = Design(
+    key="custom",
+    name="Your own criteria",
+    about="Write your own questions, scales and anchors.",
+    instructions="Read each summary, and answer the questions beside it.",
+    pages=(),
+)
 DESIGNS = PRESETS | {CUSTOM.key: CUSTOM}
 
 
@@ -24,7 +30,10 @@ class CriterionForm(Form):
         5,
         1000,
         required=False,
-        help_text="A label a line, from worst to best: 2 to 10 lines. Leave it empty for yes or no.",
+        help_text=(
+            "A label a line, from worst to best: 2 to 10 lines. Leave it empty for yes or no, and then word "
+            "the question so that yes is the good answer: the results and the hidden checks take it so."
+        ),
     )
 
     def clean_anchors(self) -> tuple[str, ...]:

@@ -28,6 +28,11 @@ class LoadForm(Form):
 class TopicForm(Form):
     phrases = text_area("Phrases", 2, MAX_WORDING)
     sentence = text_area("Sentence", 2, MAX_WORDING, required=False)
+    seen = forms.JSONField(required=False, max_length=20 * MAX_WORDING)
+
+    def clean_seen(self) -> dict | None:
+        seen = self.cleaned_data["seen"]
+        return seen if isinstance(seen, dict) else None
 
 
 class KeepForm(Form):

@@ -8,6 +8,7 @@ from django import forms
 from annotate.actions.campaigns import INSTRUCTIONS, CampaignPlan
 from annotate.formats.articles import MAX_SUMMARY
 from annotate.forms.base import Form, count_field, seed_field, text_area
+from annotate.forms.editing import EditForm
 from annotate.models import Corpus
 from ctrlsum.checks import CHECKS, VERDICTS, Policy, Rule, Typing
 
@@ -98,10 +99,11 @@ class PilotForm(Form):
     more = ("seed",)
 
 
-class PolicyForm(Form):
+class PolicyForm(EditForm):
     """Four fields a check: each threshold, and what reaching it leads to."""
 
-    def __init__(self, *args: Any, policy: Policy, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, policy: Policy, stored: Policy | None = None, **kwargs: Any) -> None:
+        """The fields start from `policy`. `stored` is the corpus's own, which applying the form replaces."""
         super().__init__(*args, **kwargs)
         self.fields["lda_only"] = forms.BooleanField(
             label="Score topics by their LDA share alone, as the paper did",
@@ -124,12 +126,15 @@ class PolicyForm(Form):
                     initial=getattr(rule, f"on_{outcome}"),
                     widget=forms.Select({"aria-label": f"{name}: a {outcome} leads to"}),
                 )
+        fields = PolicyForm(policy=stored).fields if stored else {}
+        self.edits({name: field.initial for name, field in fields.items() if name != "seen"})
 
     def clean(self) -> dict[str, Any]:
         if not self.errors:
             for name, rule in self.policy().rules.items():
                 for part, problem in rule.problems(name).items():
                     self.add_error(f"{name}_{part}", problem)
+        self.refuse_if_stale()
         return self.cleaned_data
 
     def rows(self) -> list[tuple[str, str, list[forms.BoundField]]]:

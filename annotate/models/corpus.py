@@ -1,5 +1,7 @@
 """Articles, and the topics found in them."""
 
+import json
+
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -100,6 +102,11 @@ class Topic(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["topic_set", "number"], name="one_topic_a_number")]
+
+    @property
+    def wording_json(self) -> str:
+        """What the workbench edits. Its page sends this back, to say what an edit was based on."""
+        return json.dumps({"phrases": self.phrases, "sentence": self.sentence, "kept": self.kept})
 
 
 class ArticleTopics(models.Model):

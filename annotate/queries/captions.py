@@ -44,7 +44,7 @@ def report(experiment: Experiment, task: str, results: Sequence[Result]) -> Repo
     if task == "topic" and len({result.references for result in results} - {None}) > 1:
         warnings.append("A writer was erased during this run, so later systems had fewer references.")
     sentences = [f"{count(len(asked), 'request')} on {count(len(set(asked)), 'article')}."]
-    sentences += _sample(experiment, task, inputs)
+    sentences += describe_sample(experiment, task, inputs)
     done = {result.name for result in results}
     if missing := [
         name for name in dict.fromkeys([*experiment.systems, *experiment.failures]) if name not in done
@@ -65,7 +65,8 @@ def captioned(experiment: Experiment) -> list[Result]:
     return sorted(results, key=lambda result: result.pk)
 
 
-def _sample(experiment: Experiment, task: str, inputs: ExperimentInputs | None) -> list[str]:
+def describe_sample(experiment: Experiment, task: str, inputs: ExperimentInputs | None) -> list[str]:
+    """Sentences on where an experiment's articles came from."""
     sentences = []
     if release := experiment.release:
         sentences.append(f"They are from the test split of release {release.version}.")

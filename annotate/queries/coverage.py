@@ -26,7 +26,7 @@ class Coverage:
             return ""
         answers = f"{self.done:,} of the {self.wanted:,} answers wanted"
         if self.closed:
-            return f"The study was closed with {answers}."
+            return f"The study is closed, and its results hold {answers}."
         return f"Rating was still under way, with {answers}."
 
     @property

@@ -72,9 +72,15 @@ def _having_worked(recruitment: Recruitment) -> QuerySet[Enrolment]:
 
 
 def working_seconds(enrolment: Enrolment, until: datetime) -> int:
-    """From consent to `until`. A wait for the next answer counts for no longer than a lease lasts."""
+    """From their arrival to `until`. A wait for the next answer counts for no longer than a lease lasts."""
     sent = Answer.objects.filter(lease__enrolment=enrolment).order_by("created_at")
-    moments = [enrolment.created_at, *sent.values_list("created_at", flat=True), until]
+    # An invited rater's place is made before they come. Someone may also consent after their first task.
+    arrivals = [
+        *Visit.objects.filter(enrolment=enrolment).values_list("consented_at", flat=True),
+        enrolment.leases.aggregate(first=Min("created_at"))["first"],
+    ]
+    start = min(filter(None, arrivals), default=enrolment.created_at)
+    moments = [start, *sent.values_list("created_at", flat=True), until]
     longest = 60 * enrolment.pool.lease_minutes
     return max(1, round(sum(min((b - a).total_seconds(), longest) for a, b in pairwise(moments))))
 

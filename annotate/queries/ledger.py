@@ -181,6 +181,8 @@ class Line:
     @property
     def problem(self) -> str:
         """Why the last decision or bonus did not go through, for as long as that still matters."""
+        if self.visit.erased and self.owed:
+            return "Their batch was undone after they were erased, so no file can name them."
         if self.visit.error:
             return self.visit.error
         if self.payments and self.payments[-1].state == State.FAILED and (self.bonus_owed() or self.refused):
@@ -232,6 +234,8 @@ class Ledger:
     def next_payments(self, *, on_prolific: bool, top_up: bool) -> list[Bonus]:
         """What is due through Prolific, or else by a payments file, as unsaved rows."""
         lines = [line for line in self.lines if line.visit.on_prolific == on_prolific]
+        # Nothing names an erased person, so no file or bonus could reach them.
+        lines = [line for line in lines if not line.visit.erased]
         return [payment for line in lines if (payment := line.next_payment(top_up=top_up)).total]
 
 

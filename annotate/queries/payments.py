@@ -39,9 +39,12 @@ def total_of(payments: Sequence[Bonus]) -> int:
 
 
 def batches(recruitment: Recruitment) -> QuerySet[PaymentBatch]:
-    """The newest first, each with its `total` and its number of `people`."""
+    """The newest first, each with its `total`, its number of `people`, and how many were `erased`."""
     total = Sum(F("payments__reward") + F("payments__amount"))
-    return recruitment.batches.annotate(total=total, people=Count("payments")).order_by("-number")
+    erased = Count("payments", filter=Q(payments__visit__enrolment=None))
+    return recruitment.batches.annotate(total=total, people=Count("payments"), erased=erased).order_by(
+        "-number"
+    )
 
 
 def ledger_rows(book: Ledger) -> list[tuple[str, ...]]:

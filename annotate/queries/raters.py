@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from annotate.designs import Criterion
 from annotate.models import Answer, Enrolment, Event, Rating, Screen, Study
@@ -67,6 +67,11 @@ def records(study: Study) -> list[Record]:
 
 def comments(study: Study) -> QuerySet[Answer]:
     answers = Answer.objects.filter(lease__enrolment__pool=study.pool_id).exclude(payload__comment="")
+    # A report that is later scored in a spreadsheet comes again with the same comment.
+    same_before = Answer.objects.filter(
+        lease=OuterRef("lease"), number__lt=OuterRef("number"), payload__comment=OuterRef("payload__comment")
+    )
+    answers = answers.exclude(Exists(same_before))
     return answers.select_related("lease__enrolment__participant", "lease__unit__screen__item").order_by(
         "-pk"
     )

@@ -43,7 +43,7 @@ def _differences(sheet: Sheet, standing: Mapping, answers: Answers | None, comme
                 old = question.kind.describe(question, before[question.name])
                 new = question.kind.describe(question, answers[question.name])
                 found.append(f"{_title(question)} stays {old}, not {new}.")
-    if comment and comment.split() != standing.get("comment", "").split():
+    if " ".join(comment.split()) not in " ".join(standing.get("comment", "").split()):
         found.append(f"This comment was not stored: “{comment}”")
     return found
 

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Mapping
 
 from annotate.designs import PILOT
-from annotate.models import Study
-from annotate.models.inputs import Draw
-from annotate.queries.inputs import draw_of
+from annotate.models import Experiment, Study
+from annotate.models.inputs import Draw, ExperimentInputs
+from annotate.queries.captions import describe_sample
+from annotate.queries.inputs import draw_of, recorded
 from ctrlsum.stats.wording import count
 
 # More groups than this are counted, and not listed.
@@ -36,6 +37,9 @@ def sampling(study: Study) -> str:
         sentences = [f"The study took every item available: {sample}."]
     else:
         sentences = [f"The sample of {sample} was drawn {_manner(study, how, drawn)}."]
+    if experiment := Experiment.objects.filter(pk=how.experiment or 0).first():
+        sentences.append("The items available were those of an experiment.")
+        sentences += describe_sample(experiment, how.task, recorded(experiment, ExperimentInputs))
     if any(how.groups):
         sentences.append(_groups({group: drawn[group] for group in how.groups}))
     if how.identical:

@@ -177,3 +177,21 @@ def earlier_texts(summary: Summary) -> list[str]:
 def policies(corpus: Corpus) -> dict[str, Policy]:
     """The policies on offer, the corpus's own first."""
     return ({"custom": Policy.from_json(corpus.policy)} if corpus.policy else {}) | dict(POLICIES)
+
+
+def revisions_too_late(summary: Summary) -> list[str]:
+    """What its writer sent in its place after the final verdict. That is kept, but replaces nothing."""
+    lease = summary.submission.lease
+    if not lease or not summary.submission.current:
+        return []
+    answers = lease.answers.filter(number__gt=lease.submissions.count()).order_by("number")
+    texts = [answer.payload[f"summary{summary.which}"] for answer in answers]
+    return [text for text in texts if text != summary.text]
+
+
+def latest_version(summary: Summary) -> Summary:
+    """The summary itself, or the revision that has replaced it."""
+    if summary.submission.current:
+        return summary
+    revisions = Summary.objects.filter(submission__lease=summary.submission.lease_id, which=summary.which)
+    return revisions.get(submission__current=True)

@@ -162,3 +162,17 @@ def progress(pool: Pool) -> Progress:
 def _who(enrolment: Enrolment) -> tuple[int, int, int]:
     """The values for `_NEW`."""
     return enrolment.pk, enrolment.participant_id, enrolment.alias_id or enrolment.participant_id
+
+
+def drafts_left_behind(enrolment: Enrolment) -> list[Lease]:
+    """A writer's tasks that ran out of time with text in them."""
+    expired = enrolment.leases.filter(state=Lease.State.EXPIRED, answer_count=0).order_by("pk")
+    return [
+        lease
+        for lease in expired
+        if lease.draft.get("summary1", "").strip() or lease.draft.get("summary2", "").strip()
+    ]
+
+
+def has_skipped(enrolment: Enrolment) -> bool:
+    return enrolment.leases.filter(state=Lease.State.RELEASED, answer_count=0).exists()

@@ -60,10 +60,12 @@ def known_person(request: HttpRequest, pool: Pool) -> Participant | None:
 def idle(request: HttpRequest, enrolment: Enrolment, **context: Any) -> HttpResponse:
     """With no work left for them, a recruited person gets their code. While others hold it, they choose."""
     why = why_idle(enrolment)
-    if why in ("done", "excluded") or (why == "busy" and "finish" in request.POST):
+    if why == "excluded":
+        finishing.give_code(enrolment)
+    elif why == "done" or (why == "busy" and "finish" in request.POST):
         finishing.finish(enrolment)
     visit = Visit.objects.filter(enrolment=enrolment).first()
-    if visit and visit.code and why != "excluded":
+    if visit and visit.finished_at and why != "excluded":
         why = "done"
     shared = {"why": why, "enrolment": enrolment, "visit": visit}
     return render(

@@ -85,7 +85,7 @@ def policy(request: HttpRequest, pk: int) -> HttpResponse:
     corpus = get_object_or_404(Corpus, pk=pk)
     offered = summaries.policies(corpus)
     trial = offered.get(request.GET.get("from", "")) or next(iter(offered.values()))
-    form = PolicyForm.of(request, policy=trial)
+    form = PolicyForm.of(request, policy=trial, stored=next(iter(offered.values())))
     if form.is_valid():
         trial = form.policy()
         if "apply" in request.POST:

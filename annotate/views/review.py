@@ -81,6 +81,8 @@ def summary(request: HttpRequest, pk: int) -> HttpResponse:
         "checks": checks,
         "concerns": [check for check in checks if check.outcome != "pass"],
         "sibling": found.submission.summaries.exclude(pk=pk).first(),
+        "too_late": summaries.revisions_too_late(found),
+        "latest": summaries.latest_version(found),
         "form": form,
         "history": history,
         "seen": history[-1].pk if history else 0,

@@ -10,9 +10,9 @@ from annotate.forms.imports import RatingsForm
 from annotate.forms.raters import InviteForm
 from annotate.forms.studies import DESIGNS, StudyForm
 from annotate.forms.writing import NoteForm
-from annotate.models import Corpus, Enrolment, Pool, Study
+from annotate.models import Corpus, Enrolment, Lease, Pool, Study
 from annotate.queries import corpora, screens
-from annotate.queries.counting import withdrawn_items
+from annotate.queries.counting import barred, withdrawn_items
 from annotate.queries.offers import system_names
 from annotate.queries.raters import comments, events, records
 from annotate.queries.sampling import sampling
@@ -115,5 +115,22 @@ def rater(request: HttpRequest, pk: int) -> HttpResponse:
     if action in ("revoke", "restore"):
         raters.set_revoked(enrolment, researcher(request), action == "revoke", note)
     else:
-        raters.set_excluded(enrolment, researcher(request), action == "exclude", note)
+        _set_excluded(request, enrolment, action == "exclude", note)
     return redirect(enrolment.pool.study)
+
+
+def _set_excluded(request: HttpRequest, enrolment: Enrolment, excluded: bool, note: str) -> None:
+    """Exclude or reinstate a rater, and say what that has done to the results."""
+    counted = enrolment.leases.filter(state=Lease.State.DONE, slot__isnull=False)
+    own_before, all_before = counted.count(), progress(enrolment.pool).done
+    raters.set_excluded(enrolment, researcher(request), excluded, note)
+    if excluded:
+        text = f"Screens of theirs that no longer count: {own_before}."
+        if replaced := progress(enrolment.pool).done - (all_before - own_before):
+            text += f" Other raters’ late answers now count in their place for {replaced}."
+    else:
+        text = f"Screens of theirs that count again: {counted.count()}."
+        waiting = enrolment.leases.filter(state=Lease.State.SURPLUS, slot__isnull=False, usable=True)
+        if displaced := waiting.exclude(barred()).count():
+            text += f" Screens that do not, because other raters have taken their place: {displaced}."
+    messages.info(request, text)

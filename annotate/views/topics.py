@@ -104,5 +104,10 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
     form = TopicForm(request.POST)
     if not form.is_valid():
         raise Refused(form.problems())
-    topics.edit_topic(topic, **form.cleaned_data, kept="kept" in request.POST)
-    return HttpResponse("Saved", headers={"HX-Trigger": "topic-saved"})
+    typed, kept = form.cleaned_data, "kept" in request.POST
+    topics.edit_topic(topic, **typed, kept=kept)
+    # The next edit is based on what this window shows, which may lack another window's changes.
+    shown = Topic(pk=pk, phrases=typed["phrases"], sentence=typed["sentence"], kept=kept)
+    response = render(request, "topics/saved.html", {"topic": shown})
+    response["HX-Trigger"] = "topic-saved"
+    return response

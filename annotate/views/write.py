@@ -4,6 +4,7 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -13,7 +14,7 @@ from annotate.forms.writing import SummariesForm
 from annotate.models import Enrolment, Lease, Pool, Recruitment, Visit
 from annotate.models.writing import Outcome
 from annotate.queries import counting, summaries
-from annotate.queries.work import cap_reached, task_position
+from annotate.queries.work import cap_reached, drafts_left_behind, has_skipped, task_position
 from annotate.views import drafts as autosave
 from annotate.views.base import number
 from annotate.views.entry import ask_consent
@@ -31,7 +32,8 @@ def next_task(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
     if page := ask_consent(request, enrolment):
         return page
     if lease := work.claim(enrolment):
-        return redirect("task", enrolment.key, lease.pk)
+        query = {"freed": "1"} if "finish" in request.POST else {}
+        return redirect(reverse("task", args=[enrolment.key, lease.pk], query=query))
     theirs = summaries.written_by(enrolment.participant_id).filter(submission__lease__enrolment=enrolment)
     written = list(summaries.listed(theirs))
     rejected = {summary.submission.lease for summary in written if summary.verdict == Outcome.REJECT}
@@ -39,6 +41,8 @@ def next_task(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
         request,
         enrolment,
         summaries=written,
+        left_behind=drafts_left_behind(enrolment),
+        skipped=has_skipped(enrolment),
         checking=any(summary.verdict == Outcome.PENDING for summary in written),
         to_revise=[lease for lease in rejected if lease and summaries.may_revise(lease)],
     )
@@ -106,6 +110,7 @@ def _show(request: HttpRequest, lease: Lease, form: SummariesForm, **notices: bo
             "text": values.get(f"summary{which}", ""),
             "typing": values.get(f"typing{which}", ""),
             "errors": form.errors.get(f"summary{which}"),
+            "too_late": summaries.revisions_too_late(sent[which - 1]) if sent else [],
             "unsent": [version.text for version in kept if version.name == f"summary{which}"],
         }
         for which, brief in enumerate(lease.unit.task.briefs, 1)
@@ -118,6 +123,7 @@ def _show(request: HttpRequest, lease: Lease, form: SummariesForm, **notices: bo
         "visit": Visit.objects.filter(enrolment=enrolment).first(),
         "campaign": enrolment.pool.campaign,
         "position": task_position(lease),
+        "left_behind": [each for each in drafts_left_behind(enrolment) if each != lease],
         "form": form,
         "boxes": boxes,
         "draft_state": autosave.state(lease, FIELDS),

@@ -135,3 +135,23 @@ def test_submitting_with_the_cursor_in_the_box_stores_every_character(researcher
     page.evaluate(submit)
     expect(page.locator("#verdict")).to_contain_text("needs a change")
     expect(visitor(page.url).locator("#summary2")).to_have_value(text)
+
+
+def test_text_typed_offline_is_shown_after_another_browser_has_sent_the_task(researcher, visitor):
+    page = start_writing(researcher, visitor)
+    address = page.url
+    go_offline(page)
+    page.locator("#summary1").fill("Typed with no connection.")
+    expect(status_of(page)).to_contain_text("kept in this browser")
+    browser = page.context
+    page.close()
+
+    other = visitor(address)
+    for box in ("#summary1", "#summary2"):
+        other.locator(box).fill("Sent from another browser.")
+    other.get_by_role("button", name="Submit").click()
+    expect(other.locator("#verdict")).to_be_visible()
+
+    page = browser.new_page()
+    page.goto(address)
+    expect(page.locator("#panel")).to_contain_text("Typed with no connection.")

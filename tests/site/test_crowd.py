@@ -15,8 +15,8 @@ from annotate.models import (
     Project,
     Summary,
     Visit,
+    sql_writes,
 )
-from annotate.queries import sql
 from annotate.queries.work import progress
 from tests import build
 from tests.pages import PageClient
@@ -40,7 +40,7 @@ def test_there_is_no_code_until_the_last_answer_commits_and_then_always_the_same
         raise OperationalError
 
     with monkeypatch.context() as patch:
-        patch.setattr(sql, "insert", dropped)
+        patch.setattr(sql_writes, "insert", dropped)
         assert browser.post(*last, page=screen).status_code == 503
     assert 'id="code"' not in browser.get(person.get_absolute_url()).text and not Visit.objects.get().code
     pages = [

@@ -85,6 +85,7 @@ def test_having_the_outputs_rated_again_leads_to_the_study_that_exists(corpus, r
     assert Study.objects.count() == 2
     sheet = researcher.get(reverse("datasheet", args=[Study.objects.last().pk])).text
     assert "lexrank (oracle keywords) took its request from the reference summary." in sheet
+    assert "The experiment drew 2 at random (seed 0) from the" in sheet
 
 
 def test_a_topic_experiment_uses_the_summaries_and_topic_model_that_it_was_given(tmp_path, user):

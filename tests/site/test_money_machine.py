@@ -149,7 +149,7 @@ class Crowd(RuleBasedStateMachine):
         order = []
         for person in self.people:
             waiting_reward = person.reward if person.status in ("RETURNED", "TIMED-OUT") else 0
-            if (amount := person.owed(top_up) - waiting_reward) > 0:
+            if not person.erased and (amount := person.owed(top_up) - waiting_reward) > 0:
                 offered = top_up if person.completed and not person.erased else 0
                 order.append((person, Payment(amount, max(person.granted, offered))))
         return order

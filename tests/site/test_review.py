@@ -8,7 +8,6 @@ from django.urls import reverse
 from annotate.actions import review, studies, work
 from annotate.actions.imports import ingest
 from annotate.errors import Refused
-from annotate.forms.writing import PolicyForm
 from annotate.models import Lease, SpotCheck, Summary
 from annotate.queries import summaries
 from annotate.queries.pilots import pilot_report
@@ -110,9 +109,7 @@ def test_a_pilot_hides_the_verdict_and_previews_a_threshold(campaign, researcher
     assert [case.summary.text for case in report.disagreements] == ["Good two."]
     assert "Good two." in researcher.get(reverse("results", args=[pilot.pk])).text
 
-    form = PolicyForm(policy=POLICIES["default"])
-    data = {field.name: "" if field.value() is None else field.value() for field in form}
-    data |= {"form": "PolicyForm", "entities_flag_at": 2}
+    data = {"entities_flag_at": 2}
     url = reverse("policy", args=[campaign.corpus_id])
     assert researcher.post(url, data).context["after"].majority.share == 1
     campaign.corpus.refresh_from_db()

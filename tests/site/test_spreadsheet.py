@@ -88,7 +88,7 @@ def test_errors_are_named_by_cell_and_nothing_is_stored(tmp_path, client):
         "Part 1!F2: Control Accuracy needs an answer from 1 to 5" in page
         and "Part 1!G5: Control Relevance" in page
     )
-    assert "Part 1!A2: this is not one of your screens" in upload(client, other, book).text
+    assert "none of your screens" in upload(client, other, book).text
     assert "none of your screens" in upload(client, rater, openpyxl.Workbook()).text
     assert not Answer.objects.exists()
 

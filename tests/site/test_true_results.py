@@ -93,7 +93,8 @@ def test_a_closed_study_with_a_reported_screen_does_not_say_that_it_will_change(
     rating.submit(lease, build.sheet(lease), None, "Empty")
     assert "these figures will change" in results(researcher, study)
     work.set_open(study.pool, False)
-    page, closed = results(researcher, study), "The study was closed with 1 of the 2 answers wanted."
+    page = results(researcher, study)
+    closed = "The study is closed, and its results hold 1 of the 2 answers wanted."
     assert "will change" not in page and closed in page
     for name in ("paper", "systems"):
         latex = researcher.get(reverse("table", args=[study.pk, name, "tex"]) + "?pooled=1").text

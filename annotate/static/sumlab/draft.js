@@ -15,6 +15,35 @@ function randomName() {
 // An answer from the server that trying again cannot change.
 class Refusal extends Error {}
 
+// `shown` has the text of every field, from which the server works out a writer's live marks.
+async function post(address, save, shown = {}) {
+  const body = new URLSearchParams({ ...shown, ...save.notes });
+  const bases = {};
+  for (const [name, edit] of Object.entries(save.edits)) {
+    body.set(name, edit.text);
+    bases[name] = edit.base;
+  }
+  for (const name of ["number", "window", "sequence"]) body.set(name, save[name]);
+  body.set("discards", JSON.stringify(save.discards));
+  body.set("bases", JSON.stringify(bases));
+  const response = await fetch(address, { method: "POST", body, signal: AbortSignal.timeout(TIMEOUT) });
+  if ([403, 404].includes(response.status)) throw new Refusal("This link no longer works.");
+  if (response.status === 422) throw new Refusal((await response.json()).problem);
+  if (!response.ok) throw new Error(response.statusText);
+  return response.json();
+}
+
+// For a page without a form: hand over what this browser still holds for the task. Returns the texts that the
+// server then keeps beside the answer.
+export async function deliverLeftovers(address, names) {
+  let kept = [];
+  for (const save of recall(address, names)) {
+    ({ kept } = await post(address, save));
+    forget(address, save);
+  }
+  return kept;
+}
+
 class Autosave {
   constructor(form, { onReply, onFill }) {
     Object.assign(this, { form, onReply, onFill, address: form.dataset.draft });
@@ -126,24 +155,10 @@ class Autosave {
     this.draw();
   }
 
-  async send(save, isOwn) {
-    const body = new URLSearchParams({ number: save.number, window: save.window, sequence: save.sequence });
-    const bases = {};
-    if (isOwn) for (const name of this.names) body.set(name, this.control(name).value);
-    if (!isOwn || this.unconfirmed) {
-      for (const [name, edit] of Object.entries(save.edits)) {
-        body.set(name, edit.text);
-        bases[name] = edit.base;
-      }
-      for (const [name, value] of Object.entries(save.notes)) body.set(name, value);
-      body.set("discards", JSON.stringify(save.discards));
-    }
-    body.set("bases", JSON.stringify(bases));
-    const response = await fetch(this.address, { method: "POST", body, signal: AbortSignal.timeout(TIMEOUT) });
-    if ([403, 404].includes(response.status)) throw new Refusal("This link no longer works.");
-    if (response.status === 422) throw new Refusal((await response.json()).problem);
-    if (!response.ok) throw new Error(response.statusText);
-    return response.json();
+  send(save, isOwn) {
+    if (!isOwn) return post(this.address, save);
+    const shown = Object.fromEntries(this.names.map((name) => [name, this.control(name).value]));
+    return post(this.address, this.unconfirmed ? save : { ...save, edits: {}, notes: {}, discards: [] }, shown);
   }
 
   receive(save, isOwn, reply) {

@@ -1,5 +1,5 @@
 // The writer's page: live sentence counts, marks on copied passages, and the typing record.
-import { autosave } from "./draft.js";
+import { autosave, deliverLeftovers } from "./draft.js";
 
 const IDLE_SECONDS = 30;
 
@@ -72,5 +72,15 @@ function start() {
   }
 }
 
+// Text that was typed without a connection, for a task that another browser has sent since.
+async function showLeftovers() {
+  const sent = document.querySelector("[data-sent]");
+  if (!sent) return;
+  // If this fails, the text stays in the browser for the next visit.
+  const kept = await deliverLeftovers(sent.dataset.sent, ["summary1", "summary2"]).catch(() => []);
+  if (kept.length) location.reload();
+}
+
 start();
+showLeftovers();
 document.addEventListener("htmx:afterSettle", start);
