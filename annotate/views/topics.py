@@ -106,6 +106,8 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
         raise Refused(form.problems())
     typed, kept = form.cleaned_data, "kept" in request.POST
     topics.edit_topic(topic, **typed, kept=kept)
+    if typed["seen"] is None:
+        return HttpResponse("Saved", headers={"HX-Trigger": "topic-saved"})
     # The next edit is based on what this window shows, which may lack another window's changes.
     shown = Topic(pk=pk, phrases=typed["phrases"], sentence=typed["sentence"], kept=kept)
     response = render(request, "topics/saved.html", {"topic": shown})

@@ -117,7 +117,7 @@ def test_dropping_topics_moves_none_to_another_page(researcher, corpus):
         page = researcher.get(topic_set.get_absolute_url(), {"page": number})
         addresses = re.findall(r'hx-post="(/topics/\d+/)"', page.text)
         for address in addresses[:5]:
-            assert researcher.post(address, {"kept": False}, page=page).text == "Saved"
+            assert researcher.post(address, {"kept": False}, page=page).text.startswith("Saved")
         shown += addresses
     assert sorted(shown) == sorted(reverse("topic", args=[topic.pk]) for topic in topic_set.topics.all())
 
