@@ -1,9 +1,10 @@
 """An experiment's tables, with captions that say what was run. This loads matplotlib."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from annotate.models import Experiment, Result
+from annotate.models import Experiment, Output, Result
 from annotate.models.inputs import ExperimentInputs
 from annotate.queries import leakage
 from annotate.queries.curves import figures_of
@@ -24,7 +25,7 @@ class Report:
     # By the name of each row.
     figures: dict[str, dict[str, Figure]]
     table: Table
-    # What makes the comparison unfair. The caption has these too.
+    # What makes the comparison unfair, and which outputs have notes. The caption has these too.
     warnings: list[str]
 
 
@@ -43,6 +44,7 @@ def report(experiment: Experiment, task: str, results: Sequence[Result]) -> Repo
     ]
     if task == "topic" and len({result.references for result in results} - {None}) > 1:
         warnings.append("A writer was erased during this run, so later systems had fewer references.")
+    warnings += _noted(experiment, task, results)
     sentences = [f"{count(len(asked), 'request')} on {count(len(set(asked)), 'article')}."]
     sentences += describe_sample(experiment, task, inputs)
     done = {result.name for result in results}
@@ -91,6 +93,25 @@ def describe_sample(experiment: Experiment, task: str, inputs: ExperimentInputs 
         first = experiment.asks.order_by("pk").values_list("control", flat=True)[: inputs.uploaded]
         if uploaded := list(first).count(task):
             sentences.append(f"Of the requests, {uploaded:,} came from an uploaded file.")
+    return sentences
+
+
+def _noted(experiment: Experiment, task: str, results: Sequence[Result]) -> list[str]:
+    """For each system that could not do everything as asked, how often, and its commonest note."""
+    control = task.removeprefix("oracle ")
+    is_oracle = control != task
+    asks = experiment.asks.filter(control=control, oracle=is_oracle)
+    # A system's outputs may come from several experiments. An oracle's value is not known beforehand.
+    asked = set(asks.values_list("article", "value"))
+    sentences = []
+    for result in results:
+        outputs = Output.objects.filter(system=result.system_id, article__in=asks.values("article"))
+        rows = outputs.exclude(note="").order_by("pk").values_list("article", "value", "note")
+        notes = Counter(note for article, value, note in rows if is_oracle or (article, value) in asked)
+        if notes:
+            ((commonest, _),) = notes.most_common(1)
+            noted = count(notes.total(), "output")
+            sentences.append(f"{result.name} gave {noted} a note, such as “{commonest}”")
     return sentences
 
 

@@ -9,6 +9,9 @@ dr mr mrs ms miss mx prof professor sir dame rev reverend doctor mayor president
 councillor chancellor minister secretary speaker judge sgt sergeant lt lieutenant col colonel gen capt cpl
 detective det inspector constable officer chief ceo chairman chairwoman director manager coach spokesman
 spokeswoman surgeon prime vice deputy former mp qc commissioner prosecutor
+nurse warden treasurer lawyer attorney solicitor coroner superintendent sheriff ambassador
+congressman congresswoman councilman councilwoman headteacher researcher scientist economist journalist
+photographer actor actress singer striker midfielder goalkeeper
 """
 # Never part of a name, when they stand before one or alone.
 TITLES = frozenset(_TITLES.split())
@@ -33,7 +36,8 @@ _TAKES_OF = (
     "|States|Gulf|Isle|Prince|Princess|Duke|Duchess"
 )
 _BETWEEN = (
-    rf"(?:(?<=\bSt)\.|(?<=\b(?:{_TAKES_OF})) of| (?:de|del|da|di|van|von|der|la|bin|&|\p{{Lu}}\.)){{0,2}} "
+    rf"(?:(?<=\bSt)\.|(?<=\b(?:{_TAKES_OF})) of| and(?= Sons\b)"
+    rf"| (?:de|del|da|di|van|von|der|la|bin|&|\p{{Lu}}\.)){{0,2}} "
 )
 # What comes before the first word of a sentence, also of one inside a quotation.
 _OPENING = regex.compile(r"^\W*|[.!?:][\"'”’]? [\"'“‘]?|, [\"'“‘]")
@@ -88,7 +92,8 @@ def without_titles_and_dates(run: str) -> list[str]:
         word, following = part.lower().rstrip("."), parts[index + 1 : index + 2]
         is_surname = not following and len(groups[-1]) == 1  # As in "Igor Judge".
         is_day = word in WEEKDAYS and not _NEWSPAPERS.intersection(following)
-        if is_day or (word in TITLES and not is_surname):
+        is_title = word in TITLES or word.endswith("ologist")
+        if is_day or (is_title and not is_surname):
             groups.append([])
         else:
             groups[-1].append(part)

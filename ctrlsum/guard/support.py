@@ -15,6 +15,7 @@ which also of in on at
 """
 # What a summary may add to the article's words in order to join them.
 GLUE = frozenset(_GLUE.split()) | _SAYING
+_MASCULINE, _FEMININE = frozenset({"he", "him", "his"}), frozenset({"she", "her", "hers"})
 _CLAUSE_OPENERS = """
 and but or as after before because while when where which who whose since although though in on at during with
 according including following despite
@@ -142,7 +143,7 @@ class Support:
             elif word.capital and position > 0:
                 supported = any(other.capital and other.text == word.text for other in passage)
             elif word.text in GLUE:
-                supported = True
+                supported = not _changes_gender(word.text, spelt)
             elif word.text in STOP_WORDS:
                 supported = word.text in spelt
             elif word.capital:
@@ -170,6 +171,14 @@ def _counts_the_same(said: Word, source: Word) -> bool:
         return False
     stands_alone = all(not word.following or word.following in STOP_WORDS for word in (said, source))
     return stands_alone or said.following == source.following
+
+
+def _changes_gender(pronoun: str, passage: set[str]) -> bool:
+    """Whether it says "he" where the passage has only "she", or the reverse."""
+    for own, other in ((_MASCULINE, _FEMININE), (_FEMININE, _MASCULINE)):
+        if pronoun in own and passage & other and not passage & own:
+            return True
+    return False
 
 
 def _may_end(word: Word) -> bool:

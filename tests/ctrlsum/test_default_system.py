@@ -66,6 +66,15 @@ def test_an_entity_in_lower_case_is_named(default):
     assert "David Brandt" in output.text and not output.note
 
 
+def test_the_command_says_how_many_outputs_have_a_note(tmp_path, capsys):
+    requests, out = tmp_path / "requests.jsonl", tmp_path / "out.jsonl"
+    rows = [{"article": FLOOD, "control": "topic", "value": value} for value in ("opera", "trains")]
+    requests.write_text("\n".join(map(json.dumps, rows)))
+    call_command("summarize", requests, out=out, system="default:google-t5/t5-small")
+    assert "Not done quite as asked: 1." in capsys.readouterr().out
+    assert [bool(json.loads(line)["note"]) for line in out.read_text().splitlines()] == [True, False]
+
+
 def test_a_signature_names_only_the_models_that_wrote_the_output(default):
     assert "t5-small" in default.signature("entity") and default.signature("entity").endswith("|v:2")
     for control in ("topic", "question"):

@@ -32,6 +32,7 @@ articles = st.sampled_from([article["text"] for article in ARTICLES])
         (FLOOD, "Trains will run for at least two weeks."),
         (FLOOD, "The storm stalled over the station."),
         (FLOOD, "the river thames rose three metres."),
+        (FLOOD, "He warned drivers to expect heavy traffic."),
         (COUNCIL, "Michelle Brandt said the wall would cost $1.5 million."),
         (COUNCIL, "The wall would cost £1.5 million."),
         (COUNCIL, "The wall would cost $1.5 billion."),

@@ -25,6 +25,8 @@ def test_titles_dates_and_pieces_of_names_are_not_offered():
         ("It asked the Bank of England and Ann Lee of Brayle.", ["Bank of England", "Ann Lee", "Brayle"]),
         ("He met John F. Kennedy and Ludwig van Beethoven.", ["John F. Kennedy", "Ludwig van Beethoven"]),
         ("So said Harlow Cycles CEO Ann Lee Tuesday.", ["Harlow Cycles", "Ann Lee"]),
+        ("Ecologist Bram Ketteridge came. Nurse Ann Lee left.", ["Bram Ketteridge", "Ann Lee"]),
+        ("She works for Crumb and Sons and Ann Lee.", ["Crumb and Sons", "Ann Lee"]),
         ("In May, Theresa May read the Sunday Times.", ["Theresa May", "Sunday Times"]),
     ],
 )

@@ -31,6 +31,7 @@ class Command(tables.Command):
         controls = [row.request.control for row in read_requests(source)]
         if "summary" in source.notes.found:
             source.notes.roles[source.notes.found["summary"]] = "replaced by the new summary"
+        noted = 0
         with replacing(out) as lines, base.progress_bar("Summarizing") as progress:
             try:
                 loaded = load(system)
@@ -42,6 +43,8 @@ class Command(tables.Command):
             for index, rows in enumerate(batches(read_requests(source, buckets=loaded.buckets), BATCH)):
                 progress(index * BATCH, len(controls))
                 for row, output in zip(rows, loaded.summarize([row.request for row in rows]), strict=True):
+                    if output.note:
+                        noted += 1
                     signature = signatures[row.request.control] + "|oracle" * row.oracle
                     made = {
                         "summary": output.text,
@@ -51,6 +54,8 @@ class Command(tables.Command):
                     }
                     lines.write(json.dumps(_again(row) | made, default=str).encode() + b"\n")
         self.stdout.write(f"Wrote {out}. Rows: {len(controls):,}.")
+        if noted:
+            self.stdout.write(f"Not done quite as asked: {noted:,}. The column 'note' says why.")
 
 
 def _again(row: RequestRow) -> dict[str, Any]:
