@@ -12,7 +12,7 @@ NO_ANSWER = "The article does not seem to answer this question."
 DOUBTFUL_ANSWER = "The article may not answer this question. This is only the likeliest passage."
 # These were chosen on the tuning half of `benchmarks/grounding.py`.
 TOPIC_COSINE, TOPIC_WORDS_FOUND = 0.25, 0.34
-NO_EVIDENCE, WEAK_EVIDENCE, WEAK_MARGIN = -2.5, 0.0, -3.0
+NO_EVIDENCE, WEAK_EVIDENCE = -2.5, 0.0
 
 
 def absence(request: Request) -> str:
@@ -58,7 +58,8 @@ def absent_answer(request: Request, margin: float, cosine: float) -> str:
     evidence = 0.3 * margin + 10 * cosine - 5.5 * (1 - _share_found(request))
     if evidence < NO_EVIDENCE:
         return NO_ANSWER
-    if evidence < WEAK_EVIDENCE or margin < WEAK_MARGIN:
+    # Below a margin of zero, the model itself would rather give no answer.
+    if evidence < WEAK_EVIDENCE or margin < 0:
         return DOUBTFUL_ANSWER
     return ""
 

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ctrlsum.control import Request
+from ctrlsum.guard.absence import DOUBTFUL_ANSWER, absent_answer
 from ctrlsum.guard.release import fillable, release
 from ctrlsum.guard.support import GLUE, Support
 from ctrlsum.text import STOP_WORDS, content_stems, sentences, words
@@ -86,6 +87,12 @@ def test_a_draft_that_uses_the_keyword_wins_and_one_that_lacks_it_is_given_it():
 )
 def test_absent_keywords_are_named(keywords, note):
     assert release(Request(FLOOD, "keywords", keywords), [[]]).note == note
+
+
+def test_an_answer_that_the_model_would_rather_not_give_is_noted_however_close_the_question():
+    request = Request(FLOOD, "question", "Who warned drivers?")
+    assert absent_answer(request, margin=-0.5, cosine=0.9) == DOUBTFUL_ANSWER
+    assert absent_answer(request, margin=0.5, cosine=0.9) == ""
 
 
 def test_only_a_part_of_an_endless_sentence_is_quoted():
