@@ -1,8 +1,8 @@
 """Whether a system says only what the article says, and tells when the article lacks what was asked for.
 
 Run `python benchmarks/grounding.py PART ... [--system NAME] [--tuning] [--out FOLDER]`. The requests go
-through `sumlab summarize`. The default system's thresholds were chosen on the articles that `--tuning` takes;
-without it, other articles are taken. `--out` keeps the requests and the outputs for reading.
+through `sumlab summarize`. `--tuning` takes other articles, which are the ones to choose the default
+system's thresholds on. `--out` keeps the requests and the outputs for reading.
 """
 
 import argparse
