@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import takewhile
 
 from django.utils import timezone
 
@@ -13,7 +13,7 @@ from annotate.designs import Criterion, Design, Page
 from annotate.errors import Refused
 from annotate.formats.articles import read_articles
 from annotate.formats.files import BadFile, check_rows
-from annotate.formats.studies import RatingRow, read_study
+from annotate.formats.studies import MAX_RATINGS, RatingRow, read_study
 from annotate.formats.tables import Source
 from annotate.formats.unread import not_read, which_system
 from annotate.models import (
@@ -31,7 +31,6 @@ from annotate.models import (
 )
 from modelsvc.artifacts import hash_texts
 
-MAX_RATINGS = 300_000
 MAX_SYSTEMS = 100
 BY_PLACE = (
     " The file does not identify its raters, so each place in its lists counts as one rater. "
@@ -49,8 +48,8 @@ def import_study(
     """All or nothing. Importing the same ratings again returns the study that they made."""
     if not 0 < len(name) <= 100 or not name.isprintable():
         raise Refused("A study needs a name of 1 to 100 printable characters.")
-    check_rows(islice(read(path), MAX_RATINGS + 1))
-    rows = list(islice(chain.from_iterable(read(path)), MAX_RATINGS + 1))
+    rows: list[RatingRow] = []
+    check_rows(takewhile(lambda _: len(rows) <= MAX_RATINGS, map(rows.extend, read(path))))
     systems = list(dict.fromkeys(row.output.system for row in rows))
     if not 0 < len(rows) <= MAX_RATINGS or len(systems) > MAX_SYSTEMS:
         raise BadFile(

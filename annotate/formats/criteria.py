@@ -12,10 +12,6 @@ from annotate.formats.scores import SCORE_NAMES
 from annotate.formats.summaries import SUMMARY_WORDS, SummaryColumn, mark_of
 from annotate.formats.unread import SYSTEM_WORDS
 
-_USUAL_CRITERIA = re.compile(
-    "fluen|coheren|consisten|relevan|factual|faithful|informativ|grammat|readab|quality|overall|concis|"
-    "coverage|accura|useful|redundan|adequa|clarity|correct"
-)
 TIES = word_set("""
     tie tied equal equally same both neither none non draw nopreference nodifference equallygood equallybad
     aboutthesame bothgood bothbad
@@ -30,10 +26,6 @@ class ScoreColumn:
     place: int | None
     # For a column that holds one rater's scores, as `rater_2` does.
     rater: str = ""
-
-
-def has_criterion_name(name: str) -> bool:
-    return bool(_USUAL_CRITERIA.search(name.lower()))
 
 
 def score_column(name: str, summaries: Sequence[SummaryColumn], *, names_rater: bool) -> ScoreColumn:

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from annotate.formats.criteria import has_criterion_name
 from annotate.formats.labelstudio import VALUE_KEYS
-from annotate.formats.names import has_word, key, tidy, word_set, words_of
+from annotate.formats.names import has_criterion_name, has_word, key, tidy, word_set, words_of
 from annotate.formats.rows import Row, unpacked
 from annotate.formats.tables import find_column
 

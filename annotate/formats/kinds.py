@@ -29,10 +29,12 @@ KINDS = {
 def guess_kind(source: Source, default: str = "articles") -> str:
     """By the file's columns. A table that could be several kinds is `default`."""
     wanted = newts.COLUMNS | {name: studies.COLUMNS[name] for name in ("system", "summary", "rater", "score")}
-    row = first_rows(source, wanted, 1)[0]
+    sample = first_rows(source, wanted)
+    row = sample[0]
     paired = row.cells.keys() & set(newts.PAIRED) if default == "articles" else set()
     if mturk.is_batch(row) and "tid1" not in paired:
-        return "mturk-ratings" if default == "ratings" or mturk.shown_summaries(row) else "mturk-summaries"
+        shows_summaries = any(map(mturk.shown_summaries, sample))
+        return "mturk-ratings" if default == "ratings" or shows_summaries else "mturk-summaries"
     if default != "articles":
         return default
     # Side by side, `summary1` and `summary2` are also the usual names of two systems' outputs.

@@ -8,6 +8,10 @@ from typing import Any
 
 # Mechanical Turk puts these before the names of what a worker was shown, and of what the worker entered.
 INPUT, ANSWER = "input.", "answer."
+_USUAL_CRITERIA = re.compile(
+    "fluen|coheren|consisten|relevan|factual|faithful|informativ|grammat|readab|quality|overall|concis|"
+    "coverage|accura|useful|redundan|adequa|clarity|correct"
+)
 _WORD = re.compile(r"\d+|[^\W\d_]+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
@@ -54,6 +58,10 @@ def words_of(name: str) -> tuple[str, ...]:
 
 def has_word(name: str, words: Iterable[str]) -> bool:
     return not set(words_of(name)).isdisjoint(words)
+
+
+def has_criterion_name(name: str) -> bool:
+    return bool(_USUAL_CRITERIA.search(name.lower()))
 
 
 def with_prefixes(names: Iterable[str]) -> list[str]:

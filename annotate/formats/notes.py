@@ -59,12 +59,15 @@ class FileNotes:
 
     def first_spelling(self, role: str, name: str) -> str:
         """The file's first name for a system, say, that differs from `name` only in case or spacing."""
-        return self._spellings.setdefault((role, "".join(name.split()).casefold()), name)
+        plain = "".join(name.split()).casefold()
+        if plain.endswith(".0") and plain[:-2].isdigit():  # A spreadsheet may write the id 7 as 7.0.
+            plain = plain[:-2]
+        return self._spellings.setdefault((role, plain), name)
 
     def merged(self, role: str, name: str) -> str:
         first = self.first_spelling(role, name)
         if first != name:
-            self.remark(f"The {role} '{name}' is read as '{first}': they differ only in case or spacing.")
+            self.remark(f"The {role} '{name}' is read as '{first}', which is spelled almost the same.")
         return first
 
     @property

@@ -95,7 +95,7 @@ def _scored_rows(source: Mapped) -> Iterator[Row]:
 
 def _rows(source: Mapped, required: Sequence[str]) -> Iterator[Row]:
     rows = status.counted_rows(source, read_table(source, _columns(source), required))
-    return without_unread(source, rows, ["system"] if "system" in required else [])
+    return without_unread(source, rows, ["system", "criterion"] if "system" in required else ["criterion"])
 
 
 def _wide_rows(source: Mapped, across: str) -> Iterator[Row]:

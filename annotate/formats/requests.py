@@ -12,7 +12,7 @@ from ctrlsum.control.oracle import ORACLES
 from ctrlsum.control.request import BUCKET_STARTS
 
 MAX_VALUE = 2000
-REFERENCE_NAMES = ["reference", "references", "highlights", *articles.OTHER_REFERENCE_NAMES]
+REFERENCE_NAMES = ["reference", "references", "highlights", "abstract", *articles.OTHER_REFERENCE_NAMES]
 COLUMNS = {
     "article": articles.COLUMNS["article"],
     "reference": REFERENCE_NAMES,

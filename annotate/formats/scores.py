@@ -87,7 +87,7 @@ def _number(row: Row, column: str, text: str, as_written: str) -> float:
     if len(text) <= 200 and (
         labelled := next(filter(None, (form.fullmatch(text) for form in _LABELLED)), None)
     ):
-        text = labelled[1]
+        number = labelled[1]
     elif re.fullmatch("[★⭐]+☆*", text):
         return float(len(text.rstrip("☆")))
     elif not re.search(r"\d", text):
@@ -96,7 +96,9 @@ def _number(row: Row, column: str, text: str, as_written: str) -> float:
             f"'{column}' must be a number, not '{word}'. Say what it stands for, as in "
             f"{option('--recode', f'{word}=4')}, or {option('--recode', f'{word}=')} if it is no score."
         )
-    score = Row(row.file, row.number, {column: text}).decimal(column)
+    else:
+        number = as_written
+    score = Row(row.file, row.number, {column: number}).decimal(column)
     if score in SUSPECT_NUMBERS:
         raise row.error(
             f"'{column}' is {text}, which often marks a missing score. "

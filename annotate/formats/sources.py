@@ -29,6 +29,8 @@ def json_lines(path: Source) -> Iterator[Numbered]:
             cause = (
                 f"it is not one JSON object on one line ({getattr(error, 'msg', 'too deep or too long')})."
             )
+            if line.lstrip().startswith("["):
+                cause += " If the file is one JSON list, end its name in .json."
             raise BadFile(path.name, cause, number) from error
         if not isinstance(record, dict):
             raise BadFile(path.name, "each line must hold one JSON object.", number)

@@ -1,5 +1,6 @@
 """Columns that say whether a row counts, such as Mechanical Turk's `AssignmentStatus` and `Reject`."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
@@ -45,7 +46,22 @@ def counted_rows(source: Mapped, rows: Iterable[Row]) -> Iterator[Row]:
         if reason := next(filter(None, reasons), ""):
             row.count(f"Rows left out because {reason}")
         else:
+            _count_doubts(row)
             yield row
+
+
+def _count_doubts(row: Row) -> None:
+    """Whether an unfinished survey or a failed attention check rules a row out is the researcher's choice."""
+    for column in _doubt_columns(tuple(row.spare)):
+        value = tidy(row.whole_row.get(column))
+        if value.lower() in NO | {"fail", "failed"}:
+            row.count(f"Rows kept although '{column}' is '{value}' (--where can leave them out)")
+
+
+@lru_cache(maxsize=64)
+def _doubt_columns(spare: tuple[str, ...]) -> list[str]:
+    named = (name for name in spare if key(name) == "finished" or has_word(name, ["attention", "attn"]))
+    return [name for name in named if not has_word(name, ["fail", "failed"])]
 
 
 def is_status(name: str) -> bool:
@@ -67,7 +83,7 @@ def _reason(row: Row, column: str) -> str:
     cell = row.whole_row.get(column)
     if is_blank(cell):
         return ""
-    value = tidy(cell)
+    value = unicodedata.normalize("NFKC", tidy(cell)).removesuffix(".")
     if key(bare(column)) in MARKS_BAD:
         return "" if value.lower() in NO_MARK else f"'{column}' is marked"
     if key(bare(column)) in MARKS_GOOD:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 
 from annotate.designs.design import Scale
 from annotate.formats import mturk_inputs, outputs, status
@@ -10,7 +11,7 @@ from annotate.formats.criteria import ScoreColumn, picked_places
 from annotate.formats.entries import RATER_NAMES, Entry, entries_in
 from annotate.formats.files import BadColumns
 from annotate.formats.headers import no_such_column
-from annotate.formats.names import bare, has_word, is_answer, tidy
+from annotate.formats.names import bare, has_criterion_name, has_word, is_answer, tidy
 from annotate.formats.outputs import OutputRow, parse_output, without_row_ids
 from annotate.formats.rows import Row
 from annotate.formats.scores import MISSING_SCORES, SCORE_NAMES, checked_score
@@ -18,6 +19,7 @@ from annotate.formats.summaries import summary_layout
 from annotate.formats.survey import Survey
 from annotate.formats.tables import Mapped, Source, first_rows, require_known
 
+MAX_RATINGS = 300_000
 SCALES = ("ordinal", "binary", "rank", "choice")
 CRITERION_NAMES = ["criterion", "criteria", "dimension", "aspect", "metric"]
 COLUMNS = outputs.COLUMNS | {
@@ -63,10 +65,10 @@ class _RatingsTable:
         columns = self._columns(has_score_column=any("score" in row.cells for row in sample))
         self.layout = summary_layout(source, columns)
         self.article_inputs: list[str] = []
-        if self.is_batch:
-            self.article_inputs = mturk_inputs.article_inputs(source, columns, self.layout.used)
-        else:
+        if not self.is_batch:
             self.layout = without_row_ids(self.layout)
+        elif not any(each.article_column for each in self.layout.side_by_side):
+            self.article_inputs = mturk_inputs.article_inputs(source, columns, self.layout.used)
         self.summaries = self.layout.side_by_side
         self.survey = Survey(source, self.summaries, has_raters=self.has_raters)
         self.score_columns = self._surveyed()
@@ -83,7 +85,7 @@ class _RatingsTable:
 
     def _surveyed(self) -> dict[str, ScoreColumn]:
         any_row = False
-        for row in self.rows(look=True):
+        for row in islice(self.rows(look=True), MAX_RATINGS):
             self.survey.add(row, self._entries(row))
             any_row = True
         if not any_row:
@@ -122,7 +124,7 @@ class _RatingsTable:
             if not (column := self.score_columns.get(entry.column)):
                 continue
             self._note_role(row, entry, column)
-            criterion = named_criterion or row.notes.merged("criterion", column.criterion)
+            criterion = self._criterion(row, column, named_criterion)
             scale = "binary" if column.place is None else self._scale(row, entry, criterion)
             if not (scores := self._scores(row, entry, column, scale)):
                 row.count(MISSING_SCORES)
@@ -130,6 +132,14 @@ class _RatingsTable:
                 who = self._rater(row, entry, column), self._panel(row, entry)
                 found.append(RatingRow(output_at(place), *who, criterion, score, scale, entry.by_place))
         return found
+
+    def _criterion(self, row: Row, column: ScoreColumn, named: str) -> str:
+        """`named` is from the row's own cell. Where the column's name is a criterion too, both count."""
+        own = row.notes.merged("criterion", column.criterion)
+        is_only_one = len({each.criterion for each in self.score_columns.values()}) == 1
+        if named and (has_criterion_name(own) or not is_only_one):
+            return f"{own} ({named})"[:100]
+        return named or own
 
     def _scores(self, row: Row, entry: Entry, column: ScoreColumn, scale: Scale) -> dict[int, float]:
         """By the place of the summary. A pick is a yes for one summary, and a no for each of the others."""
@@ -154,7 +164,7 @@ class _RatingsTable:
             if given not in SCALES:
                 raise row.error(f"'scale' is {given!r}. Choose from: {', '.join(SCALES)}.")
             return given
-        if self.survey.is_yes_or_no(entry.column, criterion):
+        if self.survey.is_yes_or_no(entry.column, row):
             return "binary"
         if has_word(entry.name, ("rank", "ranking")):
             row.notes.remark(f"{criterion} is read as a rank, in which lower is better.")

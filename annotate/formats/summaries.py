@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from statistics import median
 
 from annotate.formats import status
@@ -47,6 +48,8 @@ class SummaryColumn:
     mark: tuple[str, ...]
     # The column that names its system in each row. Without one, the system is named after this column.
     system_column: str = ""
+    # Where a row shows several articles, the column that has this summary's.
+    article_column: str = ""
 
     @property
     def system(self) -> str:
@@ -63,7 +66,8 @@ class SummaryLayout:
 
     @property
     def used(self) -> set[str]:
-        return {name for each in self.side_by_side for name in (each.name, each.system_column) if name}
+        columns = ((each.name, each.system_column, each.article_column) for each in self.side_by_side)
+        return set(filter(None, chain.from_iterable(columns)))
 
     def rows(self, required: Collection[str] = (), *, look: bool = False) -> Iterator[Row]:
         """The file's rows that count. With `look`, the file's notes learn nothing from this pass."""
@@ -86,7 +90,11 @@ class SummaryLayout:
             else:
                 system = column.system
                 row.notes.roles[column.name] = f"summaries of the system '{system}'"
-            rows.append(row.with_cells(summary=row.whole_row.get(column.name), system=system))
+            cells = {"summary": row.whole_row.get(column.name), "system": system}
+            if column.article_column:
+                cells["article"] = row.whole_row.get(column.article_column)
+                row.notes.roles[column.article_column] = f"the article of '{column.name}'"
+            rows.append(row.with_cells(**cells))
         return rows or [row]
 
 
@@ -141,10 +149,11 @@ def _found_layout(
         return SummaryLayout(source, {**columns, "summary": [output], "reference": [gold]})
     rivals = list(dict.fromkeys([*plain, *marked, *([] if "reference" in headings else others)]))
     if len(rivals) > 1:
+        likeliest = next(name for name in rivals if name != gold)
         raise BadColumns(
             source.name,
             f"each of {quoted(rivals)} could be the system's output. Say which is, as in "
-            f"{option('--map', f'summary={rivals[-1]}')}, and repeat that if each system has a column.",
+            f"{option('--map', f'summary={likeliest}')}, and repeat that if each system has a column.",
         )
     return SummaryLayout(source, columns)
 
@@ -187,6 +196,10 @@ def is_marked_summary(sample: Sequence[Row], name: str) -> bool:
     stands_at_a_place = is_place(mark_of(name))
     if _what_it_names(name) == "system":  # `system_1` may hold a system's name, or what it wrote.
         return stands_at_a_place and is_prose(sample, name, 2 * PROSE_WORDS)
+    if stands_at_a_place and words_of(name)[0] == "text":  # Beside `model_1`, `text_1` is what it wrote.
+        names = list(sample[0].whole_row)
+        has_summary = any(_what_it_names(each) == "summary" for each in names)
+        return not has_summary and bool(_system_column(name, names))
     if _what_it_names(name) != "summary" or _holds_numbers(sample, name):
         return False
     return is_prose(sample, name, 1 if stands_at_a_place else PROSE_WORDS)
@@ -220,7 +233,11 @@ def _side_by_side(
         system_columns = [find_column(name, spare) for name in chosen]
     else:
         system_columns = [_system_column(name, rest) for name in names]
-    several = [SummaryColumn(n, mark_of(n), system) for n, system in zip(names, system_columns, strict=True)]
+    has_article = any("article" in row.cells for row in sample)
+    several = [
+        SummaryColumn(name, mark_of(name), system, "" if has_article else _article_column(name, rest))
+        for name, system in zip(names, system_columns, strict=True)
+    ]
     if len(several) > 1:
         if "system" in source.constants:
             raise BadColumns(
@@ -235,6 +252,12 @@ def _system_column(summary: str, spare: Sequence[str]) -> str:
     named = (name for name in spare if _what_it_names(name) == "system")
     matching = (name for name in named if mark_of(name) == mark_of(summary))
     return next(matching, "")
+
+
+def _article_column(summary: str, spare: Sequence[str]) -> str:
+    mark = mark_of(summary)
+    names = ("_".join([word, *mark]) for word in ("article", "document", "doc", "source", "text"))
+    return next(filter(None, (find_column(name, spare) for name in names)), "") if is_place(mark) else ""
 
 
 def _check_unnamed(

@@ -3,14 +3,23 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from annotate.formats.criteria import ScoreColumn, has_criterion_name, picked_places, score_column
+from annotate.formats.criteria import ScoreColumn, picked_places, score_column
 from annotate.formats.crowd_forms import CHOICE_WORDS
 from annotate.formats.entries import Entry
 from annotate.formats.files import BadColumns, BadFile
 from annotate.formats.headers import no_such_column
 from annotate.formats.labelstudio import entered_value
 from annotate.formats.mapped import Mapped
-from annotate.formats.names import has_word, is_answer, key, option, quoted, tidy, word_set
+from annotate.formats.names import (
+    has_criterion_name,
+    has_word,
+    is_answer,
+    key,
+    option,
+    quoted,
+    tidy,
+    word_set,
+)
 from annotate.formats.rows import Row, unpacked
 from annotate.formats.scores import SCORE_NAMES, ScoreReader
 from annotate.formats.summaries import SummaryColumn
@@ -71,7 +80,7 @@ class Contents:
         self.scores += 1
         self.highest = max(self.highest, abs(score))
         self.has_fractions = self.has_fractions or not float(2 * score).is_integer()
-        criterion = key(row.cells.get("criterion")) or key(self.column.criterion)
+        criterion = key(row.cells.get("criterion"))
         if isinstance(score, bool):
             self.worded.add(criterion)
         elif score not in (0, 1):
@@ -120,8 +129,8 @@ class Survey:
                 raise BadColumns(self.source.name, cause)
         return read
 
-    def is_yes_or_no(self, name: str, criterion: str) -> bool:
-        return key(criterion) in self.contents[name].worded
+    def is_yes_or_no(self, name: str, row: Row) -> bool:
+        return key(row.cells.get("criterion")) in self.contents[name].worded
 
     def _chosen(self) -> list[str]:
         for typed in self.source.chosen("score"):

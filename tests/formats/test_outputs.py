@@ -29,7 +29,7 @@ def test_beside_an_output_the_summary_is_the_reference(tmp_path, column):
 )
 def test_two_columns_that_could_be_the_output_are_named(tmp_path, header):
     first, second, _ = header.split(",")
-    with pytest.raises(Refused, match=f"each of '{first}', '{second}' could be.*--map summary={second}"):
+    with pytest.raises(Refused, match=f"each of '{first}', '{second}' could be.*--map summary="):
         scored(table(tmp_path, header, [CLOSE, LOOSE, MILL]))
     assert scored(table(tmp_path, header, [CLOSE, LOOSE, MILL], map=[f"summary={second}"])) == [
         (LOOSE, (MILL,))

@@ -89,6 +89,7 @@ def test_yes_and_no_are_scores_but_do_not_mix_with_others(tmp_path):
         ("AssignmentStatus", "Approved", "Rejected"),
         ("Status", "AWAITING REVIEW", "TIMED-OUT"),
         ("review_status", "accepted", "REJECTED"),
+        ("status", "Approved.", "Returned"),
         ("status", "counted", "after_close"),
         ("Reject", "", "Too fast"),
         ("excluded", "FALSE", "TRUE"),
@@ -111,7 +112,7 @@ def test_a_status_that_is_not_known_stops_the_reading(tmp_path):
 @pytest.mark.parametrize("column", ["Criterion", "dimension", "aspect", "question_name"])
 def test_criteria_are_never_pooled_in_silence(tmp_path, column):
     rows = [1, "kim", "A", 5, "fluency"], [1, "kim", "A", 1, "relevance"]
-    with pytest.raises(Refused, match=f"mixes criteria in '{column}'"):
+    with pytest.raises(Refused, match=f"mixes criteria in '{column}'|'{column}' seems to name the criterion"):
         read(table(tmp_path, f"{LONG},{column}", *rows))
     assert scores(table(tmp_path, f"{LONG},{column}", *rows, where=[f"{column}=Fluency"])) == [5]
 

@@ -220,3 +220,43 @@ def test_no_order_of_summaries_or_of_columns_changes_a_systems_scores(tmp_path, 
         tmp_path, ",".join(names[n] for n in columns), *([row[n] for n in columns] for row in rows)
     )
     assert ratings(source) == sorted([(system, "Q", score[system]) for system in score] * len(orders))
+
+
+def test_each_summary_may_have_its_own_article_or_be_called_a_text(tmp_path):
+    rest, cells = "Input.model_1,Input.model_2,Answer.q_1,Answer.q_2", [CLOSE, LOOSE, "x", "y", 5, 1]
+    header = f"Input.article_1,Input.article_2,Input.summary_1,Input.summary_2,{rest}"
+    found = rows_of(table(tmp_path, header, [FERRY, MILL, *cells]))
+    assert [(each.output.article.text, each.score) for each in found] == [(FERRY, 5), (MILL, 1)]
+    assert ratings(batch(tmp_path, f"Input.text_1,Input.text_2,{rest}", cells)) == [
+        ("x", "Q", 5),
+        ("y", "Q", 1),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "role"),
+    [
+        ("Input.question", ["How fluent is it overall?", "How relevant is it overall?"], "criterion"),
+        ("Input.kind", ["fluency", "relevance"], "criterion"),
+        ("Input.generator", ["x", "y"], "system"),
+        ("Input.src", ["bart-large", "T5"], "system"),
+    ],
+)
+def test_a_column_that_holds_criteria_or_systems_is_named_whatever_it_is_called(
+    tmp_path, column, values, role
+):
+    rows = ([CLOSE, value, 3] for value in values)
+    with pytest.raises(Refused, match=f"--map {role}={column}"):
+        ratings(batch(tmp_path, f"Input.summary,{column},Answer.rating", *rows))
+
+
+def test_an_aspect_does_not_replace_the_criterion_that_a_column_names(tmp_path):
+    assert ratings(one(tmp_path, "Input.aspect,Answer.fluency", ["Prices", 4])) == [
+        ("x", "Fluency (Prices)", 4)
+    ]
+    assert ratings(one(tmp_path, "Input.aspect,Answer.rating", ["Fluency", 4])) == [("x", "Fluency", 4)]
+
+
+def test_a_failed_attention_check_is_counted_but_left_to_the_researcher(tmp_path):
+    source = one(tmp_path, "Answer.fluency,attention_check", [5, "passed"], [1, "failed"])
+    assert len(ratings(source)) == 2 and "kept although 'attention_check' is 'failed'" in said(source)
