@@ -76,6 +76,14 @@ def scale(question: Question, given: str) -> SafeString:
     return question.kind.field(question, given)
 
 
+@register.simple_block_tag(takes_context=True)
+def form_card(context: Any, content: str, **values: Any) -> SafeString:
+    """Render parts/form.html, with the tag's content as the sentence that introduces the form."""
+    card = context.template.engine.get_template("parts/form.html")
+    with context.push(about=mark_safe(paragraph(content)), **values):
+        return card.render(context)
+
+
 @register.simple_tag(takes_context=True)
 def public(context: Any, path: str) -> str:
     """A path as a link to hand out."""

@@ -37,7 +37,10 @@ if (marks.length && source.scrollHeight > source.clientHeight) {
 
 // After a refused submit every question has an answer, so start at the one that needs another.
 moveTo(questions.find((question) => question.querySelector(".problem")) ?? unanswered() ?? questions[0], false);
-form.addEventListener("focusin", ({ target }) => target.closest(".question") && moveTo(target.closest(".question"), false));
+form.addEventListener("focusin", ({ target }) => {
+  const question = target.closest(".question");
+  if (question) moveTo(question, false);
+});
 // A pointer has made its choice; the arrow keys, which also click, are still choosing.
 form.addEventListener("click", (event) => event.target.type === "radio" && event.detail && moveTo(unanswered(), false));
 
