@@ -1,1 +1,1 @@
-"""Every write and every transaction, a module an area."""
+"""Every write to the site's tables, and every transaction. There is one module for each area."""

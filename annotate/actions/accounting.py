@@ -12,14 +12,17 @@ from annotate.queries.payments import total_of
 
 
 def lock(recruitment: Recruitment) -> Recruitment:
-    """Make this ledger's changes run in turn, for this transaction. Returns the terms as they are now."""
+    """Lock the ledger until this transaction ends, and return the recruitment as it is now."""
     return Recruitment.objects.select_for_update(no_key=True).get(pk=recruitment.pk)
 
 
 def payments_as_shown(
     recruitment: Recruitment, shown: int, *, on_prolific: bool, top_up: bool
 ) -> list[Bonus]:
-    """What is due, as unsaved rows, if it comes to the sum that the researcher saw. Hold `lock`."""
+    """Return the payments that are due, unsaved. Refuse if their sum is not the one that the page showed.
+
+    The caller must hold `lock`.
+    """
     payments = ledger(recruitment).next_payments(on_prolific=on_prolific, top_up=top_up)
     if not payments or total_of(payments) != shown:
         raise Refused("The sum owed has changed since the page was loaded. Reload it, and look again.")

@@ -18,7 +18,7 @@ LINK_SECONDS = 7 * 24 * 3600
 
 
 def setup_token() -> str | None:
-    """A token that works for a week, and only until an account exists."""
+    """Return the token of a link that creates the first account, or None if an account exists."""
     return None if User.objects.exists() else signing.TimestampSigner(salt=SIGNER).sign(secrets.token_hex(4))
 
 
@@ -31,7 +31,7 @@ def may_set_up(token: str) -> bool:
 
 
 def create_first_account(token: str, form: BaseUserCreationForm) -> User:
-    """The site's administrator, who owns what the command line has made so far."""
+    """Create the site's administrator, and make them an owner of every project that exists so far."""
     with FileLock(settings.HOME / "setup.lock"):
         if not may_set_up(token):
             raise Refused("This link has been used. Sign in instead.")

@@ -24,7 +24,7 @@ APPS = ("auth", "annotate", "modelsvc")
 
 
 def write_backup(file: IO[bytes]) -> int:
-    """As things stood at one moment, while work goes on. Returns the number of rows."""
+    """Write a consistent snapshot while the site keeps running, and return the number of rows."""
     count, leaves = 0, MigrationExecutor(connection).loader.graph.leaf_nodes()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         about = {"format": FORMAT, "migrations": [leaf for leaf in leaves if leaf[0] in APPS]}
@@ -46,7 +46,10 @@ def write_backup(file: IO[bytes]) -> int:
 
 
 def restore(archive: zipfile.ZipFile) -> str:
-    """Into an empty installation, at the backup's migrations and then on to ours. Returns its secret key."""
+    """Restore a backup into an empty installation, and return the backup's secret key.
+
+    The rows are loaded into the schema that they were saved from, which is then migrated to the current one.
+    """
     about, executor = json.loads(archive.read("backup.json")), MigrationExecutor(connection)
     targets = [tuple(each) for each in about["migrations"]]
     if about["format"] > FORMAT or not all(target in executor.loader.graph.nodes for target in targets):
@@ -75,23 +78,25 @@ def restore(archive: zipfile.ZipFile) -> str:
         for statement in connection.ops.sequence_reset_sql(no_style(), models):
             connection.cursor().execute(statement)
         for pk, manifest in Artifact.objects.values_list("pk", "manifest"):
-            artifacts.fetch(
-                artifact := Artifact(pk=pk, manifest=manifest), lambda key: archive.open(f"artifacts/{key}")
-            )
+            artifact = Artifact(pk=pk, manifest=manifest)
+            artifacts.fetch(artifact, lambda key: archive.open(f"artifacts/{key}"))
             artifacts.publish(artifact)
     call_command("migrate", verbosity=0)
     return about["secret_key"]
 
 
 def _tables(registry: Any) -> list[Any]:
-    """Not sessions, failed sign-ins, live workers or Django's unused permissions."""
-    ours = [m for m in registry.get_models(include_auto_created=True) if m._meta.app_label in APPS[1:]]
-    return [registry.get_model("auth.User"), *(m for m in ours if m._meta.model_name != "worker")]
+    """The models to back up, which leave out sessions, failed sign-ins, workers and Django's permissions."""
+    tables = [registry.get_model("auth.User")]
+    for model in registry.get_models(include_auto_created=True):
+        if model._meta.app_label in ("annotate", "modelsvc") and model._meta.model_name != "worker":
+            tables.append(model)
+    return tables
 
 
 @contextmanager
 def _snapshot() -> Iterator[None]:
-    """Not `atomic`, which on SQLite would take the write lock."""
+    """Read from one snapshot. Django's `atomic` is not used, because on SQLite it takes the write lock."""
     begin = "BEGIN" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ"
     connection.cursor().execute(begin)
     try:

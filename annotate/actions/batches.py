@@ -29,24 +29,30 @@ def make(recruitment: Recruitment, shown: int, user: User, *, top_up: bool) -> P
 
 @transaction.atomic
 def record(recruitment: Recruitment, number: int, user: User) -> None:
-    """The researcher has paid everyone in this batch."""
-    batch = _still(recruitment, number, State.OPEN)
-    _move(batch, State.PAID, Bonus.State.PAID)
+    """Record that the researcher has paid everyone in this batch."""
+    batch = _batch_in_state(recruitment, number, State.OPEN)
+    _set_state(batch, State.PAID, Bonus.State.PAID)
     log_payments(recruitment, user, f"recorded payment batch {number} as paid", list(batch.payments.all()))
 
 
 @transaction.atomic
 def undo(recruitment: Recruitment, number: int, user: User, *, was_paid: bool) -> None:
-    """Nobody in this batch was paid, so it is all owed again. `was_paid` is how the page showed it."""
-    batch = _still(recruitment, number, State.PAID if was_paid else State.OPEN)
-    _move(batch, State.UNDONE, Bonus.State.FAILED)
+    """Record that nobody in this batch was paid, so that it is all owed again.
+
+    `was_paid` is the state that the page showed.
+    """
+    batch = _batch_in_state(recruitment, number, State.PAID if was_paid else State.OPEN)
+    _set_state(batch, State.UNDONE, Bonus.State.FAILED)
     log_payments(recruitment, user, f"undid payment batch {number}", list(batch.payments.all()))
 
 
 @transaction.atomic
 def record_earlier_rewards(recruitment: Recruitment, number: int, paid: Collection[int], user: User) -> None:
-    """Of the rewards that release 0.1 kept no record of, these visits' were paid. The others are owed."""
-    batch = _still(recruitment, number, State.OPEN)
+    """Record which of the rewards earned under release 0.1 were paid, since it kept no record of that.
+
+    `paid` has the ids of those visits. The other rewards become owed.
+    """
+    batch = _batch_in_state(recruitment, number, State.OPEN)
     if not batch.from_upgrade:
         raise Refused("A batch is recorded as paid whole, or undone.")
     if not batch.payments.filter(visit__in=paid).exists():
@@ -55,8 +61,8 @@ def record_earlier_rewards(recruitment: Recruitment, number: int, paid: Collecti
     record(recruitment, number, user)
 
 
-def _still(recruitment: Recruitment, number: int, state: str) -> PaymentBatch:
-    """The batch, unless another tab or another owner has changed it since the page was loaded."""
+def _batch_in_state(recruitment: Recruitment, number: int, state: str) -> PaymentBatch:
+    """Lock and return the batch. Refuse if its state has changed since the page was loaded."""
     batch = lock(recruitment).batches.filter(number=number).first()
     if not batch:
         raise Refused(f"There is no batch {number}.")
@@ -66,7 +72,7 @@ def _still(recruitment: Recruitment, number: int, state: str) -> PaymentBatch:
     return batch
 
 
-def _move(batch: PaymentBatch, state: str, payments_state: str) -> None:
+def _set_state(batch: PaymentBatch, state: str, payments_state: str) -> None:
     batch.state = state
     batch.save(update_fields=["state"])
     batch.payments.update(state=payments_state)

@@ -64,8 +64,10 @@ def open_campaign(corpus: Corpus, plan: CampaignPlan) -> Campaign:
         if briefs.keys() >= set(pair) and not (plan.only_new and article_id in covered)
     ]
     if not requests:
-        left = "that earlier campaigns left out " * bool(plan.only_new and covered)
-        raise Refused(f"No article {left}has two topics. Keep more topics, or lower the thresholds.")
+        problem = "No article has two topics."
+        if plan.only_new and covered:
+            problem = "No article that earlier campaigns left out has two topics."
+        raise Refused(f"{problem} Keep more topics, or lower the thresholds.")
     if plan.articles and plan.articles < len(requests):
         requests = random.Random(plan.seed).sample(requests, plan.articles)
     pool = Pool.objects.create(
@@ -93,18 +95,19 @@ def open_campaign(corpus: Corpus, plan: CampaignPlan) -> Campaign:
 
 
 def _briefs(topic_set: TopicSet) -> dict[int, dict]:
-    """The kept topics by number, in their wording of this moment."""
+    """Copy the current wording of the kept topics, by number. This also gives the set its id offset."""
     if topic_set.id_offset is None:
         used = topic_set.corpus.topic_sets.aggregate(
             highest=Max(F("id_offset") + F("topics__number"), default=-1)
         )
         topic_set.id_offset = (used["highest"] // 1000 + 1) * 1000
         topic_set.save(update_fields=["id_offset"])
-    offset = topic_set.id_offset
-    return {
-        t.number: asdict(Brief(offset + t.number, t.number, ", ".join(t.words[:10]), t.phrases, t.sentence))
-        for t in topic_set.topics.filter(kept=True)
-    }
+    briefs = {}
+    for topic in topic_set.topics.filter(kept=True):
+        exported_id = topic_set.id_offset + topic.number
+        words = ", ".join(topic.words[:10])
+        briefs[topic.number] = asdict(Brief(exported_id, topic.number, words, topic.phrases, topic.sentence))
+    return briefs
 
 
 def _imported_pairs(topic_set: TopicSet) -> Iterable[tuple[int, tuple[int, int]]]:

@@ -1,4 +1,4 @@
-"""A participant's way in and out, and the recruiter's view of it."""
+"""Admitting participants, and keeping their visits in step with the recruiter's records."""
 
 from collections.abc import Iterable
 from datetime import timedelta
@@ -14,7 +14,8 @@ from annotate.actions.finishing import finish as finish
 from annotate.actions.projects import log
 from annotate.actions.terms import recruit as recruit
 from annotate.errors import Refused
-from annotate.formats.prolific import GONE, LEFT, PRESENT, Prolific, Submission
+from annotate.formats.prolific import GONE, LEFT, PRESENT, Prolific
+from annotate.formats.prolific import Submission as ProlificSubmission
 from annotate.models import Bonus, Enrolment, Participant, Pool, Recruitment, Visit
 from annotate.queries.access import digest
 from modelsvc import jobs
@@ -28,7 +29,10 @@ class NoSubmission(Refused):
 
 
 def verify(recruitment: Recruitment, person: str, study: str, submission: str) -> Visit:
-    """An arrival from Prolific. Its link can be forged, so a new one is checked against the submission."""
+    """Return the visit of someone who arrives from Prolific.
+
+    The link's parameters can be forged, so a new arrival is checked against Prolific's submission.
+    """
     reason = "This link is not from your place in this study. Open the study from Prolific again."
     if not person or not submission:
         raise NoSubmission(reason)
@@ -56,12 +60,14 @@ def verify(recruitment: Recruitment, person: str, study: str, submission: str) -
 def enter(
     pool: Pool, participant: Participant | None = None, visit: Visit | None = None, qualified: bool = True
 ) -> Enrolment:
-    """Their place in the pool, new or not. A `visit` records their consent.
+    """Return the person's enrolment in the pool, creating it if they are new.
 
-    Someone new who is not `qualified` gets no work unless they pass `try_again`.
+    A `visit` records their consent. Someone new who is not `qualified` gets no work unless they pass
+    `try_again`.
     """
-    Pool.objects.select_for_update(no_key=True).values("pk").get(pk=pool.pk)
-    if visit and visit.person:  # Prolific knows them better than a cookie does.
+    work.lock_pool(pool.pk)
+    # Their Prolific id identifies them more reliably than a cookie.
+    if visit and visit.person:
         earlier = {"project": pool.project_id, "enrolments__visit__person": visit.person}
         participant = Participant.objects.filter(**earlier).first()
     participant = participant or Participant.objects.create(project_id=pool.project_id)
@@ -78,7 +84,7 @@ def enter(
 
 @transaction.atomic
 def try_again(enrolment: Enrolment, qualified: bool) -> None:
-    """Their second and last try at the qualification task."""
+    """Record the result of a person's second and last try at the qualification task."""
     work.lock(enrolment)
     had_a_chance = Visit.objects.filter(enrolment=enrolment, second_chance=True).update(second_chance=False)
     still_there = not Visit.objects.filter(enrolment=enrolment, status__in=GONE).exists()
@@ -88,13 +94,20 @@ def try_again(enrolment: Enrolment, qualified: bool) -> None:
 
 @transaction.atomic
 def consent(recruitment: Recruitment, enrolment: Enrolment) -> None:
-    """Someone who came before there were terms agrees to them. Their earlier tasks are paid too."""
-    Pool.objects.select_for_update(no_key=True).values("pk").get(pk=recruitment.pool_id)  # As `enter` does.
+    """Record the consent of someone who joined before the terms were set.
+
+    Their earlier tasks are paid too.
+    """
+    work.lock_pool(recruitment.pool_id)
     recruitment.visits.get_or_create(enrolment=enrolment, defaults={"consented_at": timezone.now()})
 
 
-def reconcile(recruitment: Recruitment, theirs: Iterable[Submission], *, live: bool) -> int:
-    """Take in the recruiter's records. `live` ones are whole and current; a file may be old, or another's."""
+def reconcile(recruitment: Recruitment, theirs: Iterable[ProlificSubmission], *, live: bool) -> int:
+    """Update the visits from the recruiter's records, and return how many records were used.
+
+    `live` records come from the API, so they are complete and current. The others come from a file, which may
+    be out of date or belong to another study.
+    """
     ours = {visit.submission: visit for visit in recruitment.visits.exclude(submission="")}
     erased = set(recruitment.visits.values_list("erased", flat=True))
     records = {each.id: each for each in theirs if digest(each.id) not in erased}
@@ -110,11 +123,13 @@ def reconcile(recruitment: Recruitment, theirs: Iterable[Submission], *, live: b
     return len(records)
 
 
-def take_in(recruitment: Recruitment, record: Submission, known: Visit | None = None) -> None:
+def take_in(recruitment: Recruitment, record: ProlificSubmission, known: Visit | None = None) -> None:
+    """Store one of Prolific's records, unless the `known` visit already agrees with it."""
     fields: dict[str, Any] = {"person": record.person, "status": record.status, "entered_code": record.code}
-    fields |= {
-        n: v for n, v in (("seconds", record.seconds), ("their_bonuses", record.bonuses)) if v is not None
-    }
+    if record.seconds is not None:
+        fields["seconds"] = record.seconds
+    if record.bonuses is not None:
+        fields["their_bonuses"] = record.bonuses
     if not known or any(getattr(known, name) != value for name, value in fields.items()):
         update_visit(recruitment, record.id, fields)
 
@@ -122,7 +137,7 @@ def take_in(recruitment: Recruitment, record: Submission, known: Visit | None = 
 @transaction.atomic
 def update_visit(recruitment: Recruitment, submission: str, fields: dict[str, Any]) -> None:
     """Store what Prolific says. Only the person's own leaving changes whether their answers count."""
-    Pool.objects.select_for_update(no_key=True).values("pk").get(pk=recruitment.pool_id)  # As `enter` does.
+    work.lock_pool(recruitment.pool_id)
     visit, _ = recruitment.visits.get_or_create(submission=submission)
     if enrolment := visit.enrolment:
         work.lock(enrolment)
@@ -142,7 +157,7 @@ def update_visit(recruitment: Recruitment, submission: str, fields: dict[str, An
 
 @transaction.atomic
 def count_work(enrolment: Enrolment, user: User) -> None:
-    """Use the answers of someone who left. It is a decision about the data, apart from any about pay."""
+    """Make the answers of someone who left count again. This does not change their pay."""
     work.lock(enrolment)
     if not Enrolment.objects.filter(pk=enrolment.pk, ended=Enrolment.Ended.LEFT).exists():
         raise Refused("This person is not marked as having left, so nothing was changed.")
@@ -159,7 +174,7 @@ def start_sync(recruitment: Recruitment) -> None:
 
 
 def poll() -> None:
-    """For the sweeper: ask about every study that is open, or where someone's pay may still change."""
+    """Start a sync for each study that is open or has undecided submissions. The sweeper calls this."""
     undecided = Q(visits__status__in=[*PRESENT, "AWAITING REVIEW"], visits__erased="")
     live = Q(pool__state=Pool.State.OPEN) | undecided
     recent = Job.objects.filter(kind="sync", created_at__gt=timezone.now() - timedelta(seconds=POLL_SECONDS))

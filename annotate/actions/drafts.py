@@ -27,7 +27,7 @@ def of(lease: Lease) -> Draft:
 
 @transaction.atomic
 def save(lease: Lease, number: int, changes: Save) -> SaveReceipt:
-    """Take in one window's changes to the draft of answer `number`. Without changes it only looks."""
+    """Apply one window's changes to the draft of answer `number`. With no changes, only read the draft."""
     _lock(lease)
     draft, revision = of(lease), lease.draft_revision
     already_sent = number <= lease.answer_count
@@ -59,7 +59,7 @@ def hold_back(lease: Lease, number: int, form: Save) -> bool:
 
 
 def restart(lease: Lease, form: Save) -> None:
-    """The form has been stored as an answer, so ignore its window's saves that are still on their way."""
+    """After a form was stored as an answer, ignore any of its window's saves that are still on their way."""
     draft = of(lease)
     draft.sequences[form.window] = form.sequence
     _store(lease, draft)

@@ -15,9 +15,9 @@ ERASED = "[Erased at its writer's request.]"
 
 @transaction.atomic
 def erase(participant: Participant, user: User) -> list[Release]:
-    """Delete all that they gave, and offer their slots to others. Returns the releases that may hold some.
+    """Delete all that a participant submitted, and return the releases that may still contain some of it.
 
-    The amounts paid stay, with no name.
+    Their slots are offered to others. The amounts paid to them stay in the ledger, without a name.
     """
     pay.forget(participant)
     enrolments = list(participant.enrolments.order_by("pk"))

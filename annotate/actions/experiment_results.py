@@ -12,12 +12,12 @@ def store_asks(experiment: Experiment, asks: Sequence[Ask]) -> None:
 
 
 def store_output(key: Mapping[str, Any], fields: Mapping[str, Any]) -> None:
-    """`key` is the system and the request. An output that they already have is kept."""
+    """Store the output for `key`, which names the system and the request, unless one is already stored."""
     Output.objects.get_or_create(**key, defaults=fields)
 
 
 def store_results(experiment: Experiment, name: str, results: Sequence[Result]) -> None:
-    """The system of this name has finished, so any earlier failure of it is forgotten."""
+    """Store the results of a system that has finished, and clear any earlier failure of it."""
     for result in results:
         result.save()
     experiment.failures.pop(name, None)

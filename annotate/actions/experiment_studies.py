@@ -18,9 +18,9 @@ Key = tuple[int, str, str]
 
 @transaction.atomic
 def study_from(experiment: Experiment, task: str) -> Study:
-    """A draft on this experiment's outputs for one task, or the study that they already have.
+    """Create a draft study of this experiment's outputs for one task, or return the one that exists.
 
-    Of more systems than fit on a screen, it takes the best by ROUGE-1.
+    If there are more systems than fit on a screen, the best by ROUGE-1 are taken.
     """
     experiment = Experiment.objects.select_for_update(no_key=True).get(pk=experiment.pk)
     results = list(experiment.results.filter(task=task).select_related("system"))
@@ -60,7 +60,10 @@ def _requests(experiment: Experiment, task: str, results: Sequence[Result]) -> d
 
 
 def _baseline(experiment: Experiment, result: Result, requests: Collection[Key]) -> list[str]:
-    """What to set beside a lone system: its uncontrolled self, or lead-3, or nothing if it is lead-3."""
+    """Choose what to compare a lone system with: its own uncontrolled outputs, or else lead-3.
+
+    Lead-3 itself is compared with nothing.
+    """
     if result.name.lower().startswith("lead-3"):
         return []
     plain = experiment.results.filter(name=result.name, task="none").exclude(pk=result.pk).first()

@@ -39,7 +39,10 @@ Plan = ExperimentPlan  # Its name in release 0.1.
 
 @transaction.atomic
 def start_experiment(corpus: Corpus, plan: ExperimentPlan, requests: Source | None = None) -> Experiment:
-    """`requests` is a table of further requests, such as questions, with their references."""
+    """Draw the articles and start the experiment.
+
+    `requests` is a table of further requests, such as questions, with their references.
+    """
     corpus = Target.of(corpus).locked()
     trainings = usable_trainings(corpus, plan.systems)
     pool, left_out = _pool(corpus, plan, trainings)
@@ -105,7 +108,7 @@ def _store_requests(experiment: Experiment, requests: Source, trainings: Sequenc
         if trainings:
             for row, _ in rows:
                 first_rows.setdefault(ids[row.key], Row(row.row.file, row.row.number, {}))
-    # Only now, because the file may have brought copies of training articles under other ids.
+    # This check comes last, because the file may have added copies of training articles under other ids.
     seen = leakage.trained_on_by(trainings, experiment.corpus)
     for article_id, place in first_rows.items():
         if article_id in seen:
@@ -115,7 +118,10 @@ def _store_requests(experiment: Experiment, requests: Source, trainings: Sequenc
 
 
 def start_when_trained(pk: int) -> Experiment:
-    """Give the experiment its job, unless it waits for a model. The lock lets only one training do so."""
+    """Start the experiment's job, unless it still waits for a model.
+
+    The row is locked, so that two trainings that finish together start only one job.
+    """
     experiment = Experiment.objects.select_for_update(no_key=True).get(pk=pk)
     if not experiment.job_id and not experiment.trainings.filter(artifact=None).exists():
         title, scope = f"Run “{experiment.name}”", experiment.corpus.scope

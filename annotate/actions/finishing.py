@@ -14,9 +14,10 @@ from annotate.queries.work import has_work_ahead
 
 @transaction.atomic
 def finish(enrolment: Enrolment) -> None:
-    """End their part and give them a code, once. It needs a stored answer, whatever became of that.
+    """End a person's part and give them a completion code. A second call changes nothing.
 
-    A writer may still revise what they have sent.
+    They must have sent at least one answer, whether or not it was accepted. A writer may still revise
+    afterwards.
     """
     work.lock(enrolment)
     visit = Visit.objects.filter(enrolment=enrolment, finished_at=None).first()
@@ -57,7 +58,7 @@ def finish_if_done(enrolment: Enrolment) -> None:
 
 
 def add_revising_time(enrolment: Enrolment) -> None:
-    """Count a revision made after finishing as time worked. Prolific keeps the time of its own people."""
+    """Count a revision made after finishing as time worked, except on Prolific, which keeps its own time."""
     finished = Visit.objects.filter(enrolment=enrolment, submission="", finished_at__isnull=False)
     if finished.exists():
         finished.update(seconds=working_seconds(enrolment, timezone.now()))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from itertools import count, product
+from itertools import product
 from pathlib import PurePath
 from typing import Any
 
@@ -33,7 +33,7 @@ class Grid:
     epochs: Sequence[int] = ()
     preset: str = "quick"
     settings: Sequence[str] = ()
-    # Further rows, by name. Lead-3 is always one.
+    # The names of further systems to compare. Lead-3 is always included.
     systems: Sequence[str] = ()
     articles: int = 300
 
@@ -42,24 +42,32 @@ class Grid:
         found = {}
         axes: list[Any] = [each or [None] for each in (self.models, self.sizes, self.epochs)]
         for method, model, size, epochs in product(self.methods, *axes):
-            chosen = [f"backbone={model}"] * bool(model and method not in ("pplm", "cats"))
-            chosen += [f"share={size / 100}"] if size else []
-            chosen += [f"epochs={epochs}"] * bool(epochs)
+            chosen = []
+            if model and method not in ("pplm", "cats"):
+                chosen.append(f"backbone={model}")
+            if size:
+                chosen.append(f"share={size / 100}")
+            if epochs:
+                chosen.append(f"epochs={epochs}")
             try:
                 recipe = preset(self.preset, method).changed([*self.settings, *chosen])
             except ValueError as error:
                 raise Refused(str(error)) from error
             if recipe.method != method:
                 raise Refused("Choose the methods as such, and not among the other settings.")
-            parts = [re.sub("[,:]", "", PurePath(recipe.backbone).name)[:40], "+", TOPIC_METHODS[method]]
-            parts += [f"· {size}%"] * (len(self.sizes) > 1) + [f"· {epochs} ep"] * (len(self.epochs) > 1)
-            found[recipe] = " ".join(parts)
+            backbone = re.sub("[,:]", "", PurePath(recipe.backbone).name)[:40]
+            name = f"{backbone} + {TOPIC_METHODS[method]}"
+            if len(self.sizes) > 1:
+                name += f" · {size}%"
+            if len(self.epochs) > 1:
+                name += f" · {epochs} ep"
+            found[recipe] = name
         return found
 
 
 @transaction.atomic
 def start_grid(release: Release, grid: Grid) -> Experiment:
-    """A cell that has been trained on this release before is not trained again."""
+    """Start the grid's trainings and its experiment. A cell already trained on this release is reused."""
     corpus = Target.of(release.corpus).locked()
     cells = grid.cells()
     if len(cells) > MAX_CELLS:
@@ -97,10 +105,8 @@ def _training(release: Release, recipe: Recipe, name: str) -> Training:
         if known.recipe == asdict(recipe) and known.job:
             jobs.retry(known.job)
             return known
-    names = (name + f" ({turn})" * (turn > 1) for turn in count(1))
-    free = next(
-        each
-        for each in names
-        if not Training.objects.filter(project=release.corpus.project, name=each).exists()
-    )
-    return start_training(release.corpus, free, recipe, release)
+    unused_name, number = name, 1
+    while Training.objects.filter(project=release.corpus.project, name=unused_name).exists():
+        number += 1
+        unused_name = f"{name} ({number})"
+    return start_training(release.corpus, unused_name, recipe, release)

@@ -30,7 +30,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Report:
+class ImportReport:
     corpus: Corpus
     rows: int
     added: Counter[str]
@@ -50,6 +50,9 @@ class Report:
         return " ".join(said)
 
 
+Report = ImportReport  # Its name in release 0.1.
+
+
 @dataclass(frozen=True)
 class Target:
     """Where an import goes, who hears of its progress, and the transaction in which it is stored."""
@@ -63,7 +66,10 @@ class Target:
     def named(
         cls, name: str, project: str = "", progress: Callable[[int, int], None] = lambda *_: None
     ) -> Self:
-        """For the command line. With no project, the one that has such a corpus, or else the first."""
+        """Find the target that a command names.
+
+        With no project, take the one that has a corpus of this name, or else the first.
+        """
         known = None if project else find_corpus(name)
         return cls(name, known.project if known else project_named(project), progress)
 
@@ -74,13 +80,13 @@ class Target:
         return cls.named(corpus) if isinstance(corpus, str) else corpus
 
     def locked(self) -> Corpus:
-        """The corpus, created if it is new. The lock makes changes to it run in turn."""
+        """Lock and return the corpus, creating it if it is new."""
         if not 0 < len(name := self.name.strip()) <= 100 or not name.isprintable():
             raise Refused("A corpus needs a name of 1 to 100 printable characters.")
         return Corpus.objects.select_for_update(no_key=True).get_or_create(name=name, project=self.project)[0]
 
 
-def ingest(path: Source, into: Target | str, *, newts: bool | None = None) -> Report:
+def ingest(path: Source, into: Target | str, *, newts: bool | None = None) -> ImportReport:
     """Import a table of articles, or a NEWTS file with its topics and summaries."""
     target, newts = Target.of(into), is_newts(path) if newts is None else newts
     read: Callable[[Source], Iterator[Any]] = read_newts if newts else read_articles
@@ -100,7 +106,7 @@ def ingest(path: Source, into: Target | str, *, newts: bool | None = None) -> Re
             target.progress(index * BATCH + len(rows), total)
         if added["articles"] or added["topics"]:
             topics.seed_imported(corpus)
-    return Report(corpus, total, added)
+    return ImportReport(corpus, total, added)
 
 
 def batches(rows: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:

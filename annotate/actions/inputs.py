@@ -1,4 +1,4 @@
-"""Fixing a result to its inputs. Call these in the transaction that creates the result."""
+"""Recording the inputs of a result. Call these functions in the transaction that creates the result."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -61,7 +61,7 @@ def fix_training(training: Training) -> TrainingInputs:
 
 
 def fix_experiment(experiment: Experiment, sample: ExperimentInputs, trainings: Sequence[Training]) -> None:
-    """Add to `sample`, which says how the articles were drawn, all else that the job will read."""
+    """Record all that the experiment's job will read. `sample` says how its articles were drawn."""
     corpus, drawn = experiment.corpus, set(experiment.articles)
     summaries = []
     if "topic" in experiment.tasks:

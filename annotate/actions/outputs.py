@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 
-from annotate.actions.imports import Report, Target, batches, store_articles
+from annotate.actions.imports import ImportReport, Target, batches, store_articles
 from annotate.formats.files import check_rows
 from annotate.formats.outputs import OutputRow, read_outputs
 from annotate.formats.tables import Mapped, Source
@@ -13,9 +13,15 @@ from annotate.models import Corpus, Output, System
 
 
 def generated_system(corpus: Corpus, name: str, signature: str) -> System:
-    """Outputs made with other settings are never mixed in: they keep the name, and these get a number."""
+    """Return the system that stores outputs with this signature.
+
+    Outputs made with different settings must not mix. If the name is in use with another signature, a number
+    is added to it.
+    """
     for turn in count(1):
-        numbered = name[-190:] + f" {turn}" * (turn > 1)
+        numbered = name[-190:]
+        if turn > 1:
+            numbered += f" {turn}"
         system, _ = corpus.systems.get_or_create(name=numbered, defaults={"signature": signature})
         if system.signature == signature:
             break
@@ -24,7 +30,7 @@ def generated_system(corpus: Corpus, name: str, signature: str) -> System:
 
 def import_outputs(
     path: Source, into: Target | str, read: Callable[[Source], Iterator[OutputRow]] = read_outputs
-) -> Report:
+) -> ImportReport:
     """Import any model's outputs, under the rules of `imports`."""
     target, source = Target.of(into), Mapped.of(path)
     total = check_rows(read(source), target.progress)
@@ -44,18 +50,13 @@ def import_outputs(
             for row in rows:
                 request = {"article_id": articles[row.key], "control": row.control, "value": row.value}
                 output = Output(system=systems[row.system], group=row.group, text=row.text, **request)
-                is_new = (output.system_id, output.article_id, row.control, row.value) not in known
-                if is_new and output.system.signature:
+                key = (output.system_id, output.article_id, row.control, row.value)
+                if key not in known and output.system.signature:
                     # An experiment would take the row for that system's own output, and score it as such.
                     raise row.row.error(
                         f"'{row.system}' names outputs that were generated here. Give yours another name."
                     )
-                if (
-                    known.setdefault(
-                        (output.system_id, output.article_id, row.control, row.value), output
-                    ).text
-                    != row.text
-                ):
+                if known.setdefault(key, output).text != row.text:
                     raise row.row.error(
                         f"'{row.system}' already has another summary for this article and control. "
                         + which_system(row.row)
@@ -64,7 +65,7 @@ def import_outputs(
                 Output.objects.bulk_create([output for output in known.values() if not output.pk])
             )
         _name_lookalikes(corpus, source)
-    return Report(corpus, source.notes.rows or total, added, empty)
+    return ImportReport(corpus, source.notes.rows or total, added, empty)
 
 
 def _name_lookalikes(corpus: Corpus, source: Mapped) -> None:

@@ -88,7 +88,7 @@ def send_queued(recruitment: Recruitment, shown: int = 0) -> None:
 
 @transaction.atomic
 def withdraw_bonuses(recruitment: Recruitment, user: User) -> None:
-    """The bonuses whose job stopped before it sent them are owed again."""
+    """Withdraw the bonuses whose job stopped before it sent them, so that they are owed again."""
     lock(recruitment)
     bonuses = list(unsent_bonuses(recruitment))
     if not bonuses:
@@ -115,7 +115,7 @@ def queue_refused_again(recruitment: Recruitment, job: Job) -> None:
 
 @transaction.atomic
 def settle(recruitment: Recruitment, batch: str, paid: bool, user: User) -> None:
-    """A person's word on a request whose reply never came. What was not paid is owed again."""
+    """Record whether Prolific paid a bonus request that it never answered. Unpaid bonuses are owed again."""
     lock(recruitment)
     if Job.objects.filter(kind="bonuses", scope=recruitment.scope, state=Job.State.RUNNING).exists():
         raise Refused("Bonuses are being sent now. Wait for that to end.")

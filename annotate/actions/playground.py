@@ -21,7 +21,7 @@ def jobs_of(member: Member, tab: str) -> QuerySet[Job]:
 
 @transaction.atomic
 def play(member: Member, systems: Sequence[str], request: Request, tab: str = "") -> list[Job]:
-    """A job for each system, in place of this tab's last ones."""
+    """Start a job for each system, replacing this tab's previous jobs."""
     # The lock makes two requests from one tab replace each other, and never mix.
     Member.objects.select_for_update(no_key=True).get(pk=member.pk)
     jobs_of(member, tab).delete()

@@ -24,7 +24,10 @@ def log(
     *,
     private: bool = False,
 ) -> None:
-    """Every role reads `action`. Amounts, names and Prolific's ids belong in a `private` note."""
+    """Add a line to the project's log.
+
+    Every role can read `action`, so amounts, names and Prolific's ids belong in a `private` note.
+    """
     Event.objects.create(
         project_id=project_id, user=user, action=action, note=note, enrolment=about, private=private
     )
@@ -39,7 +42,10 @@ def create_project(name: str, owner: User | None) -> Project:
 
 
 def project_named(name: str = "") -> Project:
-    """For the command line: that project or, with no name, the first. A new one is the administrator's."""
+    """Find or create the project that a command names. With no name, return the first project.
+
+    A new project is owned by the administrator.
+    """
     if len(name := name.strip()) > 100 or not name.isprintable():
         raise Refused("A project needs a name of 1 to 100 printable characters.")
     found = list((Project.objects.filter(name=name) if name else Project.objects.all()).order_by("pk")[:2])
@@ -51,7 +57,7 @@ def project_named(name: str = "") -> Project:
 
 @transaction.atomic
 def invite(project: Project, role: int, by: User | None) -> str:
-    """Returns the link's secret, which cannot be shown again."""
+    """Create an invitation, and return its link's secret. Only a hash of the secret is stored."""
     secret, ends = secrets.token_urlsafe(32), timezone.now() + timedelta(days=INVITATION_DAYS)
     project.invitations.create(role=role, digest=digest(secret), expires_at=ends)
     log(project.pk, by, "made an invitation", Role(role).label)
@@ -60,7 +66,10 @@ def invite(project: Project, role: int, by: User | None) -> str:
 
 @transaction.atomic
 def accept(secret: str, user: User) -> Project:
-    """Saves a new user too, so that a link that has just been used leaves no account behind."""
+    """Add the user to the invitation's project.
+
+    A new user is saved in the same transaction, so that a link that is no longer valid creates no account.
+    """
     invitation = invitation_for(secret).first()
     if not invitation or not invitation_for(secret).delete()[0]:
         raise Refused("This invitation has been used, or has run out. Ask for another.")
@@ -73,11 +82,14 @@ def accept(secret: str, user: User) -> Project:
 
 @transaction.atomic
 def set_role(member: Member, role: int | None, by: User) -> None:
-    """None removes them, with their tokens. An owner's leaving ends the invitations that are still open."""
+    """Change a member's role or, with None, remove the member and their tokens.
+
+    When someone stops being an owner, the project's open invitations end.
+    """
     project = Project.objects.select_for_update(no_key=True).get(pk=member.project_id)
     if role != Role.OWNER and not project.members.filter(role=Role.OWNER).exclude(pk=member.pk).exists():
         raise Refused("A project needs an owner. Make someone else one first.")
-    if member.role == Role.OWNER != role:
+    if member.role == Role.OWNER and role != Role.OWNER:
         project.invitations.all().delete()
     if role:
         project.members.filter(pk=member.pk).update(role=role)

@@ -10,12 +10,12 @@ State = Bonus.State
 
 
 def clear_decision(visit: Visit, job: Job) -> None:
-    """The job has sent this decision. A newer decision belongs to another job, and stays."""
+    """Clear a decision that this job has sent. A newer decision belongs to another job, and is kept."""
     Visit.objects.filter(pk=visit.pk, decision_job=job).update(decision=None, decision_job=None)
 
 
 def mark_sending(recruitment: Recruitment, bonuses: QuerySet[Bonus], job: Job, batch: str) -> int:
-    """Returns how many of them were still queued for this job. Call it in one of the job's steps."""
+    """Mark the bonuses still queued for this job as being sent, and count them. Call it in a job's step."""
     accounting.lock(recruitment)
     return bonuses.filter(job=job, state=State.QUEUED).update(state=State.SENDING, batch=batch)
 
@@ -25,10 +25,10 @@ def mark_paid(bonuses: QuerySet[Bonus]) -> None:
 
 
 def mark_refused(bonuses: QuerySet[Bonus], reason: str) -> None:
-    """Prolific refused them. They stay with their job, so that "Try again" sends them."""
+    """Record Prolific's refusal. The bonuses stay with their job, so that "Try again" sends them."""
     bonuses.update(state=State.FAILED, batch="", error=f"No bonus was sent: {reason}")
 
 
 def drop(bonuses: QuerySet[Bonus], reason: str) -> None:
-    """They are no longer due, so "Try again" must not send them."""
+    """Detach bonuses that are no longer due from their job, so that "Try again" does not send them."""
     bonuses.update(state=State.FAILED, job=None, error=f"No bonus was sent: {reason}")

@@ -7,14 +7,16 @@ from django.db import transaction
 
 from annotate.actions import counting, work
 from annotate.actions.projects import log
-from annotate.models import Enrolment, Participant, Pool, Study
+from annotate.models import Enrolment, Lease, Participant, Pool, Study
+
+State = Lease.State  # Kept for programs written against release 0.1.
 
 
 @transaction.atomic
 def invite(study: Study, names: Sequence[str], panel: str = "") -> list[Enrolment]:
-    """A personal link for each name, or the one that it has. A name listed twice is two people.
+    """Return an enrolment for each name, creating those that are new. A name listed twice is two people.
 
-    A writer invited by pseudonym is kept from their own work.
+    A writer who is invited by pseudonym is never shown their own summaries.
     """
     pool = Pool.objects.select_for_update(no_key=True).get(pk=study.pool_id)
     people, invited = pool.project.participants, []
@@ -43,7 +45,7 @@ def told_apart(names: Sequence[str]) -> list[str]:
 
 
 def note_writer(enrolment: Enrolment, writer: Participant) -> None:
-    """The browser that is using this link is also a writer's."""
+    """Record that this link was opened in a writer's browser, so that it is not dealt their summaries."""
     if enrolment.alias_id != writer.pk:
         enrolment.alias = writer
         enrolment.save(update_fields=["alias"])
@@ -51,7 +53,7 @@ def note_writer(enrolment: Enrolment, writer: Participant) -> None:
 
 @transaction.atomic
 def set_revoked(enrolment: Enrolment, user: User, revoked: bool, note: str = "") -> None:
-    """A revoked link stops working. What was rated with it still counts."""
+    """Revoke or restore a rater's link. The ratings already given with it still count."""
     work.lock(enrolment)
     Enrolment.objects.filter(pk=enrolment.pk).update(revoked=revoked)
     if revoked:
@@ -62,7 +64,7 @@ def set_revoked(enrolment: Enrolment, user: User, revoked: bool, note: str = "")
 
 @transaction.atomic
 def set_excluded(enrolment: Enrolment, user: User, excluded: bool, note: str) -> None:
-    """Exclusion offers the rater's slots to others. Reinstatement takes back those that are still free."""
+    """Exclude a rater and offer their slots to others, or reinstate them in the slots that are still free."""
     work.lock(enrolment)
     counting.set_excluded(enrolment, excluded)
     log(enrolment.pool.project_id, user, "excluded" if excluded else "reinstated", note, enrolment)

@@ -46,7 +46,10 @@ def reserve(enrolment: Enrolment) -> list[Lease]:
 
 @transaction.atomic
 def submit(lease: Lease, sheet: Sheet, answers: Answers | None, comment: str = "") -> bool:
-    """Store parsed answers or, with None, a report that the item is broken. False for a repeat."""
+    """Store parsed answers or, with None, a report that the item is broken.
+
+    Returns False if the screen had already been answered.
+    """
     payload = {"answers": answers, "comment": comment}
     new = work.submit(lease, 1, payload)
     if not new and answers and not lease.ratings.exists():
@@ -54,7 +57,8 @@ def submit(lease: Lease, sheet: Sheet, answers: Answers | None, comment: str = "
         new = work.submit(lease, 2, payload)
     if new and answers:
         _store_ratings(lease, sheet, answers)
-    elif new:  # The screen still wants its scores, from someone who may find it sound.
+    # This is a report, so the screen is offered to another rater.
+    elif new:
         reported = Lease.objects.filter(pk=lease.pk)
         reported.update(usable=False)
         work.release(reported)
@@ -156,15 +160,18 @@ def _screen_to_repeat(enrolment: Enrolment) -> Screen | None:
 
 
 def _deal_check(enrolment: Enrolment, original: Screen, checks: int) -> Lease:
-    """A screen that the rater has had, again: in turn with one summary ruined, and as it was."""
+    """Deal a hidden check, which is a screen that the rater has already had.
+
+    Checks alternate between a screen with one summary degraded and a plain repeat.
+    """
     study = enrolment.pool.study
-    chance = random.Random(f"{study.seed}:{enrolment.sequence}:{checks}")
-    layout = layout_of(study, original.item_id, enrolment.sequence, chance.randrange(10**6))
+    generator = random.Random(f"{study.seed}:{enrolment.sequence}:{checks}")
+    layout = layout_of(study, original.item_id, enrolment.sequence, generator.randrange(10**6))
     criteria = study.design.pages[original.page].criteria
     role = Role.REPEAT
     if checks % 2 == 0 and all(criterion.kind.can_be_degraded for criterion in criteria):
         role = Role.DEGRADED
-        layout[chance.randrange(len(layout))] = [_degraded(original, chance).pk]
+        layout[generator.randrange(len(layout))] = [_degraded(original, generator).pk]
     lease = work.take_private(enrolment)
     Screen.objects.create(unit=lease.unit, item_id=original.item_id, page=original.page, role=role)
     lease.layout = layout
@@ -172,15 +179,16 @@ def _deal_check(enrolment: Enrolment, original: Screen, checks: int) -> Lease:
     return lease
 
 
-def _degraded(screen: Screen, chance: random.Random) -> Candidate:
-    """The shuffled words of another article's summary: bad by every criterion."""
+def _degraded(screen: Screen, generator: random.Random) -> Candidate:
+    """Make a summary that is bad by every criterion, by shuffling the words of another article's summary."""
     item = screen.item
     items = Item.objects.filter(study=item.study_id).exclude(screens__unit__withdrawn=True)
     first = [item.pk, *items.order_by("pk").values_list("pk", flat=True)[:50]]
     real = Candidate.objects.filter(item__in=first).exclude(system="").order_by("pk")
     texts = real.exclude(item__article=item.article_id)[:50]
-    origin = chance.choice(list(texts) or [real[0]])
-    chance.shuffle(words := origin.text.split())
+    origin = generator.choice(list(texts) or [real[0]])
+    words = origin.text.split()
+    generator.shuffle(words)
     return item.candidates.create(text=" ".join(words), summary_id=origin.summary_id)
 
 

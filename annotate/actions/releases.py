@@ -15,7 +15,10 @@ from modelsvc.models import Artifact
 def start_release(
     corpus: Corpus, licence: str | None = None, with_text: bool = True, user: User | None = None
 ) -> Release:
-    """Of the data as it stands now, however long its job waits. With no licence, the last release's."""
+    """Record the data as it stands now, and start the job that writes it as the next release.
+
+    With no licence, the previous release's is used.
+    """
     corpus = Corpus.objects.select_for_update(no_key=True).get(pk=corpus.pk)
     if not has_data(corpus):
         raise Refused(why_empty(corpus))
@@ -33,7 +36,7 @@ def start_release(
 
 @transaction.atomic
 def withdraw(release: Release, user: User) -> None:
-    """Delete its files, as after erasing a participant. Its version is never used again."""
+    """Delete a release's files, for example after an erasure. Its version number is never reused."""
     if artifact := release.artifact:
         Release.objects.filter(pk=release.pk).update(artifact=None)
         artifacts.delete(artifact)

@@ -33,7 +33,7 @@ class KeyReused(Refused):
 
 @dataclass(frozen=True)
 class Reply:
-    """What a repeat is told. With no status, the first sending stored something but left no reply."""
+    """The stored reply for a repeat. Status 0 means that the first sending stored rows but left no reply."""
 
     status: int = 0
     headers: dict[str, str] = field(default_factory=dict)
@@ -51,7 +51,7 @@ class Sending:
         self.row = HandledRequest.objects.none()
 
     def claim(self) -> Reply | None:
-        """None if this sending is the one to act. Otherwise, the reply of the one that did."""
+        """Return None if this sending should act. Otherwise return the reply of the sending that did."""
         deadline = time.monotonic() + WAIT_SECONDS
         while True:
             first = HandledRequest.objects.filter(key=self.key).first()
@@ -72,7 +72,7 @@ class Sending:
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        """Note that the request inserts rows. The note commits or rolls back with them."""
+        """Set `has_created` when the request inserts a row, in the same transaction as that row."""
 
         def note_inserts(execute: Callable[..., Any], sql: str, *arguments: Any) -> Any:
             if sql.lstrip().upper().startswith("INSERT") and not self.row.update(has_created=True):
@@ -94,7 +94,7 @@ class Sending:
         self.row.delete()
 
     def end_without_reply(self) -> None:
-        """After a refusal or an error, it may be sent again unless it had created something by then."""
+        """End a request that was refused or failed. It may be sent again only if it created nothing."""
         if self.has_created():
             self.keep(Reply())
         else:
@@ -116,7 +116,7 @@ class Sending:
 
 
 def clear_away() -> None:
-    """For the sweeper."""
+    """Delete the records of requests that are too old to be repeated. The sweeper calls this."""
     old = HandledRequest.objects.filter(started_at__lt=timezone.now() - timedelta(days=KEPT_DAYS))
     if old.exists():
         old.delete()

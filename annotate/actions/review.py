@@ -29,7 +29,10 @@ def decide(
     spot_check: SpotCheck | None = None,
     seen: int | None = None,
 ) -> None:
-    """A rejection returns the task to the pool. `seen` is the id of the last verdict on the page."""
+    """Store a reviewer's decision. A rejection returns the task to the pool.
+
+    `seen` is the id of the last verdict that the reviewer's page showed.
+    """
     writing.lock(summary.submission)
     # An imported summary has no writer whose lock would make two reviewers take turns.
     if (
@@ -63,7 +66,7 @@ def set_policy(corpus: Corpus, policy: Policy) -> None:
 
 
 def hold_doubtful(corpus: Corpus) -> int:
-    """Queue for review what an audit doubts."""
+    """Send the imported summaries that an audit flagged for review, and count them."""
     return _hold(doubtful(corpus), "audit")
 
 
@@ -76,7 +79,7 @@ def hold_writer(enrolment: Enrolment) -> int:
 
 @transaction.atomic
 def set_banned(enrolment: Enrolment, user: User, banned: bool, note: str) -> None:
-    """A ban holds in the whole project, and ends the writer's open leases."""
+    """Ban a writer from the whole project and end their open leases, or lift the ban."""
     enrolments = list(enrolment.participant.enrolments.order_by("pk"))
     for each in enrolments:
         work.lock(each)

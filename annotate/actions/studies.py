@@ -61,15 +61,17 @@ Plan = StudyPlan  # Its name in release 0.1.
 
 @transaction.atomic
 def create_study(corpus: Corpus, plan: StudyPlan) -> Study:
-    """A draft, for the researcher to preview and then open."""
+    """Create a draft study, which the researcher can preview and then open."""
     if not plan.design.compares_systems:
         found = [Lineup(Offer(pk), {}) for pk in corpus.articles.order_by("pk").values_list("pk", flat=True)]
         plan = replace(plan, systems=(), long_source=0)
-        chosen, how = draw(found, plan.items, plan.seed, prepare=partial(_with_passages, design=plan.design))
+        chosen, draw_record = draw(
+            found, plan.items, plan.seed, prepare=partial(_with_passages, design=plan.design)
+        )
     else:
         if plan.long_source is not None and offers.REFERENCE in plan.systems:
             raise Refused("The reference cannot both stand in for long articles and be rated. Choose one.")
-        chosen, how = draw(
+        chosen, draw_record = draw(
             _population(corpus, plan),
             plan.items,
             plan.seed,
@@ -79,8 +81,10 @@ def create_study(corpus: Corpus, plan: StudyPlan) -> Study:
         )
     if not chosen:
         raise Refused("These systems have no item in common on which their summaries differ.")
-    study = _store(corpus, plan, chosen, how.articles if how.one_an_article else how.requests)
-    inputs.record(study, _with_systems(how, corpus, plan, chosen))
+    study = _store(
+        corpus, plan, chosen, draw_record.articles if draw_record.one_an_article else draw_record.requests
+    )
+    inputs.record(study, _with_systems(draw_record, corpus, plan, chosen))
     if plan.systems:
         start_scoring(study)
     return study
@@ -148,7 +152,7 @@ def _comparable(lineup: Lineup, design: Design) -> Lineup | None:
     return None
 
 
-def _with_systems(how: Draw, corpus: Corpus, plan: StudyPlan, chosen: Sequence[Lineup]) -> Draw:
+def _with_systems(draw_record: Draw, corpus: Corpus, plan: StudyPlan, chosen: Sequence[Lineup]) -> Draw:
     """Add what a reader must know about where the summaries came from."""
     uncontrolled = [
         name
@@ -164,14 +168,18 @@ def _with_systems(how: Draw, corpus: Corpus, plan: StudyPlan, chosen: Sequence[L
         if count := sum(lineup.request.article_id in seen for lineup in chosen):
             trained_on[name] = count
     signatures = dict(systems.values_list("name", "signature"))
-    how = replace(how, uncontrolled=uncontrolled, signatures=signatures, trained_on=trained_on)
+    draw_record = replace(
+        draw_record, uncontrolled=uncontrolled, signatures=signatures, trained_on=trained_on
+    )
     if origin := plan.origin:
-        return replace(how, experiment=origin.experiment, task=origin.task, contenders=origin.contenders)
-    return how
+        return replace(
+            draw_record, experiment=origin.experiment, task=origin.task, contenders=origin.contenders
+        )
+    return draw_record
 
 
 def _with_passages(lineup: Lineup, design: Design) -> Lineup:
-    """The passages are stored as the candidates, so that no later sentence splitter can renumber them."""
+    """Split the source into passages. They are stored, so a later sentence splitter cannot renumber them."""
     article = Article.objects.get(pk=lineup.request.article_id)
     passages = design.kinds[0].passages(article.reference or article.text)
     return Lineup(lineup.request, {name: Offer(article.pk, text=text) for name, text in passages.items()})
@@ -205,14 +213,14 @@ def _store(corpus: Corpus, plan: StudyPlan, chosen: Sequence[Lineup], population
     items = [
         Item(
             study=study,
-            number=n,
-            article_id=r.article_id,
-            control=r.control,
-            value=r.value,
-            group=r.group,
-            use_reference=r.article_id in long,
+            number=number,
+            article_id=request.article_id,
+            control=request.control,
+            value=request.value,
+            group=request.group,
+            use_reference=request.article_id in long,
         )
-        for n, r in enumerate((lineup.request for lineup in chosen), 1)
+        for number, request in enumerate((lineup.request for lineup in chosen), 1)
     ]
     Item.objects.bulk_create(items, work.BATCH)
     pairs = list(zip(items, chosen, strict=True))
@@ -222,7 +230,8 @@ def _store(corpus: Corpus, plan: StudyPlan, chosen: Sequence[Lineup], population
         for name, offer in lineup.offers.items()
     ]
     Candidate.objects.bulk_create(candidates, work.BATCH)
-    # Page by page: a rater keeps one question for many screens, and judges fluency before seeing any source.
+    # The screens are ordered page by page, so that a rater keeps one question for many screens and judges
+    # fluency before seeing any source.
     order = list(product(range(len(design.pages)), pairs))
     screens, barred = [], []
     for unit, (page, (item, lineup)) in zip(work.add_units(pool, len(order)), order, strict=True):

@@ -7,8 +7,10 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotate.actions.projects import log
+from annotate.actions.work import lock_pool
 from annotate.errors import Refused
-from annotate.formats.prolific import CURRENCIES, Prolific, Study, Unanswered, seal
+from annotate.formats.prolific import CURRENCIES, Prolific, Unanswered, seal
+from annotate.formats.prolific import Study as ProlificStudy
 from annotate.models import Pool, Project, Recruitment, Visit
 from annotate.queries.crowd import FROZEN, started
 from annotate.queries.ledger import in_currency
@@ -36,7 +38,7 @@ def recruit(pool: Pool, user: User, cap: int, token: str, terms: Mapping[str, An
     if study:
         warnings = _compare(study, wanted, frozen)
     with transaction.atomic():
-        Pool.objects.select_for_update(no_key=True).values("pk").get(pk=pool.pk)
+        lock_pool(pool.pk)
         if started(pool) != frozen:
             raise Refused("Someone consented a moment ago, which fixes the terms. Nothing was saved.")
         if frozen:
@@ -53,8 +55,8 @@ def recruit(pool: Pool, user: User, cap: int, token: str, terms: Mapping[str, An
     return warnings
 
 
-def _look_up(sealed_token: str, study_id: str) -> Study | None:
-    """With no id, only the token is checked."""
+def _look_up(sealed_token: str, study_id: str) -> ProlificStudy | None:
+    """Fetch the study from Prolific. With no id, only check the token."""
     try:
         with Prolific(sealed_token) as prolific:
             if not study_id:
@@ -70,8 +72,8 @@ def _look_up(sealed_token: str, study_id: str) -> Study | None:
     return study
 
 
-def _compare(study: Study, terms: Mapping[str, Any], frozen: bool) -> list[str]:
-    """Refuse terms that Prolific would not keep. What can no longer be changed is only a warning."""
+def _compare(study: ProlificStudy, terms: Mapping[str, Any], frozen: bool) -> list[str]:
+    """Refuse terms that differ from Prolific's study. Return warnings for those that can no longer change."""
     warnings = []
     currency = terms["currency"]
     if study.currency and study.currency != currency:
@@ -94,8 +96,8 @@ def _compare(study: Study, terms: Mapping[str, Any], frozen: bool) -> list[str]:
     return warnings
 
 
-def _correct_currency(pool: Pool, user: User, study: Study | None, old: str, new: str) -> None:
-    """Prolific has paid in its own currency all along, so fixed terms may still be changed to that one."""
+def _correct_currency(pool: Pool, user: User, study: ProlificStudy | None, old: str, new: str) -> None:
+    """Change the currency of fixed terms. This is allowed only if Prolific pays the study in the new one."""
     if new == old or not study:
         return
     if study.currency != new:

@@ -1,8 +1,11 @@
-"""The work engine: handing out slots, and taking answers back.
+"""The work engine, which hands out slots and takes answers back.
 
-Whatever changes a participant's leases locks their enrolment first, so one person's requests run in
-turn. Between people, a slot goes to whoever's conditional UPDATE finds it still free, and the
-`one_holder_a_slot` index stands behind that. SQLite ignores the locks: its transactions run in turn.
+Any change to a participant's leases first locks their enrolment, so one person's requests run one at a time.
+A docstring that says "Hold `lock`" means that the caller must have called `lock` in the same transaction.
+
+When two people want one slot, it goes to the one whose conditional UPDATE finds it still free. The
+`one_holder_a_slot` index enforces this too. SQLite ignores row locks, because it runs one transaction at a
+time.
 """
 
 from collections.abc import Callable, Mapping
@@ -24,7 +27,7 @@ LOCK = "FOR NO KEY UPDATE"
 
 
 def add_units(pool: Pool, count: int) -> list[Unit]:
-    """Units are handed out in the order in which they are added."""
+    """Create units and their slots. Units are handed out in the order in which they are added."""
     units = Unit.objects.bulk_create([Unit(pool=pool) for _ in range(count)], BATCH)
     slots = [Slot(pool=pool, unit=unit) for unit in units for _ in range(pool.answers_per_unit)]
     Slot.objects.bulk_create(slots, BATCH)
@@ -32,17 +35,26 @@ def add_units(pool: Pool, count: int) -> list[Unit]:
 
 
 def set_open(pool: Pool, is_open: bool) -> None:
-    """Closing stops new leases; those under way may still be answered. No stored answer is affected."""
+    """Open or close a pool. Closing stops new leases, but those under way may still be answered."""
     Pool.objects.filter(pk=pool.pk).update(state=Pool.State.OPEN if is_open else Pool.State.CLOSED)
+
+
+def lock_pool(pool_id: int) -> None:
+    """Lock the pool until this transaction ends, so that arrivals and changes of terms run one at a time."""
+    Pool.objects.select_for_update(no_key=True).values("pk").get(pk=pool_id)
 
 
 def lock(enrolment: Enrolment) -> bool:
     """Take the participant's lock for this transaction, and say whether they may be given work."""
-    own = "SELECT excluded, revoked, ended FROM annotate_enrolment WHERE id = %s"
-    found = sql.rows(own, enrolment.pk, lock=LOCK)
-    # A statement of its own: one that waited for the lock would see a joined row as it was before.
-    found += sql.rows("SELECT banned FROM annotate_participant WHERE id = %s", enrolment.participant_id)
-    return len(found) == 2 and not any(map(any, found))
+    statement = "SELECT excluded, revoked, ended FROM annotate_enrolment WHERE id = %s"
+    enrolments = sql.rows(statement, enrolment.pk, lock=LOCK)
+    # The ban is read separately. A join that had waited for the lock would return its earlier value.
+    participants = sql.rows("SELECT banned FROM annotate_participant WHERE id = %s", enrolment.participant_id)
+    if not enrolments or not participants:
+        return False
+    excluded, revoked, ended = enrolments[0]
+    (banned,) = participants[0]
+    return not (excluded or revoked or ended or banned)
 
 
 @transaction.atomic
@@ -117,10 +129,11 @@ def extended_deadline(lease: Lease) -> datetime:
 
 
 def submit(lease: Lease, number: int, payload: Mapping[str, Any], *, seat: bool = True) -> bool:
-    """Store answer `number`, whatever has become of the lease. False for a repeat: the first one stands.
+    """Store answer `number`, whatever state the lease is in. Return False if it was already stored.
 
-    Call it inside the transaction that stores what the answer means. Afterwards the lease is done or, when
-    it may have no slot, surplus. Without `seat` the answer is only kept, and the lease stays as it is.
+    Call this inside the transaction that stores the answer's summaries or ratings. Afterwards the lease is
+    done, or surplus if it can have no slot. With `seat=False` the answer is stored but the lease keeps its
+    state.
     """
     lock(lease.enrolment)
     reload(lease)
@@ -140,7 +153,7 @@ def submit(lease: Lease, number: int, payload: Mapping[str, Any], *, seat: bool 
 
 
 def _submit_late(lease: Lease, answered: Mapping[str, Any]) -> None:
-    """Store an answer to a lease that has expired or was given up, and seat it if the rule allows."""
+    """Store an answer to a lease that expired or was given up, and give it a slot if it may count."""
     enrolment = lease.enrolment
     facts = {"usable": True}
     if lease.slot_id and not lease.answer_count and cap_reached(enrolment):
@@ -197,7 +210,7 @@ def recount(leases: QuerySet[Lease]) -> None:
 
 @transaction.atomic
 def restore(leases: QuerySet[Lease]) -> None:
-    """Seat these leases' answers again, where they may count. Without a free slot they become surplus."""
+    """Give these leases' answers their slots back if they may count. Without a free slot they are surplus."""
     answered = leases.filter(usable=True, answer_count__gt=0).exclude(state=State.DONE)
     allowed = answered.exclude(counting.barred())
     for lease in allowed.select_for_update(of=["self"], no_key=True).order_by("pk"):
@@ -211,6 +224,7 @@ def expire() -> None:
 
 
 def _seat(lease: Lease) -> None:
+    """Mark an answered lease as done if it has or can get a slot, and as surplus otherwise."""
     if lease.slot_id is None or lease.state in Lease.HOLDING:
         _move(lease, State.DONE)
     elif slot := _take_slot(Slot.objects.filter(unit=lease.unit_id, free=True)):
@@ -241,6 +255,7 @@ def _within_cap(lease: Lease) -> bool:
 
 
 def _move(lease: Lease, state: str, **fields: Any) -> None:
+    """Change a lease's state, and refuse if someone else has changed it first."""
     if not sql_writes.update(Lease, {"id": lease.pk, "state": lease.state}, state=state, **fields):
         raise Refused("This task changed a moment ago. Reload the page and try again.")
     for name, value in {"state": state, **fields}.items():

@@ -20,17 +20,17 @@ from modelsvc import jobs
 def submit(
     lease: Lease, number: int, texts: Sequence[str], typing: Sequence[Typing | None] = (None, None)
 ) -> None:
-    """Store two summaries and start their checks. The slot is the writer's for as long as those take."""
-    # In the shape of the page's fields, because the answer is also the first draft of a revision.
+    """Store two summaries and start their checks. The writer keeps the slot while the checks run."""
+    # The payload uses the page's field names, because it is also the first draft of a revision.
     payload = {f"summary{which}": text for which, text in enumerate(texts, 1)}
-    payload |= {
-        f"typing{n}": ",".join(map(str, astuple(typed))) for n, typed in enumerate(typing, 1) if typed
-    }
+    for which, typed in enumerate(typing, 1):
+        if typed:
+            payload[f"typing{which}"] = ",".join(map(str, astuple(typed)))
     work.lock(lease.enrolment)
     work.reload(lease)
     if number > MAX_ANSWERS + 1:
         raise Refused("These summaries have had their final verdict and can no longer be revised.")
-    # A revision that crosses a final verdict in the post is kept, and replaces nothing.
+    # A revision that arrives after a final verdict is stored, but does not replace the summaries.
     replaces = number == 1 or may_revise(lease)
     if not work.submit(lease, number, payload, seat=replaces):
         first = lease.answers.get(number=number).payload
@@ -105,7 +105,8 @@ def judge(submission: Submission, findings: Mapping[int, Sequence[Finding]], pol
     lock(submission)
     for summary in submission.summaries.all():
         store_findings(summary, findings[summary.which], policy)
-        if summary.verdict == Outcome.PENDING:  # A reviewer who came first keeps the last word.
+        # If a reviewer has decided already, their verdict stands.
+        if summary.verdict == Outcome.PENDING:
             set_verdict(summary, summary.filter_verdict, f"{Verdict.FILTERS} ({policy.name} policy)")
     settle(submission)
 
@@ -117,7 +118,7 @@ def set_verdict(summary: Summary, value: str, source: str) -> None:
 
 
 def lock(submission: Submission) -> None:
-    """Make verdicts on a submission, and its writer's revisions, run in turn."""
+    """Lock the writer, so that verdicts on a submission and its revisions happen one at a time."""
     if submission.lease:
         work.lock(submission.lease.enrolment)
 
@@ -142,7 +143,7 @@ def settle(submission: Submission) -> None:
 
 
 def _gets_another_try(lease: Lease) -> bool:
-    """A writer who has finished may still revise. One whose part someone else has ended may not."""
+    """Whether the writer may revise. One who finished may, but one who was stopped or banned may not."""
     enrolment = lease.enrolment
     if enrolment.revoked or enrolment.participant.banned:
         return False

@@ -1,4 +1,4 @@
-"""A POST with an Idempotency-Key header acts once, by the mechanism that forms use."""
+"""Makes a POST with an Idempotency-Key header act only once, in the same way as a form."""
 
 from collections.abc import Callable
 from functools import wraps

@@ -6,13 +6,13 @@ from django.shortcuts import render
 from ninja.openapi.docs import DocsBase
 
 
-def _takes(field: dict[str, Any]) -> str:
+def _accepted_values(field: dict[str, Any]) -> str:
     field = field.get("anyOf", [field])[0]
     return ", ".join(filter(None, field.get("enum", []))) or field.get("type", "object")
 
 
 class Reference(DocsBase):
-    """The OpenAPI description as one of our pages. Swagger's fails the accessibility checks."""
+    """Renders the OpenAPI description as one of our pages, because Swagger UI fails accessibility checks."""
 
     def render_page(self, request: HttpRequest, api: Any, **kwargs: Any) -> HttpResponse:
         schema = api.get_openapi_schema()
@@ -21,7 +21,7 @@ class Reference(DocsBase):
             shape = shape.get("items", shape)
             named = schema["components"]["schemas"].get(shape.get("$ref", "").rpartition("/")[2], shape)
             return {
-                name: field | {"takes": _takes(field), "json": json.dumps(field.get("default"))}
+                name: field | {"takes": _accepted_values(field), "json": json.dumps(field.get("default"))}
                 for name, field in named.get("properties", {}).items()
             }
 

@@ -30,7 +30,7 @@ M = TypeVar("M", bound=Model)
 
 class Bearer(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> Member | None:
-        """Any member reads. Only an owner writes."""
+        """Any member's token may read, but only an owner's may write."""
         member = member_by_token(token)
         if member and request.method != "GET" and member.role != Role.OWNER:
             raise HttpError(403, "Only an owner's token may change anything.")
@@ -60,7 +60,8 @@ def _member(request: HttpRequest) -> Member:
     return vars(request)["auth"]
 
 
-def _own(request: HttpRequest, model: type[M], id: int) -> M:
+def _get_in_project(request: HttpRequest, model: type[M], id: int) -> M:
+    """Fetch a row of the token's project. Another project's row is a 404."""
     if not 0 < id < 10**15 or project_of(model, id) != _member(request).project_id:
         raise Http404
     return model._default_manager.get(pk=id)
@@ -76,8 +77,10 @@ def start_import(
     request: HttpRequest, options: Form[schemas.ImportIn], file: File[list[UploadedFile]]
 ) -> Any:
     """Articles, a NEWTS file or a Mechanical Turk batch; with "kind", outputs or ratings."""
-    me, columns = _member(request), parse_map(options.map)
-    record = importer.receive(me.project, me.user, options.corpus, [(each.name or "", each) for each in file])
+    member, columns = _member(request), parse_map(options.map)
+    record = importer.receive(
+        member.project, member.user, options.corpus, [(each.name or "", each) for each in file]
+    )
     constants = {
         name: value for name, value in (("split", options.split), ("system", options.system)) if value
     }
@@ -88,7 +91,7 @@ def start_import(
 
 @api.get("/jobs/{id}", response=schemas.JobOut)
 def get_job(request: HttpRequest, id: int) -> Any:
-    job = _own(request, Job, id)
+    job = _get_in_project(request, Job, id)
     if job.queue == "crowd" and _member(request).role != Role.OWNER:
         raise HttpError(403, "Only an owner's token may read a Prolific job, which can show people's pay.")
     return job
@@ -96,13 +99,17 @@ def get_job(request: HttpRequest, id: int) -> Any:
 
 @api.post("/jobs/{id}/{action}", response=schemas.JobOut)
 def change_job(request: HttpRequest, id: int, action: Literal["cancel", "retry"]) -> Any:
-    (jobs.cancel if action == "cancel" else jobs.retry)(_own(request, Job, id))
+    job = _get_in_project(request, Job, id)
+    if action == "cancel":
+        jobs.cancel(job)
+    else:
+        jobs.retry(job)
     return Job.objects.get(pk=id)
 
 
 @api.post("/corpora/{id}/trainings", response=schemas.Started)
 def train(request: HttpRequest, id: int, plan: schemas.TrainingIn) -> Any:
-    corpus = _own(request, Corpus, id)
+    corpus = _get_in_project(request, Corpus, id)
     try:
         recipe = PRESETS[plan.preset].changed(plan.settings)
     except ValueError as error:
@@ -113,7 +120,7 @@ def train(request: HttpRequest, id: int, plan: schemas.TrainingIn) -> Any:
 
 @api.post("/corpora/{id}/experiments", response=schemas.Started)
 def start_experiment(request: HttpRequest, id: int, plan: schemas.ExperimentIn) -> Any:
-    corpus = _own(request, Corpus, id)
+    corpus = _get_in_project(request, Corpus, id)
     require_hub_systems(_member(request), plan.systems)
     chosen: Any = plan.model_dump() | {
         name: list(dict.fromkeys(getattr(plan, name))) for name in ("systems", "tasks")
@@ -123,12 +130,12 @@ def start_experiment(request: HttpRequest, id: int, plan: schemas.ExperimentIn) 
 
 @api.get("/experiments/{id}/results", response=list[schemas.ResultOut])
 def experiment_results(request: HttpRequest, id: int) -> Any:
-    return _own(request, Experiment, id).results.select_related("system")
+    return _get_in_project(request, Experiment, id).results.select_related("system")
 
 
 @api.get("/corpora/{id}/studies", response=list[schemas.Named])
 def list_studies(request: HttpRequest, id: int) -> Any:
-    return corpora.studies(_own(request, Corpus, id))
+    return corpora.studies(_get_in_project(request, Corpus, id))
 
 
 @api.get("/studies/{id}/results")
@@ -138,7 +145,7 @@ def study_results(request: HttpRequest, id: int) -> list[dict[str, Any]]:
 
     return [
         {"criterion": part.criterion.name, "panel": part.panel, "group": part.group} | part.analysis.to_json()
-        for part in slices(_own(request, Study, id))
+        for part in slices(_get_in_project(request, Study, id))
     ]
 
 
@@ -150,7 +157,7 @@ def export(
     format: Literal["newts", "jsonl", "parquet", "xlsx"],
 ) -> Any:
     """The accepted summaries, the counted ratings or the articles, as they stand now."""
-    corpus, file = _own(request, Corpus, id), tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
+    corpus, file = _get_in_project(request, Corpus, id), tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
     datasets.export(corpus, datasets.source_of(corpus), table, format, file)
     log(corpus.project_id, _member(request).user, "exported", f"{corpus.name}: {table}")
     return FileResponse(
@@ -160,15 +167,17 @@ def export(
 
 @api.get("/corpora/{id}/releases", response=list[schemas.ReleaseOut])
 def list_releases(request: HttpRequest, id: int) -> Any:
-    return _own(request, Corpus, id).releases.select_related("artifact").order_by("version")
+    return _get_in_project(request, Corpus, id).releases.select_related("artifact").order_by("version")
 
 
 @api.post("/corpora/{id}/releases", response=schemas.Started)
 def release(request: HttpRequest, id: int, terms: schemas.ReleaseIn) -> Any:
-    return start_release(_own(request, Corpus, id), terms.licence, terms.with_text, _member(request).user)
+    return start_release(
+        _get_in_project(request, Corpus, id), terms.licence, terms.with_text, _member(request).user
+    )
 
 
 @api.get("/releases/{id}/{name}")
 def release_file(request: HttpRequest, id: int, name: str) -> Any:
     """A file that its manifest lists, or all.zip."""
-    return send_release(_own(request, Release, id), name, _member(request).user)
+    return send_release(_get_in_project(request, Release, id), name, _member(request).user)

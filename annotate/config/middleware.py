@@ -64,7 +64,7 @@ class SignInMiddleware(LoginRequiredMiddleware):
 
 
 class RefusalMiddleware(MiddlewareMixin):
-    """Shows an action's refusal that no form has caught, and a fault that will pass."""
+    """Shows a page for a refusal that no form caught, for a database outage and for a full disk."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, Refused):

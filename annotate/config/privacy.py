@@ -1,4 +1,4 @@
-"""Who is asking, for rate limits, and keeping secrets out of the logs."""
+"""Finding a client's address for rate limits, and keeping secrets out of the logs."""
 
 import logging
 import re
@@ -11,7 +11,7 @@ _SECRET = re.compile(r"(/(?:join|write|rate|setup|invitation)/|://[^/\s:@]*:(?=[
 
 
 def client_address(request: HttpRequest) -> str | None:
-    """Behind the proxy of `SUMLAB_URL`, the address that it saw."""
+    """Return the client's address. With `SUMLAB_URL` set, it is the address that the proxy reports."""
     forwarded = request.headers.get("X-Forwarded-For", "").rpartition(",")[2].strip()
     try:
         return str(

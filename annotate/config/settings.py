@@ -1,4 +1,4 @@
-"""The one settings module. The environment drives it; `docs/deployment.md` lists the variables."""
+"""Django's settings, read from the environment. `docs/deployment.md` lists the variables."""
 
 import os
 import secrets
@@ -33,7 +33,7 @@ HOME.mkdir(parents=True, exist_ok=True, mode=0o700)
 ARTIFACTS_ROOT = HOME / "artifacts"
 
 DEBUG = os.environ.get("SUMLAB_DEBUG") == "1"
-# Participants' links are signed with this key: changing it ends them.
+# Participants' links are signed with this key, so they stop working if it changes.
 SECRET_KEY = os.environ.get("SUMLAB_SECRET_KEY") or _stored_secret(HOME / "secret.key")
 
 # The address that participants use, when a proxy or a tunnel stands in front.
@@ -107,7 +107,8 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_REDIRECT_STDOUTS = False
 
-# Each queue, with its workers' niceness and what they load at start. Nobody at a page waits for a long job.
+# Each queue has its workers' niceness, and a function that they call when they start. Long jobs are kept off
+# the queues that a person at a page is waiting for.
 JOB_QUEUES = {
     "checks": (0, "annotate.handlers.warming.warm_checks"),
     "playground": (0, ""),
@@ -159,7 +160,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    # Every page is the researcher's unless its view says otherwise.
+    # Every page needs a signed-in user, unless its view is marked `login_not_required`.
     "annotate.config.middleware.SignInMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "annotate.config.middleware.limit_uploads",
@@ -172,13 +173,14 @@ LOGIN_URL = LOGOUT_REDIRECT_URL = "sign_in"
 LOGIN_REDIRECT_URL = "home"
 CSRF_FAILURE_VIEW = "annotate.views.refusals.csrf_failure"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
-# By address, so that nobody can lock another person's account from afar.
+# Lock out addresses and not accounts, so that nobody can lock another person out.
 AXES_LOCKOUT_PARAMETERS = ["ip_address"]
 AXES_FAILURE_LIMIT, AXES_COOLOFF_TIME = 10, timedelta(minutes=15)
 AXES_CLIENT_IP_CALLABLE = "annotate.config.privacy.client_address"
 AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
 AXES_DISABLE_ACCESS_LOG = True
-# Entries to campaigns and studies from one address, a minute and a web process. A class may share one.
+# How many requests for a campaign's or study's shared link one address may make each minute, in each web
+# process. It is high because a whole classroom may share one address.
 ENTRY_LIMIT = 300
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},

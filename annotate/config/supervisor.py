@@ -25,7 +25,7 @@ class Child:
 
     def start(self) -> None:
         self.started = time.monotonic()
-        # A group of its own keeps Ctrl-C for the supervisor, and lets it signal the child's children too.
+        # In its own process group, the child does not receive Ctrl-C, and we can signal its children too.
         self.process = subprocess.Popen(
             [*SUMLAB, *self.arguments],
             stdin=subprocess.PIPE,
@@ -65,7 +65,7 @@ def supervise(commands: Sequence[Sequence[str]], tick: Callable[[], None]) -> No
 
 
 def end_with_supervisor() -> None:
-    """In a child: do not outlive a supervisor that was killed outright, which closes our standard input."""
+    """Make this child process end if its supervisor is killed, which closes the child's standard input."""
 
     def watch() -> None:
         os.read(0, 1)

@@ -17,7 +17,6 @@ from annotate.views import (
     experiments,
     imports,
     jobs,
-    planner,
     playground,
     projects,
     quality,
@@ -32,6 +31,7 @@ from annotate.views import (
     write,
 )
 from annotate.views.access import page
+from annotate.views.planner import planner
 from modelsvc.models import Job
 
 VIEWER, REVIEWER, OWNER = models.Role
@@ -150,6 +150,6 @@ urlpatterns = [
     page("studies/<id:pk>/ratings.<slug:extension>", results.raw, "ratings", models.Study),
     page("studies/<id:pk>/test-set.jsonl", results.test_set, "test_set", models.Study),
     page("studies/<id:pk>/datasheet.md", results.datasheet, "datasheet", models.Study),
-    path("planner/", planner.planner, name="planner"),
-    path("planner/power.<slug:extension>", planner.planner, name="power"),
+    path("planner/", planner, name="planner"),
+    path("planner/power.<slug:extension>", planner, name="power"),
 ]

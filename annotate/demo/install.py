@@ -34,7 +34,7 @@ SIMULATED = "These ratings are simulated, and the texts are model-written. No pe
 
 @transaction.atomic
 def install_demo() -> None:
-    """Does nothing if the demo is there already."""
+    """Add the demo, unless it is already there."""
     if Corpus.objects.filter(is_demo=True).exists():
         return
     if (project := project_named()).corpora.filter(name=NAME).exists():
@@ -91,20 +91,20 @@ def _study(corpus: Corpus, name: str, items: int) -> Study:
 
 def _simulate(study: Study) -> None:
     """Six raters of differing strictness, who like a summary that names the entity."""
-    chance = random.Random(0)
+    generator = random.Random(0)
     panel = [
-        (rater, chance.gauss(0, 0.3))
+        (rater, generator.gauss(0, 0.3))
         for rater in raters.invite(study, [f"Simulated rater {n}" for n in range(1, 7)])
     ]
     for _ in range(2 * study.items.count()):
-        for rater, leniency in chance.sample(panel, len(panel)):
+        for rater, leniency in generator.sample(panel, len(panel)):
             if lease := rating.next_lease(rater):
                 sheet = sheets_of(study, [lease])[lease.pk]
                 answers = {}
                 for question in sheet.questions:
                     text = sheet.texts[(question.position or 1) - 1]
                     merit = 4.3 if mentions(text, sheet.value) else 1.5 + min(len(text), 300) / 400
-                    answers[question.name] = min(5, max(1, round(chance.gauss(merit + leniency, 0.7))))
+                    answers[question.name] = min(5, max(1, round(generator.gauss(merit + leniency, 0.7))))
                 rating.submit(lease, sheet, answers)
     work.set_open(study.pool, False)
     Study.objects.filter(pk=study.pk).update(provenance=SIMULATED)

@@ -1,7 +1,7 @@
 """Reading a table as an import would, without storing it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from annotate.errors import Refused
@@ -27,7 +27,7 @@ class Preview:
     rows: list[list[str]]
     # For each of our columns, the file's that is recognised as it.
     found: dict[str, str]
-    notes: FileNotes
+    notes: FileNotes = field(default_factory=FileNotes)
     # Why an import would stop, or nothing.
     problem: str = ""
 

@@ -43,7 +43,7 @@ class Form(forms.Form):
 
     @classmethod
     def of(cls, request: HttpRequest, **kwargs: Any) -> Self:
-        """Bound only if this is the form that was sent, so that a page can hold several."""
+        """Build the form, and bind it only if it is the one that was sent. This lets a page hold several."""
         if request.POST.get("form") == cls.__name__:
             return cls(request.POST, request.FILES, **kwargs)
         return cls(**kwargs)
@@ -68,7 +68,10 @@ class Form(forms.Form):
 
     @contextmanager
     def saved(self, field: str = "file") -> Iterator[Path]:
-        """An uploaded file on disk, under its own name, which tells its format and names it in errors."""
+        """Save an upload to a temporary file.
+
+        It keeps its name, which gives its format and shows in errors.
+        """
         upload = self.cleaned_data[field]
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, upload.name.encode()[-200:].decode(errors="ignore"))
@@ -98,7 +101,7 @@ def count_field(
 
 
 class NumbersField(forms.CharField):
-    """Up to eight whole numbers in a box, given back sorted."""
+    """A text box for up to eight whole numbers, which are returned sorted."""
 
     def __init__(self, low: int, high: int, **options: Any) -> None:
         super().__init__(max_length=40, **options)
@@ -106,8 +109,8 @@ class NumbersField(forms.CharField):
 
     def clean(self, value: Any) -> list[int]:
         parts = re.findall(r"[^,;%\s]+", super().clean(value))
-        right = all(part.isdecimal() and self.low <= int(part) <= self.high for part in parts)
-        if not right or not self.required <= len(parts) <= 8:
+        in_range = all(part.isdecimal() and self.low <= int(part) <= self.high for part in parts)
+        if not in_range or len(parts) > 8 or (self.required and not parts):
             raise forms.ValidationError(f"Give up to eight whole numbers from {self.low} to {self.high}.")
         return sorted(set(map(int, parts)))
 

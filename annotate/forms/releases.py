@@ -68,6 +68,10 @@ class GridForm(SystemsForm):
 
     def grid(self) -> Grid:
         data = dict(self.cleaned_data)
-        tuning = ["try_beams=1,2,4", *["try_epochs=1,2,3"] * (not data["epochs"])] * data.pop("tune")
+        tuning = []
+        if data.pop("tune"):
+            tuning.append("try_beams=1,2,4")
+            if not data["epochs"]:
+                tuning.append("try_epochs=1,2,3")
         data.update(models=lines(data["models"]), settings=tuning + lines(data["settings"]))
         return Grid(**data)

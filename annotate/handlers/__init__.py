@@ -1,1 +1,1 @@
-"""Job bodies: rows -> ctrlsum -> actions. Only workers import these."""
+"""The bodies of jobs. Each reads rows, calls `ctrlsum`, and stores the result through an action."""

@@ -1,4 +1,4 @@
-"""Talking to Prolific. A job that gets no answer is run again, so each does only what is safe to repeat."""
+"""The jobs that call Prolific. A job that gets no answer is run again, so each must be safe to repeat."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -65,7 +65,7 @@ def decide(run: Run, pk: int) -> None:
 
 
 def pay_bonuses(run: Run, pk: int) -> None:
-    """Only a queued bonus is sent, and "sending" is committed first."""
+    """Send this job's queued bonuses. Each is committed as "sending" first, so none is ever sent twice."""
     with _connected(pk) as (recruitment, prolific):
         with run.step():
             pay.queue_refused_again(recruitment, run.job)
@@ -81,7 +81,7 @@ def pay_bonuses(run: Run, pk: int) -> None:
 
 
 def _require_currency(recruitment: Recruitment, prolific: Prolific) -> None:
-    """A request to pay names no currency, so Prolific would pay the same figures in its own."""
+    """Refuse if the currencies differ. A request to pay names none, so Prolific would use its own."""
     study = prolific.study(recruitment.prolific_study)
     if study and study.currency and study.currency != recruitment.currency:
         raise Declined(
@@ -109,7 +109,7 @@ def _drop_outdated(recruitment: Recruitment, prolific: Prolific, queued: QuerySe
 
 
 def _send(run: Run, recruitment: Recruitment, prolific: Prolific, bonuses: dict[str, Bonus]) -> None:
-    """`bonuses` are by submission."""
+    """Pay one batch of bonuses. `bonuses` is keyed by Prolific's submission id."""
     amounts = {submission: bonus.amount for submission, bonus in bonuses.items()}
     batch = prolific.prepare_bonuses(recruitment.prolific_study, amounts)
     rows = Bonus.objects.filter(pk__in=[bonus.pk for bonus in bonuses.values()])

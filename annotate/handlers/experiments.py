@@ -81,7 +81,8 @@ def run_experiment(run: Run, experiment_id: int) -> None:
             _note_failure(run, experiment, name, explain(error))
     for each in errors:
         if not isinstance(each, JobError):
-            raise each  # It may pass, so the job is queued again.
+            # The fault may be temporary, so raising it queues the job again.
+            raise each
     if errors:
         raise JobError(" ".join(dict.fromkeys(map(str, errors))))
 
@@ -92,7 +93,7 @@ def _note_failure(run: Run, experiment: Experiment, name: str, reason: str) -> N
 
 
 def _inputs(run: Run, experiment: Experiment) -> ExperimentInputs:
-    """With its topic models fixed, so that every system is scored by the same ones."""
+    """Return the experiment's inputs. Its topic models are fixed here, so all systems are scored alike."""
     inputs = recorded(experiment, ExperimentInputs)
     if inputs is None:  # Release 0.1 queued it.
         names = experiment.corpus.project.trainings.values_list("name", flat=True)
@@ -112,39 +113,48 @@ def _topics(inputs: ExperimentInputs) -> CorpusTopics | None:
     return CorpusTopics(models) if models else None
 
 
+def _task_name(control: str, oracle: bool) -> str:
+    return f"oracle {control}" if oracle else control
+
+
 def _run_system(run: Run, experiment: Experiment, inputs: ExperimentInputs, name: str, turn: int) -> None:
     run.log(f"Loading {name}. The first run downloads it.")
-    ids = list(experiment.asks.order_by("article", "pk").values_list("pk", flat=True))
-    rows = {}
+    ask_ids = list(experiment.asks.order_by("article", "pk").values_list("pk", flat=True))
+    stored_systems = {}
     with loading(name):
         trained_here = name.partition(",")[0].strip() in inputs.trained
         system = systems.load(loadable(experiment.corpus.project_id, name) if trained_here else name)
         for control, oracle in experiment.asks.values_list("control", "oracle").distinct():
-            task, signature = (
-                "oracle " * oracle + control,
-                systems.full_signature(system, control, oracle=oracle),
-            )
+            task = _task_name(control, oracle)
+            signature = systems.full_signature(system, control, oracle=oracle)
             with run.step():
-                rows[task] = generated_system(experiment.corpus, f"{name} ({TASKS[task].lower()})", signature)
+                stored_systems[task] = generated_system(
+                    experiment.corpus, f"{name} ({TASKS[task].lower()})", signature
+                )
     cases = defaultdict(list)
-    for index, batch in enumerate(batches(ids, BATCH)):
-        run.progress(turn * len(ids) + index * BATCH, len(experiment.systems) * len(ids))
+    for index, batch in enumerate(batches(ask_ids, BATCH)):
+        run.progress(turn * len(ask_ids) + index * BATCH, len(experiment.systems) * len(ask_ids))
         todo = []
         for ask in Ask.objects.filter(pk__in=batch).select_related("article").defer("article__features"):
-            task, text = "oracle " * ask.oracle + ask.control, ask.article.text
-            value = (
-                oracle_value(ask.control, text, ask.references[0], system.buckets)
-                if ask.oracle
-                else ask.value
-            )
+            task, text = _task_name(ask.control, ask.oracle), ask.article.text
+            value = ask.value
+            if ask.oracle:
+                value = oracle_value(ask.control, text, ask.references[0], system.buckets)
             if value or not ask.oracle:
-                key = {"system": rows[task], "article": ask.article, "control": ask.control, "value": value}
+                key = {
+                    "system": stored_systems[task],
+                    "article": ask.article,
+                    "control": ask.control,
+                    "value": value,
+                }
                 todo.append((task, ask, Request(text, ask.control, value, ask.other), key))
-        missing = [each for each in todo if not Output.objects.filter(**each[3]).exists()]
+        missing = [
+            (ask, request, key) for _, ask, request, key in todo if not Output.objects.filter(**key).exists()
+        ]
         with loading(name):
-            outputs = system.summarize([request for _, _, request, _ in missing])
+            outputs = system.summarize([request for _, request, _ in missing])
         with run.step():
-            for (_, ask, _, key), output in zip(missing, outputs, strict=True):
+            for (ask, _, key), output in zip(missing, outputs, strict=True):
                 experiment_results.store_output(key, {"group": ask.group} | asdict(output))
         for task, ask, request, key in todo:
             cases[task].append(
@@ -168,7 +178,7 @@ def _run_system(run: Run, experiment: Experiment, inputs: ExperimentInputs, name
     results = [
         Result(
             experiment=experiment,
-            system=rows[task],
+            system=stored_systems[task],
             name=name,
             task=task,
             figures={metric: asdict(figure) for metric, figure in scorer(scored).items()},

@@ -26,16 +26,16 @@ def write_release(run: Run, release_id: int) -> None:
 
 
 def _write(run: Run, release: Release, inputs: ReleaseInputs) -> bool:
-    """False, with nothing kept, if the files may hold something that was erased meanwhile."""
-    left = datasets.not_erased(release.corpus, inputs)
-    if not left.summaries and not left.ratings:
+    """Write the files. If something in them was erased meanwhile, delete them and return False."""
+    remaining = datasets.not_erased(release.corpus, inputs)
+    if not remaining.summaries and not remaining.ratings:
         raise JobError("All that this release was to hold has been erased since it was asked for.")
     erased = {
-        "erased_summaries": len(inputs.summaries) - len(left.summaries),
-        "erased_ratings": len(inputs.ratings) - len(left.ratings),
+        "erased_summaries": len(inputs.summaries) - len(remaining.summaries),
+        "erased_ratings": len(inputs.ratings) - len(remaining.ratings),
     }
     about = replace(About(**inputs.about), **erased)  # type: ignore[arg-type]
-    source = partial(datasets.as_recorded, release, left)
+    source = partial(datasets.as_recorded, release, remaining)
     artifact = artifacts.write(
         "release",
         lambda folder: write_folder(folder, source, about),
@@ -47,7 +47,7 @@ def _write(run: Run, release: Release, inputs: ReleaseInputs) -> bool:
     kept = False
     try:
         with run.step():
-            if datasets.not_erased(release.corpus, inputs) != left:
+            if datasets.not_erased(release.corpus, inputs) != remaining:
                 return False
             attach_files(release, artifact)
             run.end()

@@ -19,7 +19,7 @@ EXAMPLES = 20
 
 
 class CorpusTopics:
-    """The topic models that a corpus's summaries were written to, as one, by the ids in exports."""
+    """All the topic models of a corpus's summaries, combined under the topic ids that exports use."""
 
     def __init__(self, models: dict[int, TopicModel]) -> None:
         self.models, self.signature = models, "+".join(model.signature for model in models.values())
@@ -100,7 +100,7 @@ def _suggest(topic_set: TopicSet, number: int, words: list[str], examples: list[
 
 
 def _articles(corpus_id: int) -> Iterator[tuple[int, str]]:
-    """In pages, so that no read stays open while progress is written: SQLite would refuse the write."""
+    """Yield the articles page by page. SQLite would refuse to write progress while a read stays open."""
     rows: QuerySet = Article.objects.filter(corpus=corpus_id).order_by("pk").values_list("pk", "text")
     last = 0
     while page := list(rows.filter(pk__gt=last)[:500]):

@@ -22,7 +22,7 @@ POINTS = 250
 
 
 def train(run: Run, training_id: int) -> None:
-    """The first attempt writes out the examples. A later one resumes from the last checkpoint."""
+    """Train a model. The first attempt writes out the examples, and a later one resumes from a checkpoint."""
     training = Training.objects.get(pk=training_id)
     work = work_folder(training)
     if not (work / RECIPE).exists():
@@ -81,7 +81,9 @@ class Recorder:
         curve = self.training.curve.setdefault(now.stage, [])
         if now.loss is not None:
             self.losses.append(now.loss)
-            if now.step * POINTS // now.steps == (now.step - 1) * POINTS // now.steps:
+            this_point = now.step * POINTS // now.steps
+            previous_point = (now.step - 1) * POINTS // now.steps
+            if this_point == previous_point:
                 return
             curve.append([now.step, round(fmean(self.losses), 4)])
             self.losses.clear()
@@ -90,6 +92,8 @@ class Recorder:
             resumed = f", resumed at {now.step:,}" if now.step else ""
             self.run.log(f"The {now.stage}: {now.steps:,} steps{resumed}.")
         news = {name: value for name, value in asdict(now).items() if value not in (None, [])}
-        self.training.progress |= news | ({"seconds_left": None} if now.begins else {})
+        if now.begins:
+            news["seconds_left"] = None
+        self.training.progress |= news
         with self.run.step():
             store_progress(self.training)

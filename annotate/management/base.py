@@ -57,7 +57,7 @@ def _migrate() -> None:
 
 
 def see_through(job: Job | None) -> None:
-    """Run a job here or, if a worker has it, wait for its end. Refuses with its error if it fails."""
+    """Run a job in this process, or wait for the worker that has it. Raise `Refused` if the job fails."""
     assert job
     row = Job.objects.filter(pk=job.pk)
     with progress_bar(job.title) as progress:

@@ -41,7 +41,7 @@ class Article(models.Model):
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="articles")
     key = models.CharField(max_length=200)
     text = models.TextField()
-    # Of the text's words. Articles that share it share a split.
+    # A hash of the text's words. Articles with the same digest are put in the same split.
     digest = models.CharField(max_length=40)
     reference = models.TextField(blank=True)
     # Where an article has several references, those after the first.

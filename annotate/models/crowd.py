@@ -35,7 +35,10 @@ class Recruitment(models.Model):
 
 
 class Visit(models.Model):
-    """One person's part, as we and the recruiter each have it. Without an enrolment, only they do."""
+    """One person's part in a recruitment, as we and the recruiter each record it.
+
+    A visit without an enrolment is known only to the recruiter, or belongs to someone who was erased.
+    """
 
     recruitment = models.ForeignKey(Recruitment, models.CASCADE, related_name="visits")
     enrolment = models.OneToOneField(Enrolment, models.SET_NULL, null=True, related_name="visit")
@@ -52,9 +55,9 @@ class Visit(models.Model):
     entered_code = models.CharField(max_length=200, blank=True)
     seconds = models.PositiveIntegerField(null=True)
     their_bonuses = models.PositiveIntegerField(null=True)
-    # Of those, what was not paid from here.
+    # The part of `their_bonuses` that was not paid from here.
     outside_bonuses = models.PositiveIntegerField(default=0)
-    # In place of an erased person's submission: its hash, so that no poll brings them back.
+    # The hash of an erased person's submission id, kept so that a poll does not add them again.
     erased = models.CharField(max_length=64, blank=True)
     # How many tasks an erased person was paid for, since their leases are gone.
     erased_tasks = models.PositiveIntegerField(default=0, db_default=0)
@@ -76,7 +79,7 @@ class Visit(models.Model):
 
     @property
     def on_prolific(self) -> bool:
-        """Erasure removes the submission's id, and keeps its status."""
+        """Whether they came through Prolific. After an erasure, only the status shows that."""
         return bool(self.submission or self.status)
 
     @property

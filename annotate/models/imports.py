@@ -9,7 +9,7 @@ from modelsvc.models import Artifact, Job
 
 
 class Import(models.Model):
-    """An upload on its way in: previewed, mapped, then stored. Its files are deleted once it is."""
+    """An upload that is previewed, mapped and then imported. Its files are deleted after the import."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="imports")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
@@ -20,7 +20,7 @@ class Import(models.Model):
     # The file in `upload`, nothing for the whole folder, or "hf:" and a dataset's name.
     source = models.CharField(max_length=300, blank=True)
     kind = models.CharField(max_length=20, blank=True)
-    # From our name for a column to the file's, and to a value for every row.
+    # `columns` maps our column names to the file's. `constants` gives a column one value for every row.
     columns = models.JSONField(default=dict)
     constants = models.JSONField(default=dict)
     # The rest of what the user said of the file, such as its sheet: the `OVERRIDES` of `formats.mapped`.

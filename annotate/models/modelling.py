@@ -36,11 +36,11 @@ class Training(models.Model):
 
 
 class Experiment(models.Model):
-    """Each of `systems` answers each of its asks."""
+    """A run of several systems on the same requests, which are its `Ask` rows."""
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="experiments")
     name = models.CharField(max_length=100)
-    # Names, as `ctrlsum.systems.load` takes them or of trainings.
+    # Each is a name that `ctrlsum.systems.load` takes, or the name of a training.
     systems = models.JSONField()
     # The kinds of request to make for each article of the sample.
     tasks = models.JSONField()

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 
 class Role(models.IntegerChoices):
-    """Each may do what the ones before it may."""
+    """A member's role. Each role may do everything that the lower ones may."""
 
     VIEWER = 1
     REVIEWER = 2
@@ -16,7 +16,7 @@ class Role(models.IntegerChoices):
 
 class Project(models.Model):
     name = models.CharField(max_length=100)
-    # Encrypted with the site's secret key: we have to send it, so a hash will not do.
+    # Encrypted with the site's secret key. It cannot be hashed, because we must send it to Prolific.
     prolific_token = models.TextField(blank=True)
 
     def __str__(self) -> str:
@@ -50,7 +50,7 @@ class Invitation(models.Model):
 
 
 class Token(models.Model):
-    """For the API, with its member's role. Only its hash is kept."""
+    """An API token, which acts with its member's role. Only its hash is kept."""
 
     member = models.ForeignKey(Member, models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=100)
@@ -59,7 +59,7 @@ class Token(models.Model):
 
 
 class Event(models.Model):
-    """A consequential action. One from the command line has no user."""
+    """A line of a project's log. An action from the command line has no user."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="events")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")

@@ -54,7 +54,7 @@ class Output(Controlled):
 
 
 class Study(models.Model):
-    """Its design, items and texts are copies, fixed when it is created."""
+    """A rating study. Its design, items and texts are copied when it is created, and never change."""
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="studies")
     pool = models.OneToOneField(Pool, models.CASCADE, related_name="study")

@@ -1,4 +1,8 @@
-"""Pool -> Unit -> Slot -> Lease: who may answer what. Writing and rating both run on it."""
+"""The tables of the work engine, which writing and rating share.
+
+A pool has units of work, a unit has a slot for each answer wanted, and a lease gives a slot to one
+participant.
+"""
 
 import secrets
 from typing import TYPE_CHECKING, Any
@@ -31,6 +35,8 @@ class Participant(models.Model):
 
 
 class Pool(models.Model):
+    """The work of one campaign or study."""
+
     class Kind(models.TextChoices):
         WRITING = "writing"
         RATING = "rating"
@@ -72,7 +78,7 @@ class Enrolment(models.Model):
     panel = models.CharField(max_length=50, blank=True)
     # Counts from 0 in each study, and staggers the order in which raters see systems.
     sequence = models.PositiveIntegerField(default=0)
-    # The writer whose browser opened this link, whose writing must be kept from it.
+    # The writer whose browser opened this link. Their summaries are not dealt to this rater.
     alias = models.ForeignKey(Participant, models.SET_NULL, null=True, related_name="+")
     # For each practice screen that they have tried, [right, asked] at the first try.
     practice = models.JSONField(default=list)
@@ -103,11 +109,12 @@ class Unit(models.Model):
 
 
 class Slot(models.Model):
-    """One answer wanted."""
+    """A place for one answer to a unit."""
 
     pool = models.ForeignKey(Pool, models.CASCADE, related_name="slots")
     unit = models.ForeignKey(Unit, models.CASCADE, related_name="slots")
-    # Follows the leases, in the same transaction, so that finding a free slot is one index look-up.
+    # This repeats what the leases imply, and changes in the same transaction as they do. It makes finding a
+    # free slot one index look-up.
     free = models.BooleanField(default=True)
 
     class Meta:
@@ -115,6 +122,8 @@ class Slot(models.Model):
 
 
 class Lease(models.Model):
+    """One participant's hold on one unit, with their draft."""
+
     class State(models.TextChoices):
         OPEN = "open"  # Holds a slot until it expires.
         DONE = "done"  # Answered, and holds its slot for good.

@@ -13,7 +13,7 @@ from modelsvc.models import Artifact
 
 
 class Campaign(models.Model):
-    """Its instructions, policy and topic model never change once it exists."""
+    """A round of writing. Its instructions, policy and topic model never change once it exists."""
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="campaigns")
     pool = models.OneToOneField(Pool, models.CASCADE, related_name="campaign")
@@ -99,7 +99,7 @@ class Summary(models.Model):
 
 
 class Fingerprint(models.Model):
-    """Near-identical texts share a value, which finds reuse without comparing every pair."""
+    """A hash that near-identical texts share. It finds reused text without comparing every pair."""
 
     summary = models.ForeignKey(Summary, models.CASCADE, related_name="fingerprints")
     value = models.BigIntegerField(db_index=True)

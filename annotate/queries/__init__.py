@@ -1,1 +1,1 @@
-"""Reads. Nothing here changes the database."""
+"""Functions that read the database. Nothing here changes it."""

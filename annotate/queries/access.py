@@ -1,4 +1,4 @@
-"""Which project a row belongs to, and who belongs to that."""
+"""Finding the project that a row belongs to, and that project's members."""
 
 import hashlib
 
@@ -31,22 +31,25 @@ SCOPES: dict[str, type[Model]] = {
 
 def project_of(model: type[Model], pk: int) -> int | None:
     if model is Job:
-        kind, _, number = (Job.objects.filter(pk=pk).values_list("scope", flat=True).first() or "").partition(
-            ":"
-        )
+        scope = Job.objects.filter(pk=pk).values_list("scope", flat=True).first() or ""
+        kind, _, number = scope.partition(":")
         return project_of(SCOPES[kind], int(number)) if kind in SCOPES else None
     return model._default_manager.filter(pk=pk).values_list(WAYS[model], flat=True).first()
 
 
 def member_for(user: User, model: type[Model], pk: int) -> Member | None:
-    """None alike for another project's row and for one that does not exist."""
+    """Return the user's membership of the row's project.
+
+    The result is None both for another project's row and for a missing one, so that a caller cannot tell them
+    apart.
+    """
     return (
         Member.objects.filter(user=user, project=project_of(model, pk) or 0).select_related("project").first()
     )
 
 
 def role_needed(member: Member, needed: Role) -> str:
-    """The one wording for what a member's role does not allow."""
+    """The message for an action that the member's role does not allow."""
     mine = member.get_role_display().lower()
     return f"This needs the {needed.label.lower()} role, and you are a {mine} in this project. Ask an owner."
 
@@ -56,7 +59,7 @@ def projects_of(user: User, role: Role = Role.VIEWER) -> QuerySet[Project]:
 
 
 def digest(secret: str) -> str:
-    """Our secrets are long and random, so a fast hash is enough."""
+    """Hash a secret. Our secrets are long and random, so a fast hash is enough."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 

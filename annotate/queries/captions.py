@@ -19,7 +19,7 @@ SEEN = " (tested on its training split)"
 
 
 @dataclass(frozen=True)
-class Report:
+class TaskReport:
     """The results of one task."""
 
     # By the name of each row.
@@ -29,7 +29,7 @@ class Report:
     warnings: list[str]
 
 
-def report(experiment: Experiment, task: str, results: Sequence[Result]) -> Report:
+def report(experiment: Experiment, task: str, results: Sequence[Result]) -> TaskReport:
     inputs = recorded(experiment, ExperimentInputs)
     control = task.removeprefix("oracle ")
     asked = list(
@@ -53,7 +53,9 @@ def report(experiment: Experiment, task: str, results: Sequence[Result]) -> Repo
     ]:
         sentences.append(f"There is no result for {'; '.join(missing)}.")
     table = figures_table(figures, TASKS[task])
-    return Report(figures, replace(table, caption=" ".join([table.caption, *sentences, *warnings])), warnings)
+    return TaskReport(
+        figures, replace(table, caption=" ".join([table.caption, *sentences, *warnings])), warnings
+    )
 
 
 def captioned(experiment: Experiment) -> list[Result]:

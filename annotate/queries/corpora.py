@@ -1,4 +1,4 @@
-"""Corpora, and where each stands in the loop."""
+"""Finding corpora, and the progress of each through the stages from import to rating."""
 
 from dataclasses import dataclass
 
@@ -24,7 +24,7 @@ class Stage:
 
 
 def find_corpus(name: str, project: str = "") -> Corpus | None:
-    """For the command line, which sees every project."""
+    """Find the corpus that a command names, in any project."""
     found = Corpus.objects.filter(name=name.strip() if name.isprintable() else "").select_related("project")
     matches = [each for each in found if project in ("", each.project.name)]
     if len(matches) > 1:
@@ -124,5 +124,5 @@ def job_history(corpus: Corpus) -> QuerySet[Job]:
 
 
 def stuck_checks(corpus: Corpus) -> QuerySet[Job]:
-    """Checks that gave up. Their summaries stay pending."""
+    """The checking jobs that have failed. Their summaries stay pending."""
     return Job.objects.filter(scope=corpus.checks_scope, state=Job.State.FAILED)

@@ -49,7 +49,7 @@ def uncounted(lease: str = "") -> Q:
 
 
 def barred() -> Q:
-    """The leases whose answers may not hold a slot. A late one is not among them: it waits for a slot."""
+    """The leases whose answers may not hold a slot. Late answers are left out, since they may yet get one."""
     conditions = [condition for reason, condition in _conditions("").items() if reason != Reason.LATE]
     return Q(*conditions, _connector=Q.OR)
 

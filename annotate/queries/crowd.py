@@ -1,4 +1,4 @@
-"""A recruitment's terms, its people's time, and where the work is heading. Amounts come from the ledger."""
+"""A recruitment's terms, its people's working time, and the forecast of its end and cost."""
 
 import math
 from dataclasses import dataclass
@@ -20,6 +20,7 @@ from annotate.queries.ledger import ledger as ledger
 from annotate.queries.ledger import top_up_for as top_up_for
 from annotate.queries.work import progress
 
+# The terms that cannot change once someone has consented.
 FROZEN = (
     "prolific_study",
     "consent",
@@ -30,6 +31,8 @@ FROZEN = (
     "reward",
     "per_task",
 )
+# Kept for programs written against release 0.1. The site uses `formats.prolific.LEFT`.
+UNPAID = ("RETURNED", "TIMED-OUT")
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ def started(pool: Pool) -> bool:
 
 
 def terms_version(recruitment: Recruitment) -> str:
-    """Changes with anything that the consent page promises."""
+    """A digest of everything that the consent page promises."""
     promised = [getattr(recruitment, name) for name in FROZEN]
     return digest(repr([*promised, recruitment.pool.units_per_person]))[:16]
 
@@ -72,7 +75,10 @@ def _having_worked(recruitment: Recruitment) -> QuerySet[Enrolment]:
 
 
 def working_seconds(enrolment: Enrolment, until: datetime) -> int:
-    """From their arrival to `until`. A wait for the next answer counts for no longer than a lease lasts."""
+    """The seconds from a person's arrival to `until`.
+
+    Each gap between answers counts for no longer than a lease lasts.
+    """
     sent = Answer.objects.filter(lease__enrolment=enrolment).order_by("created_at")
     # An invited rater's place is made before they come. Someone may also consent after their first task.
     arrivals = [
@@ -82,27 +88,30 @@ def working_seconds(enrolment: Enrolment, until: datetime) -> int:
     start = min(filter(None, arrivals), default=enrolment.created_at)
     moments = [start, *sent.values_list("created_at", flat=True), until]
     longest = 60 * enrolment.pool.lease_minutes
-    return max(1, round(sum(min((b - a).total_seconds(), longest) for a, b in pairwise(moments))))
+    gaps = [(later - earlier).total_seconds() for earlier, later in pairwise(moments)]
+    return max(1, round(sum(min(gap, longest) for gap in gaps)))
 
 
 def outlook(recruitment: Recruitment, book: Ledger) -> Outlook:
-    """At the pace of the last day, and the number of tasks that a person has done so far."""
-    pool, now, state = recruitment.pool, timezone.now(), progress(recruitment.pool)
-    left = 0 if pool.state == Pool.State.CLOSED else state.wanted - state.done
+    """Forecast the end and the cost, from the last day's pace and the median number of tasks a person."""
+    pool, now, answers = recruitment.pool, timezone.now(), progress(recruitment.pool)
+    answers_left = 0 if pool.state == Pool.State.CLOSED else answers.wanted - answers.done
     recent = Answer.objects.filter(lease__slot__pool=pool, number=1, created_at__gt=now - timedelta(days=1))
     pace = recent.aggregate(count=Count("pk"), first=Min("created_at"))
-    finish = now + (now - pace["first"]) * left / pace["count"] if left and pace["count"] > 2 else None
-    loads = [line.tasks for line in book.lines if line.completed] or [pool.units_per_person or 1]
+    finish = None
+    if answers_left and pace["count"] > 2:
+        finish = now + (now - pace["first"]) * answers_left / pace["count"]
+    tasks_per_person = [line.tasks for line in book.lines if line.completed] or [pool.units_per_person or 1]
     working = [line for line in book.lines if line.visit.enrolment and not line.visit.enrolment.ended]
-    finishers = math.ceil((left + sum(line.tasks for line in working)) / median(loads))
-    tasks = left + sum(line.tasks for line in working if not line.payable)
+    finishers = math.ceil((answers_left + sum(line.tasks for line in working)) / median(tasks_per_person))
+    tasks = answers_left + sum(line.tasks for line in working if not line.payable)
     top_up = max([book.top_up, *(line.granted_top_up for line in book.lines)])
     to_come = finishers * (recruitment.reward + top_up) + tasks * recruitment.per_task
     return Outlook(finish, book.cost + to_come)
 
 
 def pay_statement(recruitment: Recruitment) -> str:
-    """For a dataset card or a datasheet."""
+    """Describe the pay in a sentence, for a dataset card or a datasheet."""
     book = ledger(recruitment)
     reward = in_currency(recruitment.reward, book.currency)
     text = f"{reward} a person and {in_currency(recruitment.per_task, book.currency)} a task"

@@ -17,15 +17,20 @@ def figures_of(results: Iterable[Result]) -> dict[str, dict[str, Figure]]:
 
 
 def curves(experiment: Experiment, axis: str, metric: str) -> dict[str, dict[float, Figure]]:
-    """For each set of its models that differ in `axis` alone, their figures by it."""
+    """Return the learning curves of a metric. Each curve joins the models that differ only in `axis`."""
     figures, found = figures_of(experiment.results.all()), defaultdict[tuple, dict](dict)
     other = next(name for name in AXES if name != axis)
     for name, recipe in experiment.trainings.values_list("name", "recipe"):
         if figure := figures.get(name, {}).get(metric):
-            found[recipe["backbone"], recipe["method"], recipe[other]][recipe[axis] * AXES[axis][1]] = figure
-    several = len({key[2] for key in found}) > 1
-    return {
-        f"{PurePath(backbone).name}, {METHODS[method]}" + f", {other} {fixed}" * several: points
-        for (backbone, method, fixed), points in found.items()
-        if len(points) > 1
-    }
+            _, unit = AXES[axis]
+            points = found[recipe["backbone"], recipe["method"], recipe[other]]
+            points[recipe[axis] * unit] = figure
+    other_varies = len({fixed for _, _, fixed in found}) > 1
+    labelled = {}
+    for (backbone, method, fixed), points in found.items():
+        label = f"{PurePath(backbone).name}, {METHODS[method]}"
+        if other_varies:
+            label += f", {other} {fixed}"
+        if len(points) > 1:
+            labelled[label] = points
+    return labelled

@@ -43,7 +43,7 @@ class Live:
         return live(self.corpus, table, everything=self.everything, with_text=self.with_text)
 
     def newts_columns(self) -> list[str]:
-        """What the published layout must gain, so that nothing imported is lost and no verdict is hidden."""
+        """The columns to add to the NEWTS layout, so that no imported value or verdict is lost."""
         articles = Article.objects.filter(pk__in=current(self.corpus).values("submission__task__article"))
         columns = []
         if self.with_text and articles.exclude(reference="").exists():
@@ -80,7 +80,7 @@ def _every_summary(corpus: Corpus) -> Iterator[Record]:
 
 
 def not_erased(corpus: Corpus, inputs: ReleaseInputs) -> ReleaseInputs:
-    """Without erased participants' summaries and ratings, or the ratings of items that showed their text."""
+    """Return the inputs without erased people's work, and without ratings of items that showed their text."""
     summaries = set(Summary.objects.filter(submission__corpus=corpus).values_list("pk", flat=True))
     standing = Rating.objects.filter(lease__unit__pool__study__corpus=corpus, lease__unit__withdrawn=False)
     given = set(standing.values_list("pk", flat=True))
@@ -135,7 +135,7 @@ def frozen_summaries(release: Release) -> Iterator[Record]:
 
 
 def summary_records(summaries: QuerySet[Summary]) -> Iterator[Record]:
-    """In the order of their arrival."""
+    """Yield a record for each summary, in the order in which they arrived."""
     return (record for _, record in _records(_with_sources(summaries)))
 
 

@@ -12,7 +12,7 @@ Kind = TypeVar("Kind", bound=Recorded)
 
 
 def recorded(owner: Release | Study | Training | Experiment, kind: type[Kind]) -> Kind | None:
-    """None for what release 0.1 stored, and for an imported study."""
+    """Return a result's recorded inputs. Results from release 0.1 and imported studies have none."""
     data = Inputs.objects.filter(**owned_by(owner)).values_list("data", flat=True).first()
     if data is None:
         return None
@@ -20,7 +20,7 @@ def recorded(owner: Release | Study | Training | Experiment, kind: type[Kind]) -
 
 
 def draw_of(study: Study) -> Draw | None:
-    """None also for a pilot, whose record is of verdicts."""
+    """Return how a study's items were drawn. A pilot has no such record, because it records verdicts."""
     return None if study.design.key == PILOT.key else recorded(study, Draw)
 
 

@@ -1,4 +1,4 @@
-"""Which articles a model was trained on, so that it is never scored on them unmarked."""
+"""Finding the articles that a model was trained on, so that it is never scored on them without a warning."""
 
 from collections.abc import Iterable
 

@@ -31,7 +31,7 @@ class Line:
 
     recruitment: Recruitment
     visit: Visit
-    # Answered within the cap, whatever the filters, a reviewer or a late arrival made of the answer.
+    # The number of tasks that they answered within the cap, including rejected and late ones.
     tasks: int
     # Every payment ever ordered for them, oldest first.
     payments: Sequence[Bonus]
@@ -42,25 +42,25 @@ class Line:
 
     @property
     def refused(self) -> bool:
-        """A researcher has refused them pay."""
+        """Whether a researcher has rejected their submission."""
         if self.visit.status == "APPROVED":
             return False
         return self.visit.status == "REJECTED" or self.visit.action_under_way == "REJECT"
 
     @property
     def completed(self) -> bool:
-        """They finished, or the researcher approved them, and no person has refused them pay."""
+        """Whether they did a task, finished or were approved, and were not rejected."""
         finished = bool(self.visit.finished_at) or self.visit.status == "APPROVED"
         return self.tasks > 0 and finished and not self.refused
 
     @property
     def payable(self) -> bool:
-        """Outside Prolific, tasks are paid for even if their author stopped early."""
+        """Whether their tasks are paid. Outside Prolific they are, even if the person stopped early."""
         return self.completed or (self.tasks > 0 and not self.visit.on_prolific)
 
     @property
     def reward(self) -> int:
-        """Prolific pays the reward to whoever is approved, even with no work here."""
+        """The reward that they earned. Prolific pays it to anyone approved, even with no work here."""
         return self.recruitment.reward if self.completed or self.visit.status == "APPROVED" else 0
 
     @property
@@ -69,7 +69,7 @@ class Line:
 
     @property
     def granted_top_up(self) -> int:
-        """A top-up that was paid or ordered stays earned, however the median moves afterwards."""
+        """The top-up already paid or ordered. It stays earned even if the median wage changes."""
         if self.refused:
             return 0
         return max((each.top_up for each in self._payments_in(*STANDING)), default=0)
@@ -77,7 +77,8 @@ class Line:
     @property
     def top_up(self) -> int:
         asked = self.floor_top_up if self.completed else 0
-        if self.visit.erased:  # They can no longer be paid, so a rising top-up passes them by.
+        # They can no longer be paid, so their top-up does not rise.
+        if self.visit.erased:
             asked = min(asked, self.bonuses - self.task_pay)
         return max(self.granted_top_up, asked)
 
@@ -89,7 +90,7 @@ class Line:
 
     @property
     def bonuses(self) -> int:
-        """Paid or on their way, with any that were given at Prolific itself."""
+        """The bonuses paid or on their way, including any that were given directly on Prolific."""
         return sum(each.amount for each in self._payments_in(*STANDING)) + self.visit.outside_bonuses
 
     @property
@@ -104,7 +105,10 @@ class Line:
 
     @property
     def reward_on_its_way(self) -> int:
-        """Prolific holds the reward until the review, except for someone who left and is not approved."""
+        """The reward that is in an open batch, or that Prolific holds until the review.
+
+        Prolific holds nothing for someone who left, unless they are being approved.
+        """
         if not self.visit.on_prolific:
             return sum(each.reward for each in self._payments_in(State.SENDING))
         if self.visit.status in LEFT and self.visit.action_under_way != "APPROVE":
@@ -126,7 +130,7 @@ class Line:
         return max(0, self.reward - self.reward_paid - self.reward_on_its_way)
 
     def bonus_owed(self, *, top_up: bool = True) -> int:
-        """For their tasks and, with `top_up`, for what the floor asks beyond the top-up granted so far."""
+        """The bonus still owed for their tasks. With `top_up`, it includes any new top-up to the floor."""
         due = self.task_pay + (self.top_up if top_up else self.granted_top_up)
         return max(0, due - self.bonuses)
 
@@ -141,7 +145,7 @@ class Line:
 
     @property
     def overpaid(self) -> int:
-        """Such as a gift at Prolific, or a bonus to someone who was rejected afterwards."""
+        """What they got beyond their earnings, such as a gift on Prolific or a bonus before a rejection."""
         reward = self.reward_paid + self.reward_on_its_way - self.reward
         bonuses = self.bonuses - self.task_pay - self.top_up
         return max(0, reward) + max(0, bonuses)
@@ -197,7 +201,7 @@ class Line:
 class Ledger:
     lines: list[Line]
     currency: str
-    # The median for an hour, with the pay for tasks and the bonuses so far.
+    # The median hourly wage, including the pay for tasks and the bonuses so far.
     wage: float | None
     # The top-up that each person must have had for that median to reach the floor, or 0 if it does.
     top_up: int

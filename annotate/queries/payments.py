@@ -1,4 +1,4 @@
-"""The payments files, and the orders that a researcher has yet to see through."""
+"""The payments files, and the orders that are not yet complete."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ BATCH_COLUMNS = (
 
 @dataclass(frozen=True)
 class Due:
-    """What one press of a button would order."""
+    """The payments that would be ordered now."""
 
     total: int
     people: int
@@ -66,7 +66,10 @@ def ledger_rows(book: Ledger) -> list[tuple[str, ...]]:
 
 
 def batch_rows(batch: PaymentBatch) -> list[tuple[str, ...]]:
-    """Under `BATCH_COLUMNS`. The total is a column, because a row of totals could be paid as a person."""
+    """A batch's rows, under `BATCH_COLUMNS`.
+
+    The batch's total is a column, because a payment service could mistake a row of totals for a person.
+    """
     payments = list(batch.payments.select_related("visit__enrolment__participant").order_by("pk"))
     everyone = _decimal(total_of(payments))
     return [
@@ -101,13 +104,13 @@ def unanswered_requests(recruitment: Recruitment) -> QuerySet:
 
 
 def unsent_bonuses(recruitment: Recruitment) -> QuerySet[Bonus]:
-    """Ordered, but their job was cancelled or failed before it sent them."""
+    """The bonuses whose job was cancelled or failed before it sent them."""
     queued = Bonus.objects.filter(visit__recruitment=recruitment, state=Bonus.State.QUEUED)
     return queued.exclude(job__state__in=Job.ACTIVE)
 
 
 def unsent_decisions(recruitment: Recruitment) -> QuerySet[Visit]:
-    """Made, but their job was cancelled or failed before it sent them."""
+    """The visits with a decision whose job was cancelled or failed before it sent it."""
     return recruitment.visits.exclude(decision=None).exclude(decision_job__state__in=Job.ACTIVE)
 
 

@@ -63,8 +63,10 @@ def rater_progress(enrolment: Enrolment) -> tuple[int, int | None]:
     done = dealt - len(unanswered_leases(enrolment))
     if left == COUNT_AHEAD:
         return done, None
-    real, every = left + dealt - enrolment.dealt.get(CHECKS, 0), enrolment.pool.study.check_every
-    return done, max(done + 1, real + (real // every if every else 0))
+    expected = left + dealt - enrolment.dealt.get(CHECKS, 0)
+    if check_every := enrolment.pool.study.check_every:
+        expected += expected // check_every
+    return done, max(done + 1, expected)
 
 
 def _sheet(study: Study, item_id: int, page_number: int, layout: Sequence[Sequence[int]]) -> Sheet:

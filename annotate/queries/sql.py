@@ -17,7 +17,7 @@ M = TypeVar("M", bound=Model)
 
 
 def rows(statement: str, *values: Any, lock: str = "") -> list[tuple]:
-    """`lock` is such as "FOR NO KEY UPDATE". SQLite needs none: its transactions run in turn."""
+    """Run a query. `lock` is a clause such as "FOR NO KEY UPDATE", which is left out on SQLite."""
     connection = connections["default"]
     if connection.features.has_select_for_update:
         statement = f"{statement} {lock}"

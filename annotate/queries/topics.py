@@ -1,4 +1,4 @@
-"""Which articles two topics qualify, and how evenly."""
+"""Selecting the articles that have two strong topics, and measuring how evenly the topics are covered."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -51,7 +51,8 @@ def selection(topic_set: TopicSet, each: float, together: float) -> Selection:
     picked = Counter(number for pair in pairs.values() for number in pair)
     total = sum(weight.values()) or 1
     balance = [
-        Balance(t, picked[n], picked[n] / (picked.total() or 1), weight[n] / total) for n, t in kept.items()
+        Balance(topic, picked[number], picked[number] / (picked.total() or 1), weight[number] / total)
+        for number, topic in kept.items()
     ]
     return Selection(each, together, articles, pairs, sorted(balance, key=lambda row: -row.articles))
 

@@ -18,11 +18,14 @@ _NEW = """NOT EXISTS (SELECT 1 FROM annotate_lease WHERE enrolment_id = %s AND u
 
 
 @dataclass(frozen=True)
-class Progress:
+class PoolProgress:
     done: int
     wanted: int
     leased: int
     surplus: int
+
+
+Progress = PoolProgress  # Its name in release 0.1.
 
 
 @dataclass(frozen=True)
@@ -49,9 +52,9 @@ def personal_place(key: str, kind: str) -> Enrolment | None:
 
 @lru_cache(100)
 def _study(pool_key: str) -> Study:
-    """A study never changes, so a process reads it, and parses its design, once."""
+    """Load a study and parse its design. A study never changes, so each process does this once."""
     study = Study.objects.select_related("corpus").get(pool__key=pool_key)
-    assert study.design
+    assert study.design  # Reading the property parses the design and caches it.
     return study
 
 
@@ -62,7 +65,7 @@ def lease_of(enrolment: Enrolment, pk: int) -> Lease | None:
 
 
 def unanswered_leases(enrolment: Enrolment) -> list[tuple[int, str]]:
-    """The ids and states of those that are open or have expired."""
+    """The ids and states of a participant's open and expired leases."""
     statement = (
         "SELECT id, state FROM annotate_lease WHERE enrolment_id = %s AND state IN ('open', 'expired')"
     )
@@ -73,7 +76,7 @@ def free_slots(enrolment: Enrolment, limit: int, lock: str = "") -> list[tuple[i
     """The ids of the next slots that they could take, and of their units."""
     statement = f"""SELECT id, unit_id FROM annotate_slot mine
         WHERE pool_id = %s AND free AND {_NEW} ORDER BY id LIMIT %s"""
-    return sql.rows(statement, enrolment.pool_id, *_who(enrolment), limit, lock=lock)
+    return sql.rows(statement, enrolment.pool_id, *_new_parameters(enrolment), limit, lock=lock)
 
 
 def why_idle(enrolment: Enrolment) -> Idle:
@@ -94,7 +97,7 @@ def why_idle(enrolment: Enrolment) -> Idle:
         WHERE enrolment_id = %s AND unit_id = mine.unit_id AND state = 'expired' """
     held = f"""SELECT 1 FROM annotate_lease mine JOIN annotate_slot slot ON slot.id = mine.slot_id
         WHERE mine.state = 'open' AND slot.pool_id = %s AND ({_NEW} OR EXISTS ({expired})) LIMIT 1"""
-    if room(enrolment) != 0 and sql.rows(held, pool.pk, *_who(enrolment), enrolment.pk):
+    if room(enrolment) != 0 and sql.rows(held, pool.pk, *_new_parameters(enrolment), enrolment.pk):
         return "busy"
     return "done" if done else "full"
 
@@ -152,14 +155,14 @@ def task_position(lease: Lease) -> TaskPosition | None:
     return TaskPosition(ids.index(lease.pk) + 1, total)
 
 
-def progress(pool: Pool) -> Progress:
+def progress(pool: Pool) -> PoolProgress:
     leases = Lease.objects.filter(slot__pool=pool).exclude(counting.barred())
     states = dict(leases.values_list("state").annotate(Count("pk")))
     wanted = pool.slots.filter(unit__withdrawn=False).count()
-    return Progress(states.get("done", 0), wanted, states.get("open", 0), states.get("surplus", 0))
+    return PoolProgress(states.get("done", 0), wanted, states.get("open", 0), states.get("surplus", 0))
 
 
-def _who(enrolment: Enrolment) -> tuple[int, int, int]:
+def _new_parameters(enrolment: Enrolment) -> tuple[int, int, int]:
     """The values for `_NEW`."""
     return enrolment.pk, enrolment.participant_id, enrolment.alias_id or enrolment.participant_id
 

@@ -33,8 +33,8 @@ def segments(text: str, spans: Iterable[tuple[int, int]]) -> list[tuple[str, boo
     return [piece for piece in [*pieces, (text[place:], False)] if piece[0]]
 
 
-def _broken(text: str) -> str:
-    """News corpora come without paragraphs. Put breaks in place of spaces, so that no offset moves."""
+def _with_paragraphs(text: str) -> str:
+    """Split a long text that has no paragraphs. Breaks replace spaces, so that no offset moves."""
     if "\n" in text or len(text) < 3 * PARAGRAPH:
         return text
     characters, start = list(text), 0
@@ -45,7 +45,9 @@ def _broken(text: str) -> str:
 
 
 def _marked(text: str, spans: Iterable[tuple[int, int]]) -> SafeString:
-    pieces = [(piece.replace(BREAK, "\n\n"), inside) for piece, inside in segments(_broken(text), spans)]
+    pieces = [
+        (piece.replace(BREAK, "\n\n"), inside) for piece, inside in segments(_with_paragraphs(text), spans)
+    ]
     return mark_safe(
         "".join(format_html("<mark>{}</mark>", p) if inside else escape(p) for p, inside in pieces)
     )
@@ -55,7 +57,13 @@ def _marked(text: str, spans: Iterable[tuple[int, int]]) -> SafeString:
 def evidence(text: str, checks: Iterable[Check], where: str) -> SafeString:
     """The "summary" or the "article", with the passages that these checks point to marked."""
     return _marked(
-        text, [(p["start"], p["end"]) for check in checks for p in check.passages if p["where"] == where]
+        text,
+        [
+            (passage["start"], passage["end"])
+            for check in checks
+            for passage in check.passages
+            if passage["where"] == where
+        ],
     )
 
 
@@ -65,8 +73,10 @@ def controlled(text: str, control: str, value: str) -> SafeString:
     if control == "entity":
         spans = [span for name in re.split("[;|]", value) for span in mentions(text, name)]
     else:
-        wanted = {stem(word) for word in content_words(value)} if control != "length" else set()
-        spans = [s for s in word_spans(text) if stem(fold(text[s.start : s.end])) in wanted] if wanted else []
+        spans = []
+        wanted = {stem(word) for word in content_words(value)}
+        if wanted and control != "length":
+            spans = [span for span in word_spans(text) if stem(fold(text[span.start : span.end])) in wanted]
     return _marked(text, [(span.start, span.end) for span in spans])
 
 
@@ -134,7 +144,7 @@ def money(cents: float, recruitment: Recruitment | None = None) -> str:
 
 @register.filter
 def for_prolific(path: str) -> str:
-    """With the placeholders that Prolific fills in."""
+    """Add to a link the placeholders that Prolific fills in."""
     return (
         path
         + "?"
@@ -167,11 +177,15 @@ def paragraph(text: str) -> str:
 
 @register.filter
 def markdown(text: str) -> str:
-    """Text that stays text in a Markdown file."""
+    """Escape a text, so that Markdown shows it literally."""
     return re.sub(r"[\\`*_\[\]<>|~&$#]", r"\\\g<0>", paragraph(text))
 
 
 @register.filter
 def quoted(check: Check, summary: str) -> list[str]:
     """The first few passages of the summary that a check points to."""
-    return [summary[p["start"] : p["end"]] for p in check.passages if p["where"] == "summary"][:5]
+    return [
+        summary[passage["start"] : passage["end"]]
+        for passage in check.passages
+        if passage["where"] == "summary"
+    ][:5]

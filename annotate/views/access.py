@@ -32,14 +32,18 @@ def page(
     read: Role = Role.VIEWER,
     write: Role = Role.OWNER,
 ) -> URLPattern:
-    """`pk` in the route names a row of `model`. Its project's members need `read` to GET, `write` to POST."""
+    """Make a researcher's route, whose `pk` names a row of `model`.
+
+    The user must be a member of that row's project, with the role `read` for a GET and `write` for a POST.
+    """
     # Release 0.1 named a view by its path under `annotate.views`.
     target = import_string(f"annotate.views.{view}") if isinstance(view, str) else view
 
     def guarded(request: HttpRequest, pk: int, **kwargs: Any) -> HttpResponseBase:
         if not (found := member_for(researcher(request), model, pk)):
             raise Http404
-        if found.role < (needed := read if request.method in ("GET", "HEAD") else write):
+        needed = read if request.method in ("GET", "HEAD") else write
+        if found.role < needed:
             return refusal(request, role_needed(found, needed), 403)
         vars(request).update(
             member=found,
@@ -60,13 +64,15 @@ def researcher(request: HttpRequest) -> User:
 
 
 def member(request: HttpRequest) -> Member:
-    """Their place in the project of this `page`."""
+    """The signed-in user's membership of the project that this page belongs to."""
     return vars(request)["member"]
 
 
 def require_hub_names(user: User, names: Iterable[str]) -> None:
-    """A folder on the server may hold another project's data, so only the administrator names one."""
-    for name in () if user.is_superuser else filter(None, names):
+    """Refuse a folder on the server unless the administrator names it. It may hold another project's data."""
+    if user.is_superuser:
+        return
+    for name in filter(None, names):
         if not re.fullmatch(r"\w[\w.-]{0,95}(/\w[\w.-]{0,95})?", name) or Path(name).exists():
             raise Refused(
                 f"“{name}” is not a hub name. Only the site's administrator may use a folder on the server."

@@ -33,7 +33,8 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
     if request.user.is_authenticated and request.method == "POST":
         projects.accept(token, request.user)
     elif form.is_valid():
-        projects.accept(token, user := form.save(commit=False))
+        user = form.save(commit=False)
+        projects.accept(token, user)
         login(request, user, BACKEND)
     else:
         return render(request, "accounts/invitation.html", {"form": form, "invitation": found})

@@ -30,7 +30,7 @@ CONTENT_TYPES = {
 def corpus_page(
     request: HttpRequest, corpus: Corpus, stage: str, template: str, **context: Any
 ) -> HttpResponse:
-    """A page under the corpus's loop, with `stage` marked and its jobs on top."""
+    """Render a page of a corpus, under its list of stages and its running jobs. `stage` is highlighted."""
     shared = {"corpus": corpus, "stage": stage, "loop": stages(corpus), "jobs": recent_jobs(corpus)}
     return render(request, template, shared | context)
 

@@ -36,7 +36,8 @@ def join(request: HttpRequest, key: str) -> HttpResponse:
     recruitment = Recruitment.objects.filter(pool=pool).first()
     if not recruitment and pool.kind != Pool.Kind.WRITING:
         raise Http404
-    person, visit = known_person(request, pool), Visit(recruitment=recruitment) if recruitment else None
+    person = known_person(request, pool)
+    visit = Visit(recruitment=recruitment) if recruitment else None
     if recruitment and recruitment.prolific_study:
         try:
             visit = crowd.verify(
@@ -68,9 +69,9 @@ def join(request: HttpRequest, key: str) -> HttpResponse:
 
 
 def ask_consent(request: HttpRequest, enrolment: Enrolment) -> HttpResponse | None:
-    """What must come before any new work, if anything: consent to the terms, or a second try to qualify.
+    """Return the page that asks for consent or offers a second try to qualify, or None if neither is due.
 
-    The page posts back to its own address. With nothing to ask, this costs one statement.
+    The page posts back to its own address. When there is nothing to ask, this runs one SQL statement.
     """
     if not must_be_asked(enrolment):
         return None
@@ -89,7 +90,10 @@ def ask_consent(request: HttpRequest, enrolment: Enrolment) -> HttpResponse | No
 
 
 def _may_be_preview(request: HttpRequest, recruitment: Recruitment) -> bool:
-    """Prolific's preview has the study's id and no real submission. A pasted link has the placeholder."""
+    """Whether this may be a researcher's preview.
+
+    Prolific's preview has the study's id but no real submission, and a pasted link still has the placeholder.
+    """
     study = request.GET.get("STUDY_ID")
     return request.method == "GET" and study in (recruitment.prolific_study, "{{%STUDY_ID%}}")
 

@@ -28,7 +28,7 @@ def health(request: HttpRequest) -> HttpResponse:
 
 
 def status(request: HttpRequest) -> HttpResponse:
-    """Counts only: a job's title belongs to its project."""
+    """Show the queues and workers. Jobs are only counted, because their titles are private to a project."""
     waiting = Q(state=Job.State.QUEUED)
     counts = {"waiting": Count("pk", filter=waiting), "running": Count("pk", filter=~waiting)}
     active = Job.objects.filter(state__in=Job.ACTIVE).values("queue")

@@ -58,7 +58,11 @@ def known_person(request: HttpRequest, pool: Pool) -> Participant | None:
 
 
 def idle(request: HttpRequest, enrolment: Enrolment, **context: Any) -> HttpResponse:
-    """With no work left for them, a recruited person gets their code. While others hold it, they choose."""
+    """Show the page for a participant who has no task now.
+
+    If no work is left for them, a recruited person is given their code. If others hold the remaining work,
+    the person may wait or finish.
+    """
     why = why_idle(enrolment)
     if why == "excluded":
         finishing.give_code(enrolment)

@@ -23,30 +23,30 @@ TOKEN_REPEATED = (
 
 
 def project(request: HttpRequest, pk: int) -> HttpResponse:
-    """A new secret is shown in this one response, and kept nowhere."""
-    me, user = member(request), researcher(request)
+    """The project's page. A new invitation's link is shown in this one response, and is not stored."""
+    membership, user = member(request), researcher(request)
     invitation = InvitationForm.of(request)
-    rename = ProjectForm.of(request, initial={"name": me.project.name})
+    rename = ProjectForm.of(request, initial={"name": membership.project.name})
     if rename.is_valid():
-        projects.rename(me.project, rename.cleaned_data["name"])
-        return redirect(me.project)
+        projects.rename(membership.project, rename.cleaned_data["name"])
+        return redirect(membership.project)
     if "cancel" in request.POST:
-        projects.end_invitations(me.project, user)
-        return redirect(me.project)
+        projects.end_invitations(membership.project, user)
+        return redirect(membership.project)
     if "member" in request.POST:
-        other = get_object_or_404(me.project.members, pk=number(request.POST["member"]))
+        other = get_object_or_404(membership.project.members, pk=number(request.POST["member"]))
         projects.set_role(other, one_of(number(request.POST.get("role")), [0, *Role]) or None, user)
-        return redirect("home" if other.user_id == user.pk else me.project)
+        return redirect("home" if other.user_id == user.pk else membership.project)
     link = ""
     if invitation.is_valid():
-        secret = projects.invite(me.project, invitation.cleaned_data["role"], user)
+        secret = projects.invite(membership.project, invitation.cleaned_data["role"], user)
         link = reverse("invitation", args=[secret])
-    events = me.project.events.select_related("user", "enrolment__participant").order_by("-pk")
+    events = membership.project.events.select_related("user", "enrolment__participant").order_by("-pk")
     context = {
         "link": link,
         "invitation": invitation,
         "rename": rename,
-        "members": me.project.members.select_related("user").order_by("-role", "pk"),
+        "members": membership.project.members.select_related("user").order_by("-role", "pk"),
         "roles": Role.choices,
         "page": paginate(request, events),
     }
@@ -55,13 +55,13 @@ def project(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def tokens(request: HttpRequest, pk: int) -> HttpResponse:
-    me, form = member(request), TokenForm.of(request)
+    membership, form = member(request), TokenForm.of(request)
     if "revoke" in request.POST:
-        projects.revoke_token(me, number(request.POST["revoke"]))
+        projects.revoke_token(membership, number(request.POST["revoke"]))
         return redirect("tokens", pk)
     if not form.is_valid():
         return render(request, "projects/tokens.html", {"form": form})
-    secret = projects.make_token(me, form.cleaned_data["name"])
+    secret = projects.make_token(membership, form.cleaned_data["name"])
     response = render(request, "projects/tokens.html", {"form": TokenForm(), "secret": secret})
     return shown_once(response, TOKEN_REPEATED)
 

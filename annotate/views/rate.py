@@ -72,11 +72,11 @@ def next_screen(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
                 {
                     "design": study.design,
                     "key": enrolment.key,
-                    "practice": _due(enrolment),
+                    "practice": _has_practice_left(enrolment),
                     "pseudonym": enrolment.participant.pseudonym,
                 },
             )
-        if _due(enrolment):
+        if _has_practice_left(enrolment):
             return redirect("practice", enrolment.key, len(enrolment.practice))
     if lease := rating.next_lease(enrolment):
         return _show(request, lease, screens.sheets_of(study, [lease])[lease.pk], lease.draft)
@@ -144,7 +144,7 @@ def practice(request: HttpRequest, enrolment: Enrolment, step: int) -> HttpRespo
 @rater
 def spreadsheet(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
     study = enrolment.pool.study
-    if _due(enrolment) and not enrolment.dealt:
+    if _has_practice_left(enrolment) and not enrolment.dealt:
         return redirect("practice", enrolment.key, len(enrolment.practice))
     if "download" in request.POST:
         if must_be_asked(enrolment):
@@ -184,7 +184,7 @@ def _fields(sheet: Sheet) -> autosave.DraftFields:
     return autosave.DraftFields(["comment", *(question.name for question in sheet.questions)])
 
 
-def _due(enrolment: Enrolment) -> bool:
+def _has_practice_left(enrolment: Enrolment) -> bool:
     """Whether there is practice still to do."""
     return len(enrolment.practice) < len(screens.practice(enrolment.pool.study))
 

@@ -25,7 +25,7 @@ FORMATS = {"csv": "newts", "json": "newts", "jsonl": "jsonl", "parquet": "parque
 
 
 def export(request: HttpRequest, pk: int, extension: str) -> HttpResponseBase:
-    """As "json", the manifest of the NEWTS file."""
+    """Download a table of the live data. The extension "json" gives the manifest of the NEWTS file."""
     corpus = get_object_or_404(Corpus, pk=pk)
     table, format = one_of(request.GET.get("table", "summaries"), TABLES), FORMATS[one_of(extension, FORMATS)]
     file = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
@@ -77,7 +77,7 @@ def release_file(request: HttpRequest, pk: int, name: str) -> HttpResponseBase:
 
 
 def send_release(release: Release, name: str, user: User) -> FileResponse:
-    """One of its files or, as "all.zip", the whole folder."""
+    """Send one of a release's files or, for the name "all.zip", all of them."""
     if not release.artifact:
         raise Http404
     folder, names = artifacts.folder(release.artifact), [*release.artifact.manifest["files"], "manifest.json"]

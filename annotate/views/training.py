@@ -33,7 +33,7 @@ def training(request: HttpRequest, pk: int) -> HttpResponse:
     if "discard" in request.POST:
         discard(found)
         return redirect("trainings", found.corpus_id)
-    # Changes whenever the live part would look different.
+    # This changes whenever the live part of the page would look different.
     mark = f"{found.job and found.job.state}-{found.progress.get('stage')}-{found.progress.get('step')}"
     context = {"training": found, "mark": mark, "folder": found.artifact and artifacts.local(found.artifact)}
     if "seen" in request.GET:

@@ -1,4 +1,4 @@
-"""The writer's pages. They get reasons and marked passages, and never a score."""
+"""The writer's pages. They show the checks' reasons and marked passages, but never a score."""
 
 from typing import Any
 

@@ -23,7 +23,8 @@ class Command(tables.Command):
         papers = kept = 0
         with replacing(out) as lines, base.progress_bar("Reading") as progress:
             for paper in read_articles(source):
-                progress(papers := papers + 1, 0)
+                papers += 1
+                progress(papers, 0)
                 if found := extract_contributions(paper.text):
                     row = {"id": paper.key, "article": found.source, "reference": found.reference}
                     lines.write(json.dumps(row | {"control": "contribution"}).encode() + b"\n")

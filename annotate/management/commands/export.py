@@ -48,7 +48,8 @@ class Command(base.Command):
             if not release and not datasets.has_data(corpus):
                 raise Refused(datasets.why_empty(corpus))
             with tempfile.TemporaryDirectory(dir=out.parent) as scratch, base.progress_bar("Exporting"):
-                (draft := Path(scratch, "files")).mkdir()
+                draft = Path(scratch, "files")
+                draft.mkdir()
                 if release and release.artifact:
                     copytree(artifacts.folder(release.artifact), draft, dirs_exist_ok=True)
                 else:

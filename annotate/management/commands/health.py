@@ -12,7 +12,8 @@ from annotate.management import base
 from annotate.models import Lease
 from modelsvc import jobs
 
-WAIT_SECONDS = 60  # Busy is not dead. A container's health check sets a shorter limit of its own.
+# A busy server may be slow to answer. A container's health check sets a shorter limit of its own.
+WAIT_SECONDS = 60
 
 
 class Command(base.Command):
@@ -25,15 +26,15 @@ class Command(base.Command):
 
     def handle(self, *, part: str, port: int, **options: Any) -> None:
         if part == "worker":
-            well = jobs.alive().filter(name__endswith=f"@{socket.gethostname()}").exists()
+            healthy = jobs.alive().filter(name__endswith=f"@{socket.gethostname()}").exists()
         elif part == "sweeper":
             overdue = timezone.now() - timedelta(minutes=2)
-            well = not Lease.objects.filter(state=Lease.State.OPEN, expires_at__lt=overdue).exists()
+            healthy = not Lease.objects.filter(state=Lease.State.OPEN, expires_at__lt=overdue).exists()
         else:
             url = f"http://127.0.0.1:{port}{reverse('health')}"
             try:  # A queue with no worker is no fault of the web server's.
-                well = httpx.get(url, timeout=WAIT_SECONDS, trust_env=False).json()["database"]
+                healthy = httpx.get(url, timeout=WAIT_SECONDS, trust_env=False).json()["database"]
             except (httpx.HTTPError, ValueError):
-                well = False
-        if not well:
+                healthy = False
+        if not healthy:
             raise Refused(f"The {part} is not at work.")

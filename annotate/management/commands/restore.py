@@ -13,7 +13,8 @@ from annotate.management import base
 
 class Command(base.Command):
     help = "Fill an empty installation from a backup. This is also the way from SQLite to PostgreSQL."
-    uses_database = False  # It migrates by itself, in two steps.
+    # `restore` runs the migrations itself, in two steps.
+    uses_database = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE.zip")

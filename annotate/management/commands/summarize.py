@@ -45,20 +45,22 @@ class Command(tables.Command):
                 for row, output in zip(rows, loaded.summarize([row.request for row in rows]), strict=True):
                     if output.note:
                         noted += 1
-                    signature = signatures[row.request.control] + "|oracle" * row.oracle
+                    signature = signatures[row.request.control]
+                    if row.oracle:
+                        signature += "|oracle"
                     made = {
                         "summary": output.text,
                         "system": system,
                         "signature": signature,
                         "note": output.note,
                     }
-                    lines.write(json.dumps(_again(row) | made, default=str).encode() + b"\n")
+                    lines.write(json.dumps(_copied_columns(row) | made, default=str).encode() + b"\n")
         self.stdout.write(f"Wrote {out}. Rows: {len(controls):,}.")
         if noted:
             self.stdout.write(f"Not done quite as asked: {noted:,}. The column 'note' says why.")
 
 
-def _again(row: RequestRow) -> dict[str, Any]:
+def _copied_columns(row: RequestRow) -> dict[str, Any]:
     """The row as it came, less the columns that are written anew."""
     kept = {name: cell for name, cell in row.row.whole_row.items() if name.strip().lower() not in WRITTEN}
     # A column that the user has mapped is also written under our name, so that `score` finds it.

@@ -29,7 +29,7 @@ class Command(base.Command):
             socket.create_server((HOST, port)).close()
         except (OSError, OverflowError) as error:
             raise Refused(f"Cannot listen on port {port}: choose another with --port. {error}") from error
-        # In a process of its own, so that the supervisor stays small.
+        # The demo is added by another process, so that the supervisor does not keep its libraries loaded.
         if demo and subprocess.run([*SUMLAB, "demo"]).returncode:
             raise Refused("The demo could not be added.")
         site = settings.PUBLIC_URL or f"http://{HOST}:{port}"
@@ -44,7 +44,8 @@ class Command(base.Command):
 
         def announce() -> None:
             nonlocal announced
-            if not announced and (announced := _healthy(port)):
+            if not announced and _healthy(port):
+                announced = True
                 self.say(f"\nsumlab is ready. Ctrl-C stops it.\n{link}\n")
 
         workers = [["worker", queue] for queue in settings.JOB_QUEUES]

@@ -35,7 +35,7 @@ class Command(base.Command):
         # Import the views once, before the port opens, or each process's first request waits for them.
         import_module(settings.ROOT_URLCONF)
         connection.close()  # The server forks, and a connection must not be shared.
-        # A thread in a transaction holds the database's lock, and must not wait long for Python's.
+        # Switch threads often, so that one that holds the database's lock does not wait long for the GIL.
         sys.setswitchinterval(0.0005)
         Server(
             bind=bind,

@@ -1,6 +1,6 @@
 // Autosave for a participant's form. Each save names the revision that its text was typed over, so the server
 // can tell when two windows disagree; it then keeps both texts, and the person chooses. A save stays in this
-// browser until the server has confirmed it. The status line never says more than is true.
+// browser until the server has confirmed it. The status line says "Saved" only after that.
 import { forget, recall, remember } from "./unsent.js";
 import { showVersions } from "./versions.js";
 
@@ -91,7 +91,7 @@ class Autosave {
     return this.own.sequence > this.confirmed;
   }
 
-  // An unsent text goes back into its box if it continues what is there. Any other is offered as a version.
+  // Put an unsent text back in its box if it was typed over what the box shows. Otherwise offer it as a version.
   showInherited() {
     for (const save of this.inherited.filter((each) => each.number === this.own.number)) {
       for (const [name, edit] of Object.entries(save.edits)) {
@@ -128,7 +128,7 @@ class Autosave {
     this.timer ??= setTimeout(() => this.deliver(), wait);
   }
 
-  // One request at a time. With nothing to save, a request only fetches what other windows have saved.
+  // Send the next save, one request at a time. With nothing to save, this fetches what other windows have saved.
   async deliver() {
     this.timer = null;
     if (!this.form.isConnected || this.submitting) return;
@@ -186,7 +186,7 @@ class Autosave {
     else if (this.unconfirmed) this.mirrored = remember(this.address, this.own);
   }
 
-  // An edit ends once the draft has its text. One that has grown since goes on from there.
+  // Drop each edit whose text the server now has. If more was typed meanwhile, the edit continues from that text.
   settleEdits(save) {
     for (const [name, sent] of Object.entries(save.edits)) {
       if (sent.text !== this.stored(name)) continue;

@@ -1,6 +1,7 @@
 // The researcher's forms: double clicks, edits that save themselves, and requests that fail.
 
-// The server acts once anyway, but a second click would throw away its first reply, which may hold a secret.
+// Ignore a double click. The server would act only once, but the browser would discard the first reply, which may
+// hold a secret that is never shown again.
 let lastSent = {};
 document.addEventListener("submit", (event) => {
   if (event.defaultPrevented || event.target.getAttribute("method") !== "post") return;
@@ -70,7 +71,8 @@ document.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
   if (detail.elt === failedSender && detail.xhr.status < 400) pageNotice.hidden = true;
 });
 
-// Forms that save as you type. A click that leaves the page waits for them, and a failed save is asked about.
+// Some forms save as you type. A click that leaves the page waits for them, and leaving after a failed save asks
+// for confirmation.
 const unsaved = new Map(); // For each such form, "typed", "sending" or "failed".
 let waitingClick = null;
 const isSaving = () => [...unsaved.values()].some((state) => state !== "failed");

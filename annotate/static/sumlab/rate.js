@@ -41,8 +41,11 @@ form.addEventListener("focusin", ({ target }) => {
   const question = target.closest(".question");
   if (question) moveTo(question, false);
 });
-// A pointer has made its choice; the arrow keys, which also click, are still choosing.
-form.addEventListener("click", (event) => event.target.type === "radio" && event.detail && moveTo(unanswered(), false));
+// Move on after a click with a pointer. The arrow keys also fire clicks, with a `detail` of 0, and must not move
+// on.
+form.addEventListener("click", (event) => {
+  if (event.target.type === "radio" && event.detail) moveTo(unanswered(), false);
+});
 
 const picks = form.querySelector(".picks");
 const optionFor = (question, key) => question?.querySelector(`[data-keys~="${CSS.escape(key)}"]`);

@@ -37,7 +37,7 @@ document.addEventListener("keydown", (event) => {
   control.click();
 });
 
-// A reload must not wipe what is being typed or was just refused, nor cut off a form on its way.
+// Do not reload while someone is typing, while a form shows errors, or while a form is being sent.
 let busy = document.querySelector("form :is(.errorlist, [role=alert])") !== null;
 for (const activity of ["input", "beforeunload"]) addEventListener(activity, () => (busy = true));
 document.addEventListener("job-ended", () => {

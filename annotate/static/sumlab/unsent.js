@@ -26,7 +26,7 @@ export function remember(address, save) {
   }, false);
 }
 
-// The save's window may still be open, and may have typed more since.
+// Remove a confirmed save, unless its window has stored a newer one since.
 export function forget(address, save) {
   const key = keyOf(address, save);
   if ((read(key)?.sequence ?? 0) <= save.sequence) attempt(() => localStorage.removeItem(key));

@@ -39,7 +39,7 @@ export function showVersions(form, name, texts, choose) {
   const control = form.querySelector(`[name="${name}"]`);
   const place = control.closest("[data-versions]");
   const cards = [...place.querySelectorAll("[data-version]")];
-  // Cards that are redrawn at every key would lose the focus, and a click that is under way.
+  // Keep the cards that have not changed. Redrawing them would lose the focus and interrupt a click.
   for (const old of cards) {
     if (!texts.includes(old.dataset.version)) old.remove();
   }
