@@ -14,7 +14,6 @@ from annotate.actions import crowd, work
 from annotate.formats.prolific import Prolific, Submission
 from annotate.models import (
     Bonus,
-    Enrolment,
     Event,
     Visit,
 )
@@ -175,7 +174,7 @@ def test_a_file_undoes_no_decision_and_a_poll_clears_a_wrong_one(paid, prolific)
 def test_a_night_away_is_not_working_time(researcher, tmp_path):
     recruitment = recruit(researcher, build.study(tmp_path).pool)
     person = enter(recruitment)
-    Enrolment.objects.update(created_at=F("created_at") - timedelta(days=1))
+    Visit.objects.update(consented_at=F("consented_at") - timedelta(days=1))
     person.refresh_from_db()
     build.rate_all(person)
     Client().get(person.get_absolute_url())
