@@ -1,5 +1,6 @@
 """How a file was read, gathered while it is read and shown to the user afterwards."""
 
+import unicodedata
 from dataclasses import dataclass, field
 
 ROWS_NAMED = 5
@@ -58,8 +59,11 @@ class FileNotes:
             self.remarks.append(sentence)
 
     def first_spelling(self, role: str, name: str) -> str:
-        """The file's first name for a system, say, that differs from `name` only in case or spacing."""
-        plain = "".join(name.split()).casefold()
+        """The file's first name for a system, say, that differs from `name` only in how it was typed.
+
+        That covers letter case, spacing, full-width letters and a full stop at the end.
+        """
+        plain = "".join(unicodedata.normalize("NFKC", name).split()).casefold().removesuffix(".")
         if plain.endswith(".0") and plain[:-2].isdigit():  # A spreadsheet may write the id 7 as 7.0.
             plain = plain[:-2]
         return self._spellings.setdefault((role, plain), name)

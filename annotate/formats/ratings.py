@@ -15,7 +15,8 @@ from annotate.formats.scores import MISSING_SCORES, ScoreReader, checked_score
 from annotate.formats.studies import COLUMNS as STUDY_COLUMNS
 from annotate.formats.studies import CRITERION_NAMES, SCALES, RatingRow, read_study
 from annotate.formats.tables import Mapped, Source, find_column, first_rows, read_table, require_known
-from annotate.formats.unread import CRITERION_WORDS, without_unread
+from annotate.formats.unread import CRITERION_WORDS, not_read, without_unread
+from ctrlsum.stats.scales import measurement_of
 
 __all__ = ["SCALES", "STUDY_COLUMNS", "SUMMEVAL_PANELS", "RatingRow", "Score", "read_ratings", "read_study"]
 
@@ -46,9 +47,7 @@ def read_ratings(path: Source, columns: Mapping[str, str], where: Sequence[str],
     source = Mapped.of(path)
     source = replace(source, columns={**source.columns, **columns}, where=[*source.where, *where])
     require_known(source, COLUMNS)
-    named = [key(name) for ours in (*_WHO_AND_WHAT, "score", "position") for name in source.chosen(ours)]
-    if len(set(named)) < len(named):
-        raise Refused("The item, rater, system and score must be different columns.")
+    _require_different_columns(source)
     reader = ScoreReader(source.recode)
     ratings: list[Score] = []
     criteria: set[str] = set()
@@ -57,21 +56,29 @@ def read_ratings(path: Source, columns: Mapping[str, str], where: Sequence[str],
     for row in _scored_rows(source):
         column = row.headings.get("score", "score")
         given = reader.read(row, column, row.cells.get("score"))
-        if (score := checked_score(row, column, given, scale)) is None:
+        score = checked_score(row, column, given, scale)
+        if score is None:
             row.count(MISSING_SCORES)
             continue
         has_yes_or_no = has_yes_or_no or isinstance(given, bool)
         _require_one_criterion(row, criteria)
         if len(ratings) == MAX_RATINGS:
             raise row.error(f"the limit is {MAX_RATINGS:,} ratings.")
-        names = _item(row), row.label("rater", 5000), row.label("system", 5000)
-        _check_repeat(row, names, seen)
-        ratings.append((*names, score, row.whole("position") if "position" in row.cells else None))
+        item, rater, system = _item(row), row.label("rater", 5000), row.label("system", 5000)
+        _check_repeat(row, (item, rater, system), seen)
+        position = row.whole("position") if "position" in row.cells else None
+        ratings.append((item, rater, system, score, position))
     if not ratings:
         raise BadFile(source.name, " ".join(["no score is left.", *source.notes.cautions]))
     _note_unshared(source, ratings)
     _note_range(source, [rating[3] for rating in ratings], has_yes_or_no, scale)
     return ratings
+
+
+def _require_different_columns(source: Mapped) -> None:
+    named = [key(name) for ours in (*_WHO_AND_WHAT, "score", "position") for name in source.chosen(ours)]
+    if len(set(named)) < len(named):
+        raise Refused("The item, rater, system and score must be different columns.")
 
 
 def _scored_rows(source: Mapped) -> Iterator[Row]:
@@ -138,6 +145,7 @@ def _mixed(row: Row, column: str, value: str) -> BadFile:
 
 
 def _check_repeat(row: Row, names: tuple[str, ...], seen: dict[tuple[str, ...], dict[str, str]]) -> None:
+    """`seen` has, for each item, rater and system so far, the cells that may say what was asked."""
     asked = {name: tidy(row.whole_row.get(name)) for name in row.spare if has_word(name, _QUESTION_WORDS)}
     if names not in seen:
         seen[names] = asked
@@ -146,11 +154,17 @@ def _check_repeat(row: Row, names: tuple[str, ...], seen: dict[tuple[str, ...], 
         if key(seen[names].get(column)) != key(value):
             raise _mixed(row, column, value[:60])
     row.count("Repeated scores of one summary by one rater, which are averaged")
+    if row.spare:
+        row.notes.remark(
+            "If another column tells the repeated scores apart, choose among them with "
+            f"--where COLUMN=VALUE.{not_read(row)}"
+        )
 
 
 def _note_unshared(source: Mapped, ratings: Sequence[Score]) -> None:
     summaries = {(item, system) for item, _, system, _, _ in ratings}
-    items, systems = ({summary[place] for summary in summaries} for place in (0, 1))
+    items = {item for item, _ in summaries}
+    systems = {system for _, system in summaries}
     if len(systems) > 1 and len(summaries) == len(items):
         source.notes.remark(
             f"No item has two systems. If '{source.notes.found['item']}' numbers summaries or tasks, "
@@ -162,6 +176,6 @@ def _note_range(source: Mapped, scores: Sequence[float], has_yes_or_no: bool, sc
     if has_yes_or_no and not set(scores) <= {0, 1}:
         raise BadFile(source.name, "it mixes yes or no with other scores. Give each a number with --recode.")
     if has_yes_or_no:
-        advice = " For shares of yes, add --scale binary." if scale == "ordinal" else ""
+        advice = "" if measurement_of(scale).is_share else " For shares of yes, add --scale binary."
         source.notes.remark(f"Yes is read as 1, and no as 0.{advice}")
     source.notes.remark(f"Scores read: {len(scores):,}, from {min(scores):g} to {max(scores):g}.")

@@ -9,6 +9,7 @@ from annotate.formats.files import BadFile
 from annotate.formats.labelstudio import entered_value
 from annotate.formats.names import option, tidy, word_set
 from annotate.formats.rows import Row, is_blank, unpacked
+from ctrlsum.stats.scales import measurement_of
 
 SCORE_NAMES = ("score", "rating")
 MISSING = word_set(
@@ -19,6 +20,7 @@ YES_OR_NO = dict.fromkeys(("yes", "y", "true"), True) | dict.fromkeys(("no", "n"
 # Survey tools write these for an unanswered question, but they are numbers too.
 SUSPECT_NUMBERS = (-99, -999, -9999)
 MAX_REMEMBERED = 10_000
+LONGEST_LABEL = 200
 MISSING_SCORES = "Missing scores left out"
 
 _NUMBER = r"([-+−]?\d{1,3}(?:[.,]\d{1,2})?)"
@@ -48,7 +50,10 @@ class ScoreReader:
             self.known[_plain(word)] = value
 
     def is_missing(self, cell: Any) -> bool:
-        return is_blank(cell) or self.known.get(_plain(cell), 0) is None
+        if is_blank(cell):
+            return True
+        text = _plain(cell)
+        return text in self.known and self.known[text] is None
 
     def read(self, row: Row, column: str, cell: Any) -> float | bool | None:
         """A number, True for yes and False for no, or None where the score is missing."""
@@ -70,7 +75,7 @@ class ScoreReader:
 def checked_score(row: Row, column: str, score: float | bool | None, scale: str) -> float | None:
     if score is None:
         return None
-    if scale in ("binary", "choice") and score not in (0, 1):
+    if measurement_of(scale).is_share and score not in (0, 1):
         raise row.error(f"'{column}' must be 0 or 1 on a {scale} scale, not {score:g}.")
     return float(score)
 
@@ -79,15 +84,23 @@ def _plain(cell: Any) -> str:
     return re.sub(r"^(-?\d+)\.0$", r"\1", tidy(cell).casefold())
 
 
+def _number_in_label(text: str) -> str:
+    """The "4" of "4 - good", or nothing."""
+    if len(text) > LONGEST_LABEL:
+        return ""
+    for form in _LABELLED:
+        if match := form.fullmatch(text):
+            return match[1]
+    return ""
+
+
 def _number(row: Row, column: str, text: str, as_written: str) -> float:
     if _DATE.fullmatch(text):
         raise row.error(
             f"'{column}' is '{as_written}', which a spreadsheet has turned into a date. Retype it."
         )
-    if len(text) <= 200 and (
-        labelled := next(filter(None, (form.fullmatch(text) for form in _LABELLED)), None)
-    ):
-        number = labelled[1]
+    if labelled := _number_in_label(text):
+        number = labelled
     elif re.fullmatch("[★⭐]+☆*", text):
         return float(len(text.rstrip("☆")))
     elif not re.search(r"\d", text):

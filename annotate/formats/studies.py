@@ -6,6 +6,7 @@ from functools import cache
 from itertools import islice
 
 from annotate.designs.design import Scale
+from annotate.designs.kinds import KINDS
 from annotate.formats import mturk_inputs, outputs, status
 from annotate.formats.criteria import ScoreColumn, picked_places
 from annotate.formats.entries import RATER_NAMES, Entry, entries_in
@@ -20,7 +21,8 @@ from annotate.formats.survey import Survey
 from annotate.formats.tables import Mapped, Source, first_rows, require_known
 
 MAX_RATINGS = 300_000
-SCALES = ("ordinal", "binary", "rank", "choice")
+# A table has only numbers, so it can hold the kinds of question that are named after their scale.
+SCALES = tuple(name for name, kind in KINDS.items() if name == kind.scale)
 CRITERION_NAMES = ["criterion", "criteria", "dimension", "aspect", "metric"]
 COLUMNS = outputs.COLUMNS | {
     "rater": RATER_NAMES,

@@ -163,3 +163,15 @@ def test_every_row_is_either_read_or_counted(tmp_path, cells):
     found = scores(source)
     assert found == [1, *(score for score, form, out in cells if "{}" in form and not out)]
     assert len(found) + sum(tally.count for tally in source.notes.tallies.values()) == source.notes.rows
+
+
+@pytest.mark.parametrize("typed", ["bart.", "ｂａｒｔ"])
+def test_a_full_stop_or_full_width_letters_make_no_new_system(tmp_path, typed):
+    source = table(tmp_path, LONG, [1, "kim", "bart", 5], [2, "kim", typed, 1])
+    assert {system for _, _, system, _ in read(source)} == {"bart"}
+
+
+def test_repeated_scores_name_the_columns_that_may_tell_them_apart(tmp_path):
+    source = table(tmp_path, f"{LONG},part", [1, "kim", "A", 5, "style"], [1, "kim", "A", 1, "facts"])
+    assert scores(source) == [5, 1]
+    assert "which are averaged: 1 (row 3)" in said(source) and "Not read: 'part'" in said(source)
