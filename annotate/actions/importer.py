@@ -35,14 +35,14 @@ def import_table(source: Mapped, kind: str, target: Target, user: User | None = 
     """Returns the corpus, and a sentence on what was done. `source.notes` says how the file was read."""
     kind = kind or guess_kind(source)
     source.notes.layout["Read as"] = KINDS[kind].label
-    if kind.endswith("ratings"):
+    if KINDS[kind].has_scores:
         study = import_study(source, target, Path(source.name).stem[:100])
         corpus, said = study.corpus, describe_study(study)
-    elif kind in ("articles", "newts"):
-        report = ingest(source, target, newts=kind == "newts")
+    elif KINDS[kind].has_outputs:
+        report = import_outputs(source, target, KINDS[kind].read)
         corpus, said = report.corpus, str(report)
     else:
-        report = import_outputs(source, target, KINDS[kind].read)
+        report = ingest(source, target, newts=kind == "newts")
         corpus, said = report.corpus, str(report)
     log(corpus.project_id, user, "imported", f"{source.name}: {said}")
     return corpus, said

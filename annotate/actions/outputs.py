@@ -49,7 +49,9 @@ def import_outputs(
             known = {(o.system_id, o.article_id, o.control, o.value): o for o in stored}
             for row in rows:
                 request = {"article_id": articles[row.key], "control": row.control, "value": row.value}
-                output = Output(system=systems[row.system], group=row.group, text=row.text, **request)
+                output = Output(
+                    system=systems[row.system], group=row.group, text=row.text, note=row.note, **request
+                )
                 key = (output.system_id, output.article_id, row.control, row.value)
                 if key not in known and output.system.signature:
                     # An experiment would take the row for that system's own output, and score it as such.

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from annotate.formats.names import bare, key
+from annotate.formats.prose import with_vague_names
 from annotate.formats.rows import Row, unpacked
 from annotate.formats.tables import Mapped, Source, read_table, require_known
 
@@ -18,16 +19,9 @@ MAX_SUMMARY = 10_000
 OTHER_ARTICLE_NAMES = ["article_text", "source_text", "input_text", "dialogue", "src"]
 OTHER_REFERENCE_NAMES = [
     *("reference_summary", "reference_summaries", "ref_summary", "ref", "refs", "summaries", "target"),
-    *(
-        "targets",
-        "target_text",
-        "target_summary",
-        "tgt",
-        "gold",
-        "gold_summary",
-        "ground_truth",
-        "abstract_text",
-    ),
+    *("targets", "target_text", "target_summary", "tgt", "gold", "gold_summary", "ground_truth"),
+    *("abstract_text", "reference_text", "ground_truth_summary", "gt_summary", "true_summary"),
+    *("golden_summary", "expected", "expected_output", "expected_summary"),
 ]
 COLUMNS = {
     "id": ["docId", "article_id", "document_id", "id", "key"],
@@ -103,5 +97,6 @@ def _split(row: Row, text: str) -> str:
 
 
 def read_articles(path: Source) -> Iterator[ArticleRow]:
-    require_known(Mapped.of(path), COLUMNS)
-    return map(parse_article, read_table(path, COLUMNS, ["article"]))
+    source = Mapped.of(path)
+    require_known(source, COLUMNS)
+    return map(parse_article, read_table(source, with_vague_names(source, COLUMNS), ["article"]))

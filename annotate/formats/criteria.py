@@ -9,13 +9,15 @@ from annotate.formats.labelstudio import entered_value
 from annotate.formats.names import bare, key, tidy, word_set, words_of
 from annotate.formats.rows import Row, is_blank, unpacked
 from annotate.formats.scores import SCORE_NAMES
-from annotate.formats.summaries import SUMMARY_WORDS, SummaryColumn, mark_of
+from annotate.formats.side_by_side import SummaryColumn
+from annotate.formats.summary_names import SUMMARY_WORDS, mark_of
 from annotate.formats.unread import SYSTEM_WORDS
 
 TIES = word_set("""
     tie tied equal equally same both neither none non draw nopreference nodifference equallygood equallybad
     aboutthesame bothgood bothbad
 """)
+_NUMBER_OF_LETTER = {"a": "1", "b": "2", "c": "3", "d": "4"}
 RATER_WORDS = word_set("rater annotator judge worker coder expert reviewer evaluator")
 
 
@@ -86,6 +88,13 @@ def picked_places(row: Row, cell: Any, summaries: Sequence[SummaryColumn]) -> se
     for place, each in enumerate(summaries):
         if key(text) == key(row.whole_row.get(each.system_column, each.system)):
             return {place}
-    if len(summaries) == 2 and key(text) in ("left", "first", "right", "second"):
-        return {0 if key(text) in ("left", "first") else 1}
+    # A form may show `summary_1` and `summary_2` as A and B.
+    numbers = [" ".join(each.mark) for each in summaries]
+    number = _NUMBER_OF_LETTER.get(" ".join(mark))
+    if number in numbers and "0" not in numbers:
+        return {numbers.index(number)}
+    if len(summaries) == 2 and key(text) in ("left", "first"):
+        return {0}
+    if len(summaries) == 2 and key(text) in ("right", "second"):
+        return {1}
     return None

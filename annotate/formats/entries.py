@@ -11,27 +11,9 @@ from annotate.formats.rows import Row, unpacked
 from annotate.formats.tables import find_column
 
 RATER_NAMES = [
-    *(
-        "rater",
-        "annotator",
-        "worker",
-        "rater_id",
-        "annotator_id",
-        "worker_id",
-        "participant",
-        "participant_id",
-    ),
-    *(
-        "PROLIFIC_PID",
-        "judge",
-        "evaluator",
-        "coder",
-        "reviewer",
-        "completed_by",
-        "user",
-        "user_id",
-        "ResponseId",
-    ),
+    *("rater", "annotator", "worker", "rater_id", "annotator_id", "worker_id", "participant"),
+    *("participant_id", "PROLIFIC_PID", "judge", "evaluator", "coder", "reviewer", "completed_by"),
+    *("user", "user_id", "ResponseId"),
 ]
 # A list of objects under a name with one of these words has an object of scores for each rater.
 _LIST_WORDS = word_set("annotations annotation ratings judgments judgements scores evaluations labels")

@@ -18,11 +18,11 @@ from annotate.errors import Refused
 MAX_BYTES = 2 * 2**30
 MAX_LINE = 5_000_000
 SAMPLE_BYTES = 2**20
-SEARCHED_BYTES = 200 * 2**20
 MAX_PROBLEMS = 20
-# Unicode, and what Windows and the Mac write in any language. If chardet may also answer with the encodings
-# of DOS, it does so for a third of English files from Excel.
-ENCODINGS = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
+# Unicode, and the encodings of Windows, the Mac and ISO in any language. Those of DOS and the rare ISO 8859-3
+# have to be named, because chardet takes many English files from Excel for them.
+ENCODINGS = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC | chardet.EncodingEra.LEGACY_ISO
+NEVER_DETECTED = ["iso8859-3"]
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
@@ -51,7 +51,8 @@ def check_rows(rows: Iterator[object], progress: Callable[[int, int], None] = la
             raise
         except BadFile as error:
             problems.append(f"{error} Later rows were not checked." if error.final else str(error))
-        progress(count := count + 1, 0)
+        count += 1
+        progress(count, 0)
     if len(problems) == MAX_PROBLEMS:
         problems.append("There may be more.")
     if problems:
@@ -64,19 +65,19 @@ def open_bytes(path: Path) -> IO[bytes]:
 
 
 def detect_encoding(path: Path) -> str:
-    """Of the first part of the file that is not plain ASCII, since that part alone can tell."""
     with open_bytes(path) as raw:
-        sample = raw.read(SAMPLE_BYTES)
-        while sample.isascii() and raw.tell() < SEARCHED_BYTES and (more := raw.read(SAMPLE_BYTES)):
-            sample = sample if more.isascii() else more
-    return encoding_of(sample, path.name)
+        return encoding_of(raw.read(SAMPLE_BYTES), path.name)
 
 
 def encoding_of(data: bytes, name: str) -> str:
-    found = chardet.detect(data, max_bytes=SAMPLE_BYTES, encoding_era=ENCODINGS)
-    if not found["encoding"]:
+    found = chardet.detect(
+        data, encoding_era=ENCODINGS, max_bytes=SAMPLE_BYTES, exclude_encodings=NEVER_DETECTED
+    )
+    encoding = found["encoding"]
+    if not encoding:
         raise BadFile(name, "it does not look like text. If it is, name its --encoding.")
-    return found["encoding"]
+    # ASCII is a part of UTF-8, and a long file's first accent may come after the sample.
+    return "utf-8" if encoding == "ascii" else encoding
 
 
 def require_encoding(name: str) -> None:
@@ -126,6 +127,7 @@ def readable(path: Path) -> Iterator[None]:
     try:
         yield
     except BadFile as error:
+        # A fault in the file's own form, such as an unclosed quotation mark, ends the reading.
         error.final = bool(error.row) and not isinstance(error, BadColumns)
         raise
     except UnicodeError as error:

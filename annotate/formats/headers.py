@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from annotate.formats.files import BadColumns
-from annotate.formats.names import key, option, quoted, tidy
+from annotate.formats.names import is_answer, is_input, key, option, quoted, tidy
 from annotate.formats.rows import is_blank
 
 # Our name for each column wanted, with the names it goes by in files, best first.
@@ -49,7 +49,9 @@ class Header:
         return [ours for ours in self.required if ours not in found]
 
     def check(self, names: Sequence[Any], row: int | None, advice: str = "") -> dict[str, int]:
-        for ours in self.missing(names):
+        """As `match`, but refuses if a required column is missing or a wanted one stands twice."""
+        if missing := self.missing(names):
+            ours = missing[0]
             wanted = (self.columns[ours] or [ours])[0]
             raise no_such_column(self.file, wanted, names, row, f"{map_advice(ours)}{advice}.")
         keys = [key(name) for name in names]
@@ -67,21 +69,27 @@ class Header:
         return len(known), min(len(filled), 1)
 
     def best(self, rows: Iterable[Sequence[Any]]) -> int:
-        """Which of a table's first rows is its header. A title may stand above it, but no data."""
+        """Which of a table's first rows is its header. A title may stand above it, but no data.
+
+        The row with most of the wanted names may be a row of data that has a cell such as "Article".
+        So it is weighed against the top of the table in which it stands.
+        """
         rows = list(rows) or [[]]
         scores = [self.score(row) for row in rows]
         best = scores.index(max(scores))
-        # The rows just above that are as wide as it may be the table itself, in which it is only data.
-        start, width = best, len(_filled(rows[best]))
-        while start > 0 and len(_filled(rows[start - 1])) >= width:
-            start -= 1
-        has_number = any(re.fullmatch(r"[-\d.,]+", cell) for cell in _filled(rows[best]))
-        would_serve = bool(self.required) and not self.missing(rows[start])
-        is_only_title = not self.match(rows[start]) and start == best - 1 and width == 1 and not has_number
-        if is_only_title:
+        wanted_names, _ = scores[best]
+        cells = _filled(rows[best])
+        top = best
+        while top > 0 and len(_filled(rows[top - 1])) >= len(cells):
+            top -= 1
+        if any(re.fullmatch(r"[-\d.,]+", cell) for cell in cells):  # A header has no numbers.
+            return top
+        is_title_of_one_column = len(cells) == 1 and top == best - 1 and not self.match(rows[top])
+        if is_title_of_one_column:
             return best
-        if scores[best][0] < 2 or best - start > 1 or has_number or would_serve:
-            return start
+        top_would_serve = bool(self.required) and not self.missing(rows[top])
+        if top_would_serve or wanted_names < 2 or best - top > 1:
+            return top
         return best
 
 
@@ -91,7 +99,9 @@ def map_advice(ours: str) -> str:
 
 def no_such_column(file: str, wanted: str, names: Sequence[Any], row: int | None, advice: str) -> BadColumns:
     present = [tidy(name) for name in names if tidy(name)]
-    # A batch's own columns come after some thirty of Mechanical Turk's.
+    # A batch's own columns are lost among some thirty of Mechanical Turk's.
+    if len(present) > 30:
+        present = [name for name in present if is_input(name) or is_answer(name)] or present
     shown = present if len(present) <= 30 else [*present[:5], "…", *present[-25:]]
     cause = f"there is no column named '{wanted}'. Found {quoted(shown) or 'nothing'}. {advice}"
     return BadColumns(file, cause.strip(), row)

@@ -1,12 +1,15 @@
 """The kinds of table that can be imported, and which of them a file is."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from annotate.formats import articles, mturk, newts, outputs, studies
-from annotate.formats.names import has_word, key
-from annotate.formats.tables import Columns, Source, first_rows
+from annotate.formats.names import has_word, key, quoted
+from annotate.formats.prose import is_prose
+from annotate.formats.rows import Row
+from annotate.formats.summary_names import hints_at_output, is_marked_summary
+from annotate.formats.tables import Columns, Mapped, Source, first_rows
 
 
 @dataclass(frozen=True)
@@ -14,15 +17,31 @@ class Kind:
     label: str
     columns: Columns
     read: Callable[[Source], Iterator[Any]] = articles.read_articles
+    has_outputs: bool = False
+    has_scores: bool = False
+    # Whether a row may hold several systems' summaries.
+    may_be_wide: bool = False
 
 
 KINDS = {
     "articles": Kind("Articles", articles.COLUMNS, articles.read_articles),
     "newts": Kind("NEWTS rows: an article, two topics, two summaries", newts.COLUMNS, newts.read_newts),
-    "outputs": Kind("Systems' outputs", outputs.COLUMNS, outputs.read_outputs),
-    "ratings": Kind("Ratings from a finished study", studies.COLUMNS, studies.read_study),
-    "mturk-summaries": Kind("Mechanical Turk: written summaries", mturk.COLUMNS, mturk.read_written),
-    "mturk-ratings": Kind("Mechanical Turk: ratings", studies.BATCH_COLUMNS, mturk.read_rated),
+    "outputs": Kind(
+        "Systems' outputs", outputs.COLUMNS, outputs.read_outputs, has_outputs=True, may_be_wide=True
+    ),
+    "ratings": Kind(
+        "Ratings from a finished study",
+        studies.COLUMNS,
+        studies.read_study,
+        has_scores=True,
+        may_be_wide=True,
+    ),
+    "mturk-summaries": Kind(
+        "Mechanical Turk: written summaries", mturk.COLUMNS, mturk.read_written, has_outputs=True
+    ),
+    "mturk-ratings": Kind(
+        "Mechanical Turk: ratings", studies.BATCH_COLUMNS, mturk.read_rated, has_scores=True, may_be_wide=True
+    ),
 }
 
 
@@ -41,8 +60,20 @@ def guess_kind(source: Source, default: str = "articles") -> str:
     if paired - {"summary1", "summary2"}:
         return "newts"
     # Read as articles, a system's output would be stored as the reference.
-    is_plainly_output = key(row.headings.get("summary", "summary")) in ("prediction", "decoded", "hypothesis")
-    if not paired and not ("summary" in row.cells and ("system" in row.cells or is_plainly_output)):
+    is_plainly_output = key(row.headings.get("summary")) in ("prediction", "decoded", "hypothesis")
+    names_system = "summary" in row.cells and "system" in row.cells
+    if not (paired or is_plainly_output or names_system):
+        _name_possible_outputs(Mapped.of(source), sample)
         return "articles"
     is_rated = "rater" in row.cells or any(has_word(name, ["annotations"]) for name in row.whole_row)
     return "ratings" if is_rated else "outputs"
+
+
+def _name_possible_outputs(source: Mapped, sample: Sequence[Row]) -> None:
+    names = [
+        name
+        for name in sample[0].spare
+        if is_marked_summary(sample, name) or (hints_at_output(name) and is_prose(sample, name))
+    ]
+    if names:
+        source.notes.remark(f"Not imported: {quoted(names)}. For systems' outputs, add --as outputs.")

@@ -59,6 +59,11 @@ class Mapped:
     def name(self) -> str:
         return self.path.name
 
+    @property
+    def where_columns(self) -> list[str]:
+        """The columns that `where` names, as the user typed them."""
+        return [condition.partition("=")[0] for condition in self.where]
+
     def chosen(self, ours: str) -> list[str]:
         """The columns that the user has named as `ours`."""
         theirs = self.columns.get(ours, ())
@@ -90,7 +95,7 @@ class Mapped:
         """Of this file, or of one that belongs with it."""
         path = path or self.path
         encoding = self.encoding_of(path)
-        wants_example = not self.encoding and not encoding.lower().startswith(("utf", "ascii"))
+        wants_example = not self.encoding and not encoding.lower().startswith("utf")
         for line in read_lines(path, newline, encoding):
             if wants_example and not line.isascii():
                 wants_example = False
@@ -101,7 +106,8 @@ class Mapped:
         start = next(place for place, letter in enumerate(line) if not letter.isascii())
         example = " ".join(line[max(0, start - 15) : start + 20].split())
         self.notes.remark(
-            f"As {encoding}, the text reads “{example}”. If that is garbled, name the right --encoding."
+            f"As {encoding}, the text reads “{example}”. If that is garbled, name the right --encoding. "
+            "In a UTF-8 file with a stray byte, --encoding utf-8 finds the byte."
         )
 
 

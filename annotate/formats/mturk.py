@@ -16,9 +16,9 @@ from annotate.formats.mturk_inputs import (
 )
 from annotate.formats.names import has_word, is_answer, quoted
 from annotate.formats.outputs import OutputRow, parse_output
+from annotate.formats.prose import is_prose
 from annotate.formats.rows import Row, is_blank
 from annotate.formats.studies import RatingRow, read_study
-from annotate.formats.summaries import is_prose
 from annotate.formats.tables import Mapped, Source, first_rows, read_table, require_known
 from annotate.formats.unread import without_unread
 

@@ -5,8 +5,9 @@ from collections.abc import Collection, Sequence
 from annotate.formats import outputs, status
 from annotate.formats.files import BadColumns
 from annotate.formats.names import bare, has_word, is_answer, is_input, key, word_set
+from annotate.formats.prose import is_prose
 from annotate.formats.rows import Row
-from annotate.formats.summaries import is_marked_summary, is_prose, mark_of
+from annotate.formats.summary_names import is_marked_summary, mark_of
 from annotate.formats.tables import Mapped, first_rows
 
 _ARTICLE_NAMES = ("article", "text", "document", "source", "body", "content", "article_text", "source_text")

@@ -9,12 +9,12 @@ from annotate.formats.articles import MAX_ARTICLE, MAX_SUMMARY, ArticleRow, pars
 from annotate.formats.names import key
 from annotate.formats.requests import RequestRow, parse_references, parse_request, parse_request_row
 from annotate.formats.rows import Row, is_blank
-from annotate.formats.summaries import SummaryLayout, summary_layout
-from annotate.formats.tables import Mapped, Source, read_table, require_known
+from annotate.formats.summaries import SummaryLayout, is_from_summarize, summary_layout
+from annotate.formats.tables import Mapped, Source, first_rows, read_table, require_known
 
 COLUMNS = {
     "id": articles.COLUMNS["id"],
-    "article": ["article", "document", "text", *articles.OTHER_ARTICLE_NAMES, "source", "input"],
+    "article": ["article", "document", "text", *articles.OTHER_ARTICLE_NAMES],
     "reference": requests.REFERENCE_NAMES,
     "system": ["system", "model", "model_id", "model_name", "system_name", "system_id", "sys", "model_type"],
     "summary": [
@@ -28,7 +28,6 @@ COLUMNS = {
     **status.COLUMNS,
 }
 SCORED_COLUMNS = requests.COLUMNS | {name: COLUMNS[name] for name in ("system", "summary", "status")}
-SCORED_COLUMNS["article"] = [*requests.COLUMNS["article"], "source", "input"]
 EMPTY_OUTPUTS = "Empty outputs, which are kept"
 
 
@@ -43,6 +42,8 @@ class OutputRow:
     value: str
     group: str
     text: str
+    # What kept the system from doing as asked.
+    note: str = ""
 
 
 def parse_output(row: Row, *, answered: bool = True) -> OutputRow:
@@ -61,6 +62,7 @@ def parse_output(row: Row, *, answered: bool = True) -> OutputRow:
         request.value,
         row.name("group", 50, required=False),
         _output_text(row, MAX_SUMMARY) if answered else "",
+        row.text("note", MAX_SUMMARY, required=False),
     )
 
 
@@ -74,8 +76,10 @@ def _output_text(row: Row, limit: int) -> str:
 
 def read_outputs(path: Source) -> Iterator[OutputRow]:
     source = Mapped.of(path)
-    require_known(source, COLUMNS)
-    layout = without_row_ids(summary_layout(source, COLUMNS))
+    require_known(source, [*COLUMNS, "note"])
+    # In any other file, a 'note' is more likely a person's remark than the system's.
+    note_names = ["note"] if is_from_summarize(first_rows(source, COLUMNS)) else []
+    layout = without_row_ids(summary_layout(source, COLUMNS | {"note": note_names}))
     return map(parse_output, chain.from_iterable(map(layout.split, layout.rows(["system"]))))
 
 
@@ -83,6 +87,7 @@ def without_row_ids(layout: SummaryLayout) -> SummaryLayout:
     """An 'id' may number rows or tasks, as in Label Studio, and then systems would share no article."""
     if layout.side_by_side or layout.source.decides("id"):
         return layout
+    # The ids number rows if no id has two systems, although some article's text has.
     system_of_id: dict[str, str] = {}
     system_of_text: dict[int, str] = {}
     heading = ""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from annotate.formats import articles
 from annotate.formats.articles import MAX_ARTICLE
+from annotate.formats.prose import with_vague_names
 from annotate.formats.rows import Row
 from annotate.formats.tables import Mapped, Source, read_table, require_known
 from ctrlsum.control import Request, oracle_value
@@ -45,8 +46,9 @@ def parse_request(row: Row, article: str) -> Request:
 def read_requests(
     path: Source, *required: str, buckets: Sequence[int] = BUCKET_STARTS
 ) -> Iterator[RequestRow]:
-    require_known(Mapped.of(path), COLUMNS)
-    for row in read_table(path, COLUMNS, ["article", *required]):
+    source = Mapped.of(path)
+    require_known(source, COLUMNS)
+    for row in read_table(source, with_vague_names(source, COLUMNS), ["article", *required]):
         yield parse_request_row(row, row.prose("article", MAX_ARTICLE), buckets)
 
 

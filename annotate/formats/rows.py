@@ -36,6 +36,10 @@ def unpacked(cell: Any) -> Any:
     return cell
 
 
+def _is_list_of_text(cell: Any) -> bool:
+    return isinstance(cell, list) and all(isinstance(part, str) for part in cell)
+
+
 @dataclass(frozen=True)
 class Row:
     """The wanted cells of one row. A column that the file lacks is absent from `cells`."""
@@ -61,9 +65,11 @@ class Row:
         return replace(self, cells={**self.cells, **cells})
 
     def prose(self, column: str, limit: int, *, required: bool = True, joint: str = " ") -> str:
-        """Text, which may come as a list of sentences."""
+        """Text, which may come as a list of sentences, each of which may be a list of words."""
         parts = unpacked(self.cells.get(column))
-        if not isinstance(parts, list) or not all(isinstance(part, str) for part in parts):
+        if isinstance(parts, list):
+            parts = [" ".join(part) if _is_list_of_text(part) else part for part in parts]
+        if not _is_list_of_text(parts):
             return self.text(column, limit, required=required)
         self.notes.remark(f"Each list in '{self.headings.get(column, column)}' is read as one text.")
         return self.with_cells(**{column: joint.join(parts)}).text(column, limit, required=required)
@@ -77,8 +83,10 @@ class Row:
         value = self.cells.get(column)
         if isinstance(value, list | dict | bytes):
             raise self.error(f"'{column}' must be text, not a {type(value).__name__}.")
-        if isinstance(value, float):
-            value = None if math.isnan(value) else int(value) if value.is_integer() else value
+        if isinstance(value, float) and math.isnan(value):
+            value = None
+        elif isinstance(value, float) and value.is_integer():
+            value = int(value)
         text = "" if value is None else str(value)
         if required and not text.strip():
             raise self.error(f"'{column}' is empty. Fill it in, or delete the row.")

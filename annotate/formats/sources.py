@@ -1,4 +1,4 @@
-"""Tables that are not one grid in one file: JSON, line-aligned files, stories and Hugging Face datasets."""
+"""Tables that are not a grid of cells: JSON, folders, stories and Hugging Face datasets."""
 
 import json
 import zipfile
@@ -9,12 +9,15 @@ from typing import Any
 from annotate.formats.aligned import aligned, aligned_in
 from annotate.formats.files import MAX_BYTES, MAX_LINE, BadFile, encoding_of, open_text, require_decoded
 from annotate.formats.mapped import Mapped, Source
+from annotate.formats.names import key, word_set
 
 HUB = "hf:"
 MAX_JSON = 200_000_000
 MAX_STORIES = 1_000_000
 # A row's number, and its cells by name.
 Numbered = tuple[int, dict[str, Any]]
+# These show whether an object of objects has a row under each key, or a column.
+_USUAL_COLUMNS = word_set("article document text source summary reference prediction output system score")
 
 
 def json_lines(path: Source) -> Iterator[Numbered]:
@@ -38,7 +41,7 @@ def json_lines(path: Source) -> Iterator[Numbered]:
 
 
 def json_document(path: Source) -> Iterator[Numbered]:
-    """A list of objects, alone or under one key; a table by columns; or JSON Lines by another name."""
+    """A list of objects, a table in one object, or JSON Lines by another name."""
     source = Mapped.of(path)
     path, encoding = source.path, source.encoding_of(source.path)
     with open_text(path, encoding=encoding) as file:
@@ -54,29 +57,49 @@ def json_document(path: Source) -> Iterator[Numbered]:
             raise BadFile(path.name, "a JSON file takes up to 200 MB. Save it as JSON Lines.") from error
         raise BadFile(path.name, f"it is not JSON ({cause}).", getattr(error, "lineno", None)) from error
     if isinstance(data, dict):
-        data = _unwrapped(data, path.name)
+        data = _rows_in(data, source)
     if not isinstance(data, list) or not all(isinstance(each, dict) for each in data):
         raise BadFile(path.name, "it must hold a list of objects, one for each row.")
     return enumerate(data, 1)
 
 
-def _unwrapped(data: dict[str, Any], name: str) -> list[Any]:
+def _rows_in(data: dict[str, Any], source: Mapped) -> list[Any]:
+    """The rows of a table that was saved as one object, in the ways that pandas and scripts do it."""
     parts = list(data.values())
-    if (
-        parts
-        and all(isinstance(part, dict) and part.keys() == parts[0].keys() for part in parts)
-        and "0" in parts[0]
-    ):
-        # As pandas writes a table.
-        return [{column: cells[row] for column, cells in data.items()} for row in parts[0]]
+    if _have_same_keys(parts):
+        if any(key(name) in _USUAL_COLUMNS for name in parts[0]):
+            return [{"id": name, **cells} for name, cells in data.items()]
+        if "0" in parts[0] or any(key(name) in _USUAL_COLUMNS for name in data):
+            return [{column: cells[row] for column, cells in data.items()} for row in parts[0]]
+    if _is_plain_list(data.get("columns")) and _is_plain_list(data.get("data")):
+        if not all(isinstance(row, list) and len(row) == len(data["columns"]) for row in data["data"]):
+            raise BadFile(source.name, "each row of 'data' must be a list with a cell for each of 'columns'.")
+        return [dict(zip(map(str, data["columns"]), row, strict=True)) for row in data["data"]]
+    if parts and all(_is_plain_list(part) and len(part) == len(parts[0]) for part in parts):
+        source.notes.remark("Each list in the file is read as a column.")
+        return [dict(zip(data, row, strict=True)) for row in zip(*parts, strict=True)]
     if isinstance(data.get("data"), dict) or "article" in data:  # One row, which may hold lists of its own.
         return [data]
-    lists = [
-        key for key, part in data.items() if isinstance(part, list) and part and isinstance(part[0], dict)
-    ]
+    lists = [name for name, part in data.items() if isinstance(part, list) and not _is_plain_list(part)]
     if len(lists) > 1:
-        raise BadFile(name, f"'{lists[0]}' and '{lists[1]}' both hold rows. Keep one list in the file.")
-    return data[lists[0]] if lists else [data]
+        raise BadFile(
+            source.name, f"'{lists[0]}' and '{lists[1]}' both hold rows. Keep one list in the file."
+        )
+    if lists:
+        return data[lists[0]]
+    if len(parts) > 1 and all(map(_is_plain_list, parts)):
+        lengths = ", ".join(f"'{name}' has {len(part):,}" for name, part in data.items())
+        raise BadFile(source.name, f"its lists differ in length, so they are no table: {lengths[:300]}.")
+    return [data]
+
+
+def _have_same_keys(parts: list[Any]) -> bool:
+    return bool(parts) and all(isinstance(part, dict) and part.keys() == parts[0].keys() for part in parts)
+
+
+def _is_plain_list(part: Any) -> bool:
+    """Whether this is a list of cells, and not of objects."""
+    return isinstance(part, list) and not (part and isinstance(part[0], dict))
 
 
 def story(path: Source) -> Iterator[Numbered]:
@@ -113,10 +136,10 @@ def archive(path: Source) -> Iterator[Numbered]:
             yield number, _story(Path(name).stem, data.decode(encoding))
 
 
-def _story(key: str, text: str) -> dict[str, str]:
+def _story(name: str, text: str) -> dict[str, str]:
     article, *highlights = (part.strip() for part in text.replace("\r\n", "\n").split("@highlight"))
     # The published set has about a hundred stories with highlights alone.
-    return {"id": key, "article": article, "reference": "\n".join(highlights)} if article else {}
+    return {"id": name, "article": article, "reference": "\n".join(highlights)} if article else {}
 
 
 def hub(path: Source) -> Iterator[Numbered]:

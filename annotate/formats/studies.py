@@ -12,12 +12,12 @@ from annotate.formats.criteria import ScoreColumn, picked_places
 from annotate.formats.entries import RATER_NAMES, Entry, entries_in
 from annotate.formats.files import BadColumns
 from annotate.formats.headers import no_such_column
-from annotate.formats.names import bare, has_criterion_name, has_word, is_answer, tidy
+from annotate.formats.names import bare, has_criterion_name, has_word, is_answer, is_input, quoted, tidy
 from annotate.formats.outputs import OutputRow, parse_output, without_row_ids
 from annotate.formats.rows import Row
+from annotate.formats.score_finder import ScoreFinder
 from annotate.formats.scores import MISSING_SCORES, SCORE_NAMES, checked_score
 from annotate.formats.summaries import summary_layout
-from annotate.formats.survey import Survey
 from annotate.formats.tables import Mapped, Source, first_rows, require_known
 
 MAX_RATINGS = 300_000
@@ -72,8 +72,8 @@ class _RatingsTable:
         elif not any(each.article_column for each in self.layout.side_by_side):
             self.article_inputs = mturk_inputs.article_inputs(source, columns, self.layout.used)
         self.summaries = self.layout.side_by_side
-        self.survey = Survey(source, self.summaries, has_raters=self.has_raters)
-        self.score_columns = self._surveyed()
+        self.finder = ScoreFinder(source, self.summaries, has_raters=self.has_raters)
+        self.score_columns = self._find_score_columns()
 
     def _columns(self, *, has_score_column: bool) -> dict[str, Sequence[str]]:
         columns: dict[str, Sequence[str]] = dict(BATCH_COLUMNS if self.is_batch else COLUMNS)
@@ -85,14 +85,14 @@ class _RatingsTable:
             del columns["criterion"]
         return columns
 
-    def _surveyed(self) -> dict[str, ScoreColumn]:
+    def _find_score_columns(self) -> dict[str, ScoreColumn]:
         any_row = False
         for row in islice(self.rows(look=True), MAX_RATINGS):
-            self.survey.add(row, self._entries(row))
+            self.finder.add(row, self._entries(row))
             any_row = True
         if not any_row:
             raise BadColumns(self.source.name, "every row is left out by its status, so no rating counts.")
-        if found := self.survey.score_columns():
+        if found := self.finder.score_columns():
             return found
         if not self.has_raters:
             raise self._no_rater()
@@ -116,7 +116,7 @@ class _RatingsTable:
         row = mturk_inputs.with_article(row, self.article_inputs)
         if self.is_batch and not self.summaries and "system" not in row.cells:
             row = row.with_cells(system=bare(row.headings["summary"]).lower())
-            row.notes.remark(f"No column names the system, so it is called '{row.cells['system']}'.")
+            _note_unnamed_system(row, self.article_inputs)
         rows = self.layout.split(row)
         # A summary is parsed only if it was rated, since a row may leave some of its places empty.
         output_at = cache(lambda place: parse_output(rows[place]))
@@ -145,7 +145,7 @@ class _RatingsTable:
 
     def _scores(self, row: Row, entry: Entry, column: ScoreColumn, scale: Scale) -> dict[int, float]:
         """By the place of the summary. A pick is a yes for one summary, and a no for each of the others."""
-        reader = self.survey.reader
+        reader = self.finder.reader
         if column.place is not None:
             score = checked_score(row, entry.column, reader.read(row, entry.column, entry.cell), scale)
             return {} if score is None else {column.place: score}
@@ -166,7 +166,7 @@ class _RatingsTable:
             if given not in SCALES:
                 raise row.error(f"'scale' is {given!r}. Choose from: {', '.join(SCALES)}.")
             return given
-        if self.survey.is_yes_or_no(entry.column, row):
+        if self.finder.is_yes_or_no(entry.column, row):
             return "binary"
         if has_word(entry.name, ("rank", "ranking")):
             row.notes.remark(f"{criterion} is read as a rank, in which lower is better.")
@@ -202,3 +202,10 @@ class _RatingsTable:
         if column.place is not None and len(self.summaries) > 1:
             role += f" of '{self.summaries[column.place].name}'"
         row.notes.roles[name] = f"{role}, by {column.rater}" if column.rater else role
+
+
+def _note_unnamed_system(row: Row, article_inputs: Sequence[str]) -> None:
+    remark = f"No column names the system, so it is called '{row.cells['system']}'."
+    if inputs := [name for name in row.spare if is_input(name) and name not in article_inputs]:
+        remark += f" If one of {quoted(inputs[:15])} does, say so with --map system=COLUMN."
+    row.notes.remark(remark)

@@ -46,6 +46,7 @@ def without_unread(
     In every other case, a column stops it only by telling apart rows that would be pooled.
     """
     roles = [role for role in roles if not source.decides(role) or source.chosen(role)]
+    # For a role, a suspect column and a name in the role's own column: the suspect's first value.
     seen: dict[tuple[str, str, str], str] = {}
     for row in rows:
         for role in roles:
@@ -79,7 +80,11 @@ def _hints_at(role: str, column: str, cell: str) -> bool:
         return has_criterion_name(cell) and (is_noun or has_word(column, ["question"]))
     if has_word(column, ["id", "key"]):
         return False
-    return is_short and (has_word(column, _VAGUE_SYSTEM_WORDS) or bool(_USUAL_SYSTEMS.match(cell)))
+    return is_short and (has_word(column, _VAGUE_SYSTEM_WORDS) or is_usual_system(cell))
+
+
+def is_usual_system(name: str) -> bool:
+    return bool(_USUAL_SYSTEMS.match(name))
 
 
 @lru_cache(maxsize=64)

@@ -11,8 +11,8 @@ from annotate.formats.aligned import ENDINGS
 from annotate.formats.kinds import KINDS
 from annotate.formats.mapped import SEPARATORS
 from annotate.formats.previews import Preview
+from annotate.formats.records import is_delimited, sheet_names
 from annotate.formats.sources import HUB
-from annotate.formats.tables import is_delimited, sheet_names
 from annotate.forms.base import TABLE_TYPES, Form, lines, text_area
 from annotate.models import Project
 
@@ -138,8 +138,9 @@ class MappingForm(Form):
     def __init__(self, *args: Any, preview: Preview, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.preview = preview
+        self.kind = KINDS[preview.kind]
         names = [(name, name[:60]) for name in preview.names]
-        self.columns = [name for name in KINDS[preview.kind].columns if name not in ("index", "score")]
+        self.columns = [name for name in self.kind.columns if name not in ("index", "score")]
         for name in self.columns:
             # With no one column for it, the reader may still find it, as in several columns side by side.
             nothing = "None" if name in preview.found else "Automatic"
@@ -158,21 +159,21 @@ class MappingForm(Form):
             )
         self.tiles = list(self.fields)
         self.ticked = [name for name, is_read in preview.notes.criteria.items() if is_read]
-        if preview.kind.endswith("ratings"):
+        if self.kind.has_scores:
             offered = [(name, name[:60]) for name in preview.notes.criteria] or names
             self.fields["scores"] = _ticks("Columns of scores", offered, self.ticked)
         self.more = tuple(self._add_rare_fields(names))
 
     def _add_rare_fields(self, names: list[tuple[str, str]]) -> list[str]:
         rare: dict[str, forms.Field] = {}
-        if self.preview.kind in ("outputs", "ratings", "mturk-ratings"):
+        if self.kind.may_be_wide:
             rare["summaries"] = _ticks("Summaries side by side, if each system has a column", names, [])
             rare["systems"] = _ticks("The columns that name their systems, in the same order", names, [])
         rare["ignore"] = _ticks("Columns to ignore", names, [])
         rare["where"] = text_area(
             "Keep only these rows", 2, 2000, required=False, help_text="One condition a line, as status=done."
         )
-        if self.preview.kind.endswith("ratings"):
+        if self.kind.has_scores:
             help_text = "One a line, as Good=4, or as Unsure= for a missing score. Tick their column too."
             rare["recode"] = text_area("Words for scores", 3, 5000, required=False, help_text=help_text)
         self.fields.update(rare)

@@ -2,9 +2,11 @@
 
 import csv
 import io
+import json
 from dataclasses import replace
 
 import openpyxl
+import pandas
 import pytest
 from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
@@ -25,6 +27,8 @@ def texts(source):
     [
         ("cp1250", "Prom będzie kursował dwa razy dziennie, powiedział właściciel przystani."),
         ("cp1251", "Паром будет ходить два раза в день, сообщил владелец пристани."),
+        ("iso8859-2", "Prom będzie kursował dwa razy dziennie, powiedział właściciel przystani."),
+        ("koi8-r", "Паром будет ходить два раза в день, сообщил владелец пристани."),
         ("cp1252", "The ferry’s café will open in May – and tea will cost £2."),
         ("cp932", "フェリーは五月から一日二回運航すると港が発表しました。"),
         ("gbk", "港口周五表示，渡轮将从五月起每天开两班。"),
@@ -58,6 +62,32 @@ def test_any_encoding_can_be_named(tmp_path):
 def test_accents_that_begin_late_in_a_file_are_read(tmp_path, monkeypatch):
     monkeypatch.setattr(files, "SAMPLE_BYTES", 200)
     assert texts(raw(tmp_path, "t.csv", "article\n" + "Plain.\n" * 100 + "Café.\n"))[-1] == "Café."
+    with pytest.raises(Refused, match=r"line 102 has the byte 0xe9.*--encoding"):
+        texts(raw(tmp_path, "t.csv", ("article\n" + "Plain.\n" * 100 + "Café.\n").encode("cp1252")))
+
+
+@pytest.mark.parametrize("orient", ["records", "list", "dict", "index", "split"])
+def test_a_table_in_json_reads_however_pandas_lays_it_out(tmp_path, orient):
+    frame = pandas.DataFrame({"article": [FERRY, MILL], "summary": ["One.", "Two."]}, index=["a", "b"])
+    read = read_articles(raw(tmp_path, "t.json", json.dumps(frame.to_dict(orient))))
+    assert [(each.text, each.reference) for each in read] == [(FERRY, "One."), (MILL, "Two.")]
+
+
+def test_columns_of_unequal_length_are_not_joined_into_one_row(tmp_path):
+    with pytest.raises(Refused, match="'text' has 2, 'summary' has 1"):
+        texts(raw(tmp_path, "t.json", json.dumps({"text": [FERRY, MILL], "summary": ["One."]})))
+
+
+def test_sentences_may_be_lists_of_words(tmp_path):
+    assert texts(json_lines(tmp_path, {"src": [["It", "sails", "."], ["Soon", "."]]})) == [
+        "It sails . Soon ."
+    ]
+
+
+def test_a_source_is_the_article_only_if_it_holds_prose(tmp_path):
+    assert texts(table(tmp_path, "source,target", [FERRY, "One."])) == [FERRY]
+    with pytest.raises(Refused, match="--map article=COLUMN"):
+        texts(table(tmp_path, "source,story", ["The Inchmoor Evening Post", FERRY]))
 
 
 @pytest.mark.parametrize("header", ["Nr,Story", "id,Story", "Kind,Story"])

@@ -3,6 +3,7 @@
 import pytest
 
 from annotate.errors import Refused
+from annotate.formats.kinds import guess_kind
 from annotate.formats.mapped import Mapped
 from annotate.formats.outputs import read_outputs, read_scored
 from tests.formats.files import CLOSE, FERRY, LOOSE, MILL, json_lines, raw, said, table
@@ -101,3 +102,25 @@ def test_a_hypo_file_is_read_line_by_line_with_its_partners(tmp_path):
         scored(raw(tmp_path, "test.hypo", f"{CLOSE}\n"))
     with pytest.raises(Refused, match=r"needs val\.source or val\.target"):
         scored(raw(tmp_path, "val.hypo", CLOSE))
+
+
+@pytest.mark.parametrize("column", ["completion", "gpt4", "ours"])
+def test_a_gold_summary_is_not_taken_for_a_named_systems_output(tmp_path, column):
+    with pytest.raises(Refused, match=f"each of 'summary', '{column}' could be"):
+        outputs(table(tmp_path, f"article,model,summary,{column}", [FERRY, "x", CLOSE, LOOSE]))
+
+
+def test_other_prose_beside_a_named_systems_summary_is_pointed_out(tmp_path):
+    source = table(tmp_path, "article,model,summary,blurb", [FERRY, "x", CLOSE, LOOSE])
+    assert outputs(source) == [("x", CLOSE)] and "add --map summary=blurb" in said(source)
+
+
+@pytest.mark.parametrize(("label", "references"), [(CLOSE, (CLOSE,)), ("sport", ()), ([3, 1, 4, 1, 5], ())])
+def test_a_label_is_the_reference_only_if_it_holds_prose(tmp_path, label, references):
+    assert scored(json_lines(tmp_path, {"prediction": LOOSE, "label": label})) == [(LOOSE, references)]
+
+
+def test_outputs_in_a_table_that_is_taken_for_articles_are_named(tmp_path):
+    source = table(tmp_path, "article,summary,bart_summary,pegasus", [FERRY, CLOSE, LOOSE, LOOSE])
+    assert guess_kind(source) == "articles"
+    assert "Not imported: 'bart_summary', 'pegasus'" in said(source)

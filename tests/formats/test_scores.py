@@ -106,7 +106,20 @@ def test_rows_that_a_status_rules_out_are_counted(tmp_path, column, good, bad):
 
 def test_a_status_that_is_not_known_stops_the_reading(tmp_path):
     with pytest.raises(Refused, match=r"row 2: 'status' is 'pilot'.*--where status=VALUE.*--ignore status"):
-        read(table(tmp_path, f"{LONG},status", [1, "kim", "A", 5, "pilot"]))
+        read(table(tmp_path, f"{LONG},status", [1, "kim", "A", 5, "pilot"], [2, "kim", "A", 5, "done"]))
+
+
+def test_a_status_that_every_row_has_changes_nothing(tmp_path):
+    source = table(tmp_path, f"{LONG},status", [1, "kim", "A", 5, "pilot"], [2, "kim", "A", 4, "Pilot"])
+    assert scores(source) == [5, 4] and "'status' is 'pilot' are kept" in said(source)
+
+
+@pytest.mark.parametrize(
+    ("column", "good", "bad"), [("keep", 1, 0), ("valid", "yes", "no"), ("decision", "approve", "reject")]
+)
+def test_a_column_that_may_be_a_status_is_counted(tmp_path, column, good, bad):
+    source = table(tmp_path, f"{LONG},{column}", [1, "kim", "A", 5, good], [1, "lee", "A", 1, bad])
+    assert scores(source) == [5, 1] and f"Rows kept although '{column}' is '{bad}'" in said(source)
 
 
 @pytest.mark.parametrize("column", ["Criterion", "dimension", "aspect", "question_name"])

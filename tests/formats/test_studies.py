@@ -260,3 +260,19 @@ def test_an_aspect_does_not_replace_the_criterion_that_a_column_names(tmp_path):
 def test_a_failed_attention_check_is_counted_but_left_to_the_researcher(tmp_path):
     source = one(tmp_path, "Answer.fluency,attention_check", [5, "passed"], [1, "failed"])
     assert len(ratings(source)) == 2 and "kept although 'attention_check' is 'failed'" in said(source)
+
+
+def test_a_pick_may_call_numbered_summaries_by_letters(tmp_path):
+    assert ratings(two(tmp_path, "Answer.better", ["Summary B"])) == [("x", "Better", 0), ("y", "Better", 1)]
+
+
+def test_a_comment_is_not_offered_as_a_criterion(tmp_path):
+    source = one(tmp_path, "Answer.fluency,Answer.comment", [5, "nice task"])
+    assert ratings(source) == [("x", "Fluency", 5)]
+    assert source.notes.criteria == {"Answer.fluency": True} and "--recode" not in said(source)
+
+
+def test_where_no_input_is_known_to_name_the_system_the_others_are_listed(tmp_path):
+    source = batch(tmp_path, "Input.summary,Input.which,Answer.fluency", [CLOSE, "x", 5])
+    assert ratings(source) == [("summary", "Fluency", 5)]
+    assert "If one of 'Input.which' does, say so with --map system=" in said(source)

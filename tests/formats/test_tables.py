@@ -68,7 +68,7 @@ def test_json_lines_parquet_and_xlsx(tmp_path):
         ("a.csv.gz", gzip.compress(b"article\nOne\n")[:-9], "cannot be read"),
         ("a.jsonl", b'{"article": "x"}\n{"article": \n', "row 2: it is not one JSON object"),
         ("a.jsonl", b"[" * 100_000, "row 1: it is not one JSON object"),
-        ("a.jsonl", b'{"article": [["x"]]}', "must be text, not a list"),
+        ("a.jsonl", b'{"article": [{"x": 1}]}', "must be text, not a list"),
         ("a.jsonl", b'{"article": "\\ud800"}', "half of a Unicode character"),
         ("a.xlsx", b"id,article\n", "not an xlsx workbook"),
         ("a.parquet", b"id,article\n", "cannot be read"),

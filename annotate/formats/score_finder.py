@@ -22,7 +22,7 @@ from annotate.formats.names import (
 )
 from annotate.formats.rows import Row, unpacked
 from annotate.formats.scores import SCORE_NAMES, ScoreReader
-from annotate.formats.summaries import SummaryColumn
+from annotate.formats.side_by_side import SummaryColumn
 from annotate.formats.tables import find_column
 
 # Numbers under these names are about the rater or the task, and not about a summary.
@@ -31,7 +31,9 @@ NOT_A_SCORE = word_set("""
     unnamed time timer timing seconds secs ms minutes duration elapsed ee clicks click attention check captcha
     batch seed fold split round page position order row item task progress finished latitude longitude
     length words tokens count num rouge bleu meteor bertscore temperature truth agreement
+    created updated timestamp date
 """)
+_REMARKS = word_set("comment comments feedback note notes reason explanation")
 HIGHEST_USUAL_SCORE = 10
 MOST_WORDS_ON_A_SCALE = 11
 
@@ -87,7 +89,7 @@ class Contents:
             self.graded.add(criterion)
 
 
-class Survey:
+class ScoreFinder:
     """Give it every row with `add`, and then ask for the `score_columns`."""
 
     def __init__(self, source: Mapped, summaries: Sequence[SummaryColumn], *, has_raters: bool) -> None:
@@ -109,7 +111,8 @@ class Survey:
 
     def score_columns(self) -> dict[str, ScoreColumn]:
         """The file's notes learn which other answers are left out, and why."""
-        notes, chosen, read = self.source.notes, self._chosen(), {}
+        chosen = self._chosen()
+        read = {}
         for name, held in self.contents.items():
             if name in chosen:
                 reason = ""
@@ -117,17 +120,22 @@ class Survey:
                 reason = NOT_CHOSEN
             else:
                 reason = self._why_not_read(name, held)
-            may_be_recoded = reason == NO_NUMBERS and (has_criterion_name(name) or _is_worded_scale(held))
-            if held.scores or held.picks or may_be_recoded or not reason:
-                notes.criteria[name] = not reason
-            if not reason:
-                read[name] = held.column
-            elif _is_worth_naming(name, reason, held):
-                notes.remark(_left_out(name, reason, held))
-            if not reason and held.worded & held.graded:
+            if reason:
+                self._note_left_out(name, reason, held)
+                continue
+            self.source.notes.criteria[name] = True
+            if held.worded & held.graded:
                 cause = f"'{name}' mixes yes or no with other scores. Give each a number with --recode."
                 raise BadColumns(self.source.name, cause)
+            read[name] = held.column
         return read
+
+    def _note_left_out(self, name: str, reason: str, held: Contents) -> None:
+        notes = self.source.notes
+        if held.scores or held.picks or _may_be_recoded(name, reason, held):
+            notes.criteria[name] = False  # The preview offers it, unticked.
+        if _is_worth_naming(name, reason, held):
+            notes.remark(_left_out(name, reason, held))
 
     def is_yes_or_no(self, name: str, row: Row) -> bool:
         return key(row.cells.get("criterion")) in self.contents[name].worded
@@ -176,9 +184,16 @@ def _is_worded_scale(held: Contents) -> bool:
     return 0 < len(held.words) <= MOST_WORDS_ON_A_SCALE and all(len(word.split()) <= 5 for word in held.words)
 
 
+def _may_be_recoded(name: str, reason: str, held: Contents) -> bool:
+    """Whether the column would hold scores if the user gave its words numbers."""
+    if reason != NO_NUMBERS or has_word(name, _REMARKS):
+        return False
+    return has_criterion_name(name) or _is_worded_scale(held)
+
+
 def _left_out(name: str, reason: str, held: Contents) -> str:
     remark = f"Answers left out: {held.filled:,} in '{name}', because {reason}."
-    if reason == NO_NUMBERS and (_is_worded_scale(held) or has_criterion_name(name)):
+    if _may_be_recoded(name, reason, held):
         example = option("--recode", f"{held.words[0]}=4")
         return f"{remark} It has {quoted(held.words)}. If they are scores, number them, as in {example}."
     if reason == NO_SCALE:

@@ -1,0 +1,104 @@
+"""The formats that a table may be saved in, each brought to the same numbered records."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+
+from annotate.formats import aligned, labelstudio, sources
+from annotate.formats.crowd_forms import with_plain_answers
+from annotate.formats.delimited import delimited_records
+from annotate.formats.files import MAX_BYTES, BadColumns, BadFile, open_bytes, readable
+from annotate.formats.grids import Record
+from annotate.formats.headers import Header
+from annotate.formats.mapped import Mapped
+from annotate.formats.names import is_answer, tidy
+from annotate.formats.xlsx import workbook, xlsx_records
+
+Reader = Callable[[Mapped, Header], Iterator[Record]]
+
+
+def read_records(source: Mapped, header: Header) -> Iterator[Record]:
+    """Each row of data as the file has it, but with one column for each question of a crowd's form."""
+    last_names: Sequence[str] = ()
+    is_batch = False
+    for record in _reader(source)(source, header):
+        _, names, _ = record
+        if names is not last_names:
+            last_names = names
+            is_batch = any(map(is_answer, names))
+        yield with_plain_answers(source.name, record) if is_batch else record
+
+
+def sheet_names(path: Path) -> list[str]:
+    """Of a workbook. Any other file has none."""
+    if _suffix(path) != ".xlsx":
+        return []
+    with readable(path):
+        return [tab.title for tab in workbook(path).worksheets]
+
+
+def is_delimited(path: Path) -> bool:
+    return READERS.get(_suffix(path)) is delimited_records
+
+
+def _suffix(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def _reader(source: Mapped) -> Reader:
+    path, suffix = source.path, _suffix(source.path)
+    if source.sheet and suffix != ".xlsx":
+        raise BadColumns(path.name, "it is not a workbook, so it takes no --sheet.")
+    if source.separator and not is_delimited(path):
+        raise BadColumns(path.name, "only a CSV or TSV file takes a --separator.")
+    if source.header_row and suffix != ".xlsx" and not is_delimited(path):
+        raise BadColumns(path.name, "it has no header row, so it takes no --header-row.")
+    if str(path).startswith(sources.HUB) or path.is_dir():
+        return _named_cells(sources.folder if path.is_dir() else sources.hub)
+    if suffix not in READERS:
+        raise BadFile(path.name, f"its name must end in one of {', '.join(READERS)}, with or without .gz.")
+    return READERS[suffix]
+
+
+def _named_cells(read: Callable[[Mapped], Iterator[sources.Numbered]]) -> Reader:
+    """For a source whose every row names its cells."""
+
+    def reader(source: Mapped, header: Header) -> Iterator[Record]:
+        keys: list[str] = []
+        names: list[str] = []
+        for number, record in read(source):
+            if not record:
+                source.notes.count("Blank rows skipped", number)
+                continue
+            rows = labelstudio.task_rows(record) if labelstudio.is_task(record) else [record]
+            for cells in rows:
+                if list(cells) != keys:
+                    keys, names = list(cells), [tidy(name) for name in cells]
+                yield number, names, list(cells.values())
+
+    return reader
+
+
+def _parquet(source: Mapped) -> Iterator[sources.Numbered]:
+    from pyarrow.parquet import ParquetFile  # A web process loads it only when someone uploads such a file.
+
+    with open_bytes(source.path) as file:
+        table = ParquetFile(file)
+        if sum(table.metadata.row_group(i).total_byte_size for i in range(table.num_row_groups)) > MAX_BYTES:
+            raise BadFile(source.name, "it unpacks to more than the limit of 2 GB.")
+        yield from enumerate(chain.from_iterable(batch.to_pylist() for batch in table.iter_batches(500)), 1)
+
+
+READERS: dict[str, Reader] = {
+    ".csv": delimited_records,
+    ".tsv": delimited_records,
+    ".txt": delimited_records,
+    ".jsonl": _named_cells(sources.json_lines),
+    ".ndjson": _named_cells(sources.json_lines),
+    ".json": _named_cells(sources.json_document),
+    ".xlsx": xlsx_records,
+    ".parquet": _named_cells(_parquet),
+    **dict.fromkeys(aligned.ENDINGS, _named_cells(aligned.aligned)),
+    ".story": _named_cells(sources.story),
+    ".zip": _named_cells(sources.archive),
+}
