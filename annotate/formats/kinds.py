@@ -25,12 +25,12 @@ class Kind:
 
 KINDS = {
     "articles": Kind("Articles", articles.COLUMNS, articles.read_articles),
-    "newts": Kind("NEWTS rows: an article, two topics, two summaries", newts.COLUMNS, newts.read_newts),
+    "newts": Kind("NEWTS rows", newts.COLUMNS, newts.read_newts),
     "outputs": Kind(
-        "Systems' outputs", outputs.COLUMNS, outputs.read_outputs, has_outputs=True, may_be_wide=True
+        "Systems’ outputs", outputs.COLUMNS, outputs.read_outputs, has_outputs=True, may_be_wide=True
     ),
     "ratings": Kind(
-        "Ratings from a finished study",
+        "Finished ratings",
         studies.COLUMNS,
         studies.read_study,
         has_scores=True,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from annotate.formats import aligned, labelstudio, sources
 from annotate.formats.crowd_forms import with_plain_answers
@@ -11,10 +12,12 @@ from annotate.formats.files import MAX_BYTES, BadColumns, BadFile, open_bytes, r
 from annotate.formats.grids import Record
 from annotate.formats.headers import Header
 from annotate.formats.mapped import Mapped
-from annotate.formats.names import is_answer, tidy
+from annotate.formats.names import has_word, is_answer, tidy, word_set
 from annotate.formats.xlsx import workbook, xlsx_records
 
 Reader = Callable[[Mapped, Header], Iterator[Record]]
+
+_OUTPUTS = word_set("outputs summaries predictions generations candidates hypotheses")
 
 
 def read_records(source: Mapped, header: Header) -> Iterator[Record]:
@@ -70,13 +73,25 @@ def _named_cells(read: Callable[[Mapped], Iterator[sources.Numbered]]) -> Reader
             if not record:
                 source.notes.count("Blank rows skipped", number)
                 continue
-            rows = labelstudio.task_rows(record) if labelstudio.is_task(record) else [record]
+            rows = labelstudio.task_rows(record) if labelstudio.is_task(record) else [_spread_outputs(record)]
             for cells in rows:
                 if list(cells) != keys:
                     keys, names = list(cells), [tidy(name) for name in cells]
                 yield number, names, list(cells.values())
 
     return reader
+
+
+def _spread_outputs(record: dict[str, Any]) -> dict[str, Any]:
+    """An object such as `"outputs": {"bart": "…", "t5": "…"}` becomes a column for each system."""
+    spread = {}
+    for name, cell in record.items():
+        is_by_system = isinstance(cell, dict) and has_word(name, _OUTPUTS) and record.keys().isdisjoint(cell)
+        if is_by_system and all(isinstance(text, str | None) for text in cell.values()):
+            spread |= cell
+        else:
+            spread[name] = cell
+    return spread
 
 
 def _parquet(source: Mapped) -> Iterator[sources.Numbered]:

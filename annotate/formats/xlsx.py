@@ -13,6 +13,7 @@ from annotate.formats.headers import HEADER_ROWS, Header
 from annotate.formats.mapped import Mapped
 from annotate.formats.names import key, option, quoted
 
+MAX_COLUMNS = 256
 _ABOUT_THE_DATA = re.compile("readme|instruction|codebook|dictionary|legend|^(notes?|about|info|help|guide)$")
 
 
@@ -29,7 +30,7 @@ def workbook(path: Path) -> Any:
         raise BadFile(path.name, "it is not an xlsx workbook, or it is damaged.") from error
 
 
-def sheet_rows(sheet: Any, width: int = 256) -> Iterator[tuple[int, list[Any]]]:
+def sheet_rows(sheet: Any, width: int = MAX_COLUMNS) -> Iterator[tuple[int, list[Any]]]:
     from openpyxl.utils.escape import unescape
 
     sheet.reset_dimensions()
@@ -42,7 +43,15 @@ def xlsx_records(source: Mapped, header: Header) -> Iterator[Record]:
     tab = _named(source, tabs) if source.sheet else _fittest(source, tabs, header)
     others = [each.title for each in tabs if each is not tab]
     source.notes.layout["Sheet"] = f"'{tab.title}', and not {quoted(others)}" if others else f"'{tab.title}'"
-    yield from grid_records(source, sheet_rows(tab), header)
+    yield from grid_records(source, _within_limit(source, tab), header)
+
+
+def _within_limit(source: Mapped, tab: Any) -> Iterator[tuple[int, list[Any]]]:
+    for number, cells in sheet_rows(tab, MAX_COLUMNS + 1):
+        if len(cells) > MAX_COLUMNS and cells.pop() is not None:
+            cause = f"a sheet may have {MAX_COLUMNS} columns. Save this one as CSV, which may have more."
+            raise BadColumns(source.name, cause, number)
+        yield number, cells
 
 
 def _named(source: Mapped, tabs: list[Any]) -> Any:

@@ -17,6 +17,10 @@ from annotate.views.base import one_of
 PAGES = {"articles": "corpus", "newts": "corpus", "outputs": "systems", "mturk-summaries": "systems"}
 # The preview reads no further, so that the page is quick. The import itself checks every row.
 PREVIEW_ROWS = 1000
+ALREADY_IMPORTED = (
+    "This file had already been imported, so the choices on that page were not applied. "
+    "To read it another way, upload it again."
+)
 
 
 def receive(request: HttpRequest, form: UploadForm, project: Project, corpus_name: str) -> HttpResponse:
@@ -37,6 +41,8 @@ def upload(request: HttpRequest, pk: int) -> HttpResponse:
     if request.headers.get("HX-Request") and not (record.job and record.job.active):
         return HttpResponseClientRefresh()
     if record.corpus_id:
+        if request.method == "POST":
+            messages.warning(request, ALREADY_IMPORTED)
         messages.success(request, record.report)
         return redirect(PAGES.get(record.kind or "articles", "studies"), record.corpus_id)
     context: dict[str, object] = {"record": record, "kinds": importer.KINDS}

@@ -197,3 +197,12 @@ def test_however_a_table_is_saved_it_reads_the_same(tmp_path, cells, mark, encod
     rows = [[case("id"), case("article"), case("note")], *([n, cell, "x"] for n, cell in enumerate(cells))]
     csv.writer(file, delimiter=mark, quoting=quoting).writerows(rows)
     assert texts(raw(tmp_path, "t.csv", (title + file.getvalue()).encode(encoding))) == cells
+
+
+def test_a_sheet_with_too_many_columns_is_refused_and_not_cut(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["article", *(f"q{number}" for number in range(256))])
+    book.active.append([FERRY])
+    book.save(tmp_path / "wide.xlsx")
+    with pytest.raises(Refused, match="may have 256 columns"):
+        texts(Mapped(tmp_path / "wide.xlsx"))

@@ -124,3 +124,8 @@ def test_outputs_in_a_table_that_is_taken_for_articles_are_named(tmp_path):
     source = table(tmp_path, "article,summary,bart_summary,pegasus", [FERRY, CLOSE, LOOSE, LOOSE])
     assert guess_kind(source) == "articles"
     assert "Not imported: 'bart_summary', 'pegasus'" in said(source)
+
+
+def test_an_object_of_outputs_has_a_system_under_each_key(tmp_path):
+    source = json_lines(tmp_path, {"article": FERRY, "model_outputs": {"bart": CLOSE, "t5": LOOSE}})
+    assert outputs(source) == [("bart", CLOSE), ("t5", LOOSE)]
