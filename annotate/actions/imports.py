@@ -39,7 +39,8 @@ class ImportReport:
 
     def __str__(self) -> str:
         counts = [f"{name} {count:,}" for name, count in self.added.items() if count and name != MOVED]
-        said = [f"Read {self.rows:,} rows into “{self.corpus.name}”."]
+        noun = "row" if self.rows == 1 else "rows"
+        said = [f"Read {self.rows:,} {noun} into “{self.corpus.name}”."]
         said.append(f"Added: {', '.join(counts)}." if counts else "All were there already.")
         if self.added[MOVED]:
             said.append(

@@ -84,7 +84,7 @@ def _named_cells(read: Callable[[Mapped], Iterator[sources.Numbered]]) -> Reader
 
 def _spread_outputs(record: dict[str, Any]) -> dict[str, Any]:
     """An object such as `"outputs": {"bart": "…", "t5": "…"}` becomes a column for each system."""
-    spread = {}
+    spread: dict[str, Any] = {}
     for name, cell in record.items():
         is_by_system = isinstance(cell, dict) and has_word(name, _OUTPUTS) and record.keys().isdisjoint(cell)
         if is_by_system and all(isinstance(text, str | None) for text in cell.values()):

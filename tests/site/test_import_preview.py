@@ -100,6 +100,7 @@ def test_an_article_keeps_all_its_references_and_a_repeat_adds_none(researcher, 
 
 def test_a_second_tab_is_told_that_its_choices_came_too_late(researcher, uploaded, tmp_path):
     url = uploaded(table(tmp_path, "article,story", [FERRY, LOOSE]).path)
+    second_tab = researcher.get(url)
     assert "were not applied" not in send(researcher, url)
-    page = researcher.post(url, {"form": "MappingForm", "article": "story"}, follow=True).text
+    page = researcher.post(url, {"article": "story"}, page=second_tab, follow=True).text
     assert "were not applied" in page and Article.objects.get().text == FERRY
