@@ -1,6 +1,5 @@
 """Forms for campaigns, writers and review."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from django import forms
@@ -10,7 +9,9 @@ from annotate.formats.articles import MAX_SUMMARY
 from annotate.forms.base import Form, count_field, seed_field, text_area
 from annotate.forms.editing import EditForm
 from annotate.models import Corpus
-from ctrlsum.checks import CHECKS, VERDICTS, Policy, Rule, Typing
+from annotate.queries.policies import offered_policies, policy_warning
+from ctrlsum.checks import VERDICTS, Policy, Rule, Typing
+from ctrlsum.checks.catalogue import CHECK_KINDS
 
 POLICY_NAMES = {"custom": "This corpus's own", "default": "sumlab's default", "paper": "The NEWTS paper's"}
 
@@ -18,10 +19,11 @@ POLICY_NAMES = {"custom": "This corpus's own", "default": "sumlab's default", "p
 class PolicyChoiceForm(Form):
     policy = forms.ChoiceField(label="Check policy")
 
-    def __init__(self, *args: Any, policies: Mapping[str, Policy], **kwargs: Any) -> None:
+    def __init__(self, *args: Any, corpus: Corpus, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.policies = policies
-        self.fields["policy"].choices = [(key, POLICY_NAMES[key]) for key in policies]  # type: ignore[attr-defined]
+        self.policies = offered_policies(corpus)
+        self.fields["policy"].choices = [(key, POLICY_NAMES[key]) for key in self.policies]  # type: ignore[attr-defined]
+        self.fields["policy"].help_text = policy_warning(corpus.policy)
 
     def clean_policy(self) -> Policy:
         return self.policies[self.cleaned_data["policy"]]
@@ -43,7 +45,7 @@ class CampaignForm(PolicyChoiceForm):
     more = ("writers_per_article", "tasks_per_writer", "lease_minutes", "seed")
 
     def __init__(self, *args: Any, corpus: Corpus, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
+        super().__init__(*args, corpus=corpus, **kwargs)
         if not corpus.campaigns.exists():
             del self.fields["only_new"]
         self.sources = [("selection", "The selection made under Topics")] if corpus.topic_set_id else []
@@ -111,7 +113,7 @@ class PolicyForm(EditForm):
             initial=policy.lda_only,
             required=False,
         )
-        for name in CHECKS:
+        for name in CHECK_KINDS:
             rule = policy.rules.get(name, Rule("review", "reject", None, None))
             for outcome in ("flag", "fail"):
                 self.fields[f"{name}_{outcome}_at"] = forms.FloatField(
@@ -132,19 +134,26 @@ class PolicyForm(EditForm):
     def clean(self) -> dict[str, Any]:
         if not self.errors:
             for name, rule in self.policy().rules.items():
-                for part, problem in rule.problems(name).items():
+                for part, problem in rule.problems(CHECK_KINDS[name].highest_threshold).items():
                     self.add_error(f"{name}_{part}", problem)
         self.refuse_if_stale()
         return self.cleaned_data
 
     def rows(self) -> list[tuple[str, str, list[forms.BoundField]]]:
         parts = ("flag_at", "on_flag", "fail_at", "on_fail")
-        return [(name, about, [self[f"{name}_{part}"] for part in parts]) for name, about in CHECKS.items()]
+        return [
+            (name, check.about, [self[f"{name}_{part}"] for part in parts])
+            for name, check in CHECK_KINDS.items()
+        ]
 
     def policy(self) -> Policy:
+        """A check that is left with no threshold is ignored."""
         parts = ("on_flag", "on_fail", "flag_at", "fail_at")
-        rules = {name: Rule(*(self.cleaned_data[f"{name}_{part}"] for part in parts)) for name in CHECKS}
-        used = {
-            name: rule for name, rule in rules.items() if rule.flag_at is not None or rule.fail_at is not None
-        }
-        return Policy("custom", used, self.cleaned_data["lda_only"])
+        rules, ignored = {}, []
+        for name in CHECK_KINDS:
+            rule = Rule(*(self.cleaned_data[f"{name}_{part}"] for part in parts))
+            if rule.flag_at is None and rule.fail_at is None:
+                ignored.append(name)
+            else:
+                rules[name] = rule
+        return Policy("custom", rules, self.cleaned_data["lda_only"], ignored)

@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from annotate.actions import campaigns, work, writing
+from annotate.errors import Refused
 from annotate.models import Article, Campaign, Pool, Submission
+from annotate.queries.policies import stored_policy
 from annotate.queries.summaries import earlier_texts
 from ctrlsum.checks import Attempt, Policy, Typing
 from ctrlsum.neural.audit import audit
@@ -30,6 +32,13 @@ def checker() -> Checker:
 @lru_cache(4)
 def topic_model(folder: Path) -> TopicModel:
     return TopicModel.load(folder)
+
+
+def _policy(stored: dict[str, Any]) -> Policy:
+    try:
+        return stored_policy(stored)
+    except Refused as error:
+        raise JobError(str(error)) from error
 
 
 def prepare_campaign(run: Run, campaign_id: int) -> None:
@@ -63,7 +72,7 @@ def check_submission(run: Run, submission_id: int) -> None:
         earlier=(earlier_texts(first), earlier_texts(second)),
         typing=(first.typing and Typing(**first.typing), second.typing and Typing(**second.typing)),
     )
-    policy = Policy.from_json(campaign.policy)
+    policy = _policy(campaign.policy)
     findings = checker().check(
         attempt, policy, topic_model(artifacts.folder(campaign.topic_model)), task.article.features
     )
@@ -72,7 +81,7 @@ def check_submission(run: Run, submission_id: int) -> None:
 
 
 def audit_corpus(run: Run, corpus_id: int, policy: dict[str, Any]) -> None:
-    rules = Policy.from_json(policy)
+    rules = _policy(policy)
     imported = Submission.objects.filter(corpus=corpus_id, lease=None).order_by("pk")
     submissions = list(imported.select_related("task__article").prefetch_related("summaries"))
     attempts = []

@@ -12,8 +12,8 @@ from annotate.models import Check, Corpus, Recruitment, Summary, Verdict
 from annotate.models.writing import Outcome
 from annotate.queries.coverage import coverage, named_studies
 from annotate.queries.crowd import pay_statement
+from annotate.queries.policies import stored_policy
 from annotate.queries.summaries import counted, tally
-from ctrlsum.checks import Policy
 
 BY_REVIEWER = "A reviewer's decision"
 
@@ -56,8 +56,9 @@ def _reasons(summary: Summary) -> Iterator[str]:
     checks = _standing(summary.checks.all(), history[-1].created_at)
     campaign = summary.submission.task.campaign
     if campaign and history[-1].source.startswith(Verdict.FILTERS):
-        policy = Policy.from_json(campaign.policy)
-        grounds = [check for check in checks if policy.verdict([check.finding]) == Outcome.REJECT]
+        policy = stored_policy(campaign.policy)
+        judged = [check for check in checks if check.name in policy.rules]
+        grounds = [check for check in judged if policy.verdict([check.finding]) == Outcome.REJECT]
     else:
         yield BY_REVIEWER
         grounds = [check for check in checks if check.outcome == "fail"]

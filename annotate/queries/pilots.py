@@ -67,7 +67,8 @@ def pilot_report(study: Study, policy: Policy | None = None) -> PilotReport | No
     for pk, verdict, ids in inputs.verdicts:
         if pk in summaries:
             if policy:
-                verdict = policy.verdict(policy.rejudge(checks[each].finding) for each in ids)
+                findings = [checks[each].finding for each in ids if checks[each].name in policy.rules]
+                verdict = policy.verdict(policy.rejudge(finding) for finding in findings)
             cases.append(Case(summaries[pk], verdict, votes[pk]))
     counts = Counter((case.verdict, case.acceptable) for case in cases)
     voted = {expert for case in cases for expert in case.votes}

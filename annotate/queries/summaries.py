@@ -21,7 +21,9 @@ from annotate.models import (
 )
 from annotate.models.writing import Outcome
 from annotate.queries import counting
-from ctrlsum.checks import CHECKS, POLICIES, Policy
+from annotate.queries.policies import offered_policies
+from ctrlsum.checks import Finding
+from ctrlsum.checks.catalogue import descriptions
 
 MAX_ANSWERS = 3
 REUSE_CANDIDATES = 20
@@ -31,6 +33,7 @@ REUSE_CANDIDATES = 20
 class CheckTally:
     name: str
     about: str
+    # Counts of "pass", "flag", "fail" and, where the policy had no rule for the check, "unjudged".
     outcomes: Counter[str]
 
 
@@ -144,10 +147,13 @@ def overruled(corpus: Corpus, user: User) -> QuerySet[Summary]:
 
 
 def check_tallies(summaries: QuerySet[Summary]) -> list[CheckTally]:
-    tallies = {name: CheckTally(name, about, Counter()) for name, about in CHECKS.items()}
-    checks = Check.objects.filter(summary__in=summaries, current=True, name__in=CHECKS)
-    for name, outcome, count in checks.values_list("name", "outcome").annotate(Count("pk")):
-        tallies[name].outcomes[outcome] = count
+    tallies = {name: CheckTally(name, about, Counter()) for name, about in descriptions().items()}
+    checks = Check.objects.filter(summary__in=summaries, current=True)
+    groups = checks.values_list("name", "outcome", "signature").annotate(Count("pk"))
+    for name, outcome, signature, count in groups:
+        tally = tallies.setdefault(name, CheckTally(name, "This check is no longer installed.", Counter()))
+        judged = Finding(name, "pass", "", signature=signature).judged
+        tally.outcomes[outcome if judged else "unjudged"] += count
     return [row for row in tallies.values() if row.outcomes]
 
 
@@ -174,11 +180,6 @@ def earlier_texts(summary: Summary) -> list[str]:
     return list(others.order_by("-pk").values_list("text", flat=True)[:REUSE_CANDIDATES])
 
 
-def policies(corpus: Corpus) -> dict[str, Policy]:
-    """The policies on offer, the corpus's own first."""
-    return ({"custom": Policy.from_json(corpus.policy)} if corpus.policy else {}) | dict(POLICIES)
-
-
 def revisions_too_late(summary: Summary) -> list[str]:
     """What its writer sent in its place after the final verdict. That is kept, but replaces nothing."""
     lease = summary.submission.lease
@@ -195,3 +196,6 @@ def latest_version(summary: Summary) -> Summary:
         return summary
     revisions = Summary.objects.filter(submission__lease=summary.submission.lease_id, which=summary.which)
     return revisions.get(submission__current=True)
+
+
+policies = offered_policies  # Its name in release 0.1.

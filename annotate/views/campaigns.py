@@ -10,6 +10,7 @@ from annotate.forms.writing import CampaignForm, NoteForm
 from annotate.models import Campaign, Corpus, Enrolment, Event, Pool
 from annotate.queries import summaries
 from annotate.queries.corpora import with_progress
+from annotate.queries.policies import policy_warning
 from annotate.queries.work import progress
 from annotate.views.access import researcher
 from annotate.views.base import corpus_page, log, paginate
@@ -18,9 +19,7 @@ from annotate.views.base import corpus_page, log, paginate
 def campaigns(request: HttpRequest, pk: int) -> HttpResponse:
     corpus = get_object_or_404(Corpus, pk=pk)
     name = f"Campaign {corpus.campaigns.count() + 1}"
-    form = CampaignForm.of(
-        request, corpus=corpus, policies=summaries.policies(corpus), initial={"name": name}
-    )
+    form = CampaignForm.of(request, corpus=corpus, initial={"name": name})
     if form.is_valid():
         with form.refusals():
             opened = open_campaign(corpus, form.plan())
@@ -38,6 +37,7 @@ def campaign(request: HttpRequest, pk: int) -> HttpResponse:
         "Write",
         "campaigns/campaign.html",
         campaign=found,
+        policy_warning=policy_warning(found.policy),
         progress=progress(found.pool),
         verdicts=summaries.tally(summaries.counted(found.corpus).filter(submission__task__campaign=found)),
         page=paginate(request, summaries.writers(found.pool), 50),

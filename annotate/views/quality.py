@@ -11,13 +11,14 @@ from annotate.models import Corpus, Role, SpotCheck
 from annotate.queries import summaries
 from annotate.queries.corpora import studies, with_progress
 from annotate.queries.pilots import pilot_report
+from annotate.queries.policies import offered_policies, policy_warning
 from annotate.views.access import member
 from annotate.views.base import corpus_page, log, number
 
 
 def report(request: HttpRequest, pk: int) -> HttpResponse:
     corpus = get_object_or_404(Corpus, pk=pk)
-    audit = PolicyChoiceForm.of(request, policies=summaries.policies(corpus))
+    audit = PolicyChoiceForm.of(request, corpus=corpus)
     if audit.is_valid():
         review.start_audit(corpus, audit.cleaned_data["policy"])
         return redirect("report", pk)
@@ -83,7 +84,7 @@ def spot_check(request: HttpRequest, pk: int) -> HttpResponse:
 def policy(request: HttpRequest, pk: int) -> HttpResponse:
     """Edit the corpus's own policy, and see what it would make of a pilot before applying it."""
     corpus = get_object_or_404(Corpus, pk=pk)
-    offered = summaries.policies(corpus)
+    offered = offered_policies(corpus)
     trial = offered.get(request.GET.get("from", "")) or next(iter(offered.values()))
     form = PolicyForm.of(request, policy=trial, stored=next(iter(offered.values())))
     if form.is_valid():
@@ -108,4 +109,5 @@ def policy(request: HttpRequest, pk: int) -> HttpResponse:
         pilot=pilot,
         after=after,
         comparison=comparison,
+        policy_warning=policy_warning(corpus.policy),
     )

@@ -14,7 +14,6 @@ from annotate.queries import counting, summaries
 from annotate.queries.corpora import stuck_checks
 from annotate.views.access import researcher
 from annotate.views.base import corpus_page, number, one_of, paginate
-from ctrlsum.checks import CHECKS
 
 
 def collected(request: HttpRequest, pk: int) -> HttpResponse:
@@ -26,7 +25,8 @@ def collected(request: HttpRequest, pk: int) -> HttpResponse:
         rows = rows.filter(submission__task__campaign=campaign)
     if (filtered := request.GET.get("filters")) in Outcome.values:
         rows = rows.filter(filter_verdict=filtered).order_by("-doubt", "pk")
-    if (check := request.GET.get("check")) in CHECKS:
+    check = request.GET.get("check", "")
+    if check.isidentifier():
         rows = rows.filter(
             checks__name=check, checks__current=True, checks__outcome__in=["flag", "fail"]
         ).order_by("-doubt", "pk")

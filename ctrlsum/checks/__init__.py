@@ -1,12 +1,19 @@
 """Quality rules for written summaries. Loads no model: `ctrlsum.neural.checker` supplies the readings."""
 
-from ctrlsum.checks.case import Attempt, Reading, TopicBrief, Typing
-from ctrlsum.checks.catalogue import CHECKS
-from ctrlsum.checks.finding import Finding, Outcome, Passage
+from ctrlsum.checks.base import CheckKind
+from ctrlsum.checks.case import Attempt, CheckedSummary, Reading, TopicBrief, Typing
+from ctrlsum.checks.catalogue import descriptions
+from ctrlsum.checks.finding import Concern, Finding, Outcome, Passage
 from ctrlsum.checks.length import MIN_SENTENCES
-from ctrlsum.checks.policy import POLICIES, VERDICTS, Policy, Rule, Verdict, doubt
+from ctrlsum.checks.policy import Policy, doubt, standard_policies
 from ctrlsum.checks.reuse import fingerprints
+from ctrlsum.checks.rule import VERDICTS, Rule, Verdict
 from ctrlsum.checks.run import judge, live_marks
+from ctrlsum.registry import computed_on_use
+
+CHECKS: dict[str, str]
+POLICIES: dict[str, Policy]
+__getattr__ = computed_on_use(__name__, CHECKS=descriptions, POLICIES=standard_policies)
 
 __all__ = [
     "CHECKS",
@@ -14,6 +21,9 @@ __all__ = [
     "POLICIES",
     "VERDICTS",
     "Attempt",
+    "CheckKind",
+    "CheckedSummary",
+    "Concern",
     "Finding",
     "Outcome",
     "Passage",

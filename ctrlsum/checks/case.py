@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ctrlsum.control.topic import TopicBrief
-from ctrlsum.text import Span, sentence_spans, stem, words
+from ctrlsum.text import Span, is_english, is_latin, sentence_spans, stem, words
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,10 @@ class Typing:
 
 @dataclass(frozen=True)
 class Attempt:
-    """`earlier[i]` holds texts of other submissions that share a fingerprint with summary i."""
+    """A writer's two summaries of one article, each on its own topic.
+
+    `earlier[i]` holds the texts of other submissions that share a fingerprint with summary i.
+    """
 
     article: str
     topics: tuple[TopicBrief, TopicBrief]
@@ -45,8 +48,8 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Case:
-    """Summary number `which` (0 or 1) of an attempt."""
+class CheckedSummary:
+    """What a check is given: summary number `which` (0 or 1) of an attempt, with the models' readings."""
 
     attempt: Attempt
     which: int
@@ -66,9 +69,17 @@ class Case:
         return sentence_spans(self.summary)
 
     @cached_property
+    def in_english(self) -> bool:
+        """Whether the article is English. The summary need only be in Latin script, since it may be garbled."""
+        return is_latin(self.summary) and is_english(self.attempt.article)
+
+    @cached_property
     def article_words(self) -> list[str]:
         return words(self.attempt.article)
 
     @cached_property
     def article_stems(self) -> set[str]:
-        return set(map(stem, set(self.article_words)))
+        return {stem(word) for word in set(self.article_words)}
+
+
+Case = CheckedSummary  # Its name in release 0.1.

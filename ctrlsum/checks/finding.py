@@ -8,6 +8,8 @@ Outcome = Literal["pass", "flag", "fail"]
 
 @dataclass(frozen=True)
 class Passage:
+    """A stretch of the summary or the article to mark, by character offsets."""
+
     where: Literal["summary", "article"]
     start: int
     end: int
@@ -15,7 +17,10 @@ class Passage:
 
 @dataclass(frozen=True)
 class Finding:
-    """`reason` is for the writer. `score` is for researchers: higher is more suspect, None is not judged."""
+    """One check's result under a policy.
+
+    `reason` is for the writer. `score` is for researchers: higher is more suspect, and None is not measured.
+    """
 
     name: str
     outcome: Outcome
@@ -23,6 +28,11 @@ class Finding:
     passages: tuple[Passage, ...] = ()
     score: float | None = None
     signature: str = ""
+
+    @property
+    def judged(self) -> bool:
+        """False if it passed only because the policy had no rule for its check."""
+        return not {"ignored", "not run"} & set(self.signature.split("|"))
 
 
 @dataclass(frozen=True)

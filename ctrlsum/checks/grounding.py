@@ -1,8 +1,9 @@
-"""Is this about this article at all?"""
+"""The check that a summary is drawn from its article."""
 
 from statistics import fmean
 
-from ctrlsum.checks.case import Case
+from ctrlsum.checks.base import CheckKind
+from ctrlsum.checks.case import CheckedSummary
 from ctrlsum.checks.finding import Concern, Passage, scaled
 from ctrlsum.text import content_stems
 
@@ -14,14 +15,14 @@ FINE = "The summary is drawn from the article."
 ADVICE = "We could not find much of this in the article. Please write only about what this article says."
 
 
-def signals(case: Case) -> tuple[float, float, float]:
+def signals(case: CheckedSummary) -> tuple[float, float, float]:
     """The share of content words found in the article, closeness to the article, and to the topic."""
     stems = content_stems(case.summary)
     shared = (len(stems & case.article_stems) + 1) / (len(stems) + 2)
     return shared, fmean(case.reading.support), case.reading.topic_cosines[case.which]
 
 
-def measure(case: Case) -> Concern:
+def measure(case: CheckedSummary) -> Concern:
     shared, support, topical = signals(case)
     # Text made up from the topic's phrases shares some words and meaning with any article on that topic, so
     # closeness to the topic is discounted.
@@ -32,3 +33,17 @@ def measure(case: Case) -> Concern:
         if cosine <= max(support, 0.45)
     )
     return Concern(scaled(grounded, flag=1.28, fail=0.9), ADVICE, weakest)
+
+
+CHECK = CheckKind(
+    name="grounding",
+    about=ABOUT,
+    fine=FINE,
+    advice=ADVICE,
+    measure=measure,
+    flag_at=1,
+    fail_at=2,
+    highest_threshold=10,
+    languages=("en",),
+    uses_models=True,
+)

@@ -1,8 +1,9 @@
-"""Is this readable prose?"""
+"""The check that a summary is readable prose."""
 
 from statistics import fmean
 
-from ctrlsum.checks.case import Case
+from ctrlsum.checks.base import CheckKind
+from ctrlsum.checks.case import CheckedSummary
 from ctrlsum.checks.finding import Concern, Passage, scaled, worst
 from ctrlsum.text import STOP_WORDS, ngrams, words
 
@@ -18,18 +19,36 @@ REPEATED = "This says the same thing more than once. Please make each sentence a
 _ORDINARY = 4.0  # Nats a token, in honest summaries.
 
 
-def measure(case: Case) -> Concern:
+def measure(case: CheckedSummary) -> Concern:
     costs = {span: case.reading.costs(span) or [_ORDINARY] for span in case.sentences}
     # A few ordinary tokens are averaged in, so that one odd name cannot condemn a short text.
-    cost = fmean([_ORDINARY] * 5 + [cost for sentence in costs.values() for cost in sentence])
-    hardest = tuple(Passage("summary", s.start, s.end) for s in costs if fmean(costs[s]) >= cost)
+    token_costs = [cost for sentence in costs.values() for cost in sentence]
+    mean_cost = fmean([_ORDINARY] * 5 + token_costs)
+    hardest = tuple(
+        Passage("summary", span.start, span.end) for span in costs if fmean(costs[span]) >= mean_cost
+    )
 
     found = words(case.summary)
-    glue = (sum(word in STOP_WORDS for word in found) + 2) / (len(found) + 5)
+    # Notes and keyword lists lack function words. The 2 in 5 that is added steadies a short text's share.
+    function_share = (sum(word in STOP_WORDS for word in found) + 2) / (len(found) + 5)
     runs = ngrams(found, 4)
-    repeated = (len(runs) - len(set(runs))) / max(len(runs), 1)
+    repeated_share = (len(runs) - len(set(runs))) / max(len(runs), 1)
     return worst(
-        Concern(scaled(cost, flag=5.3, fail=6.5), ADVICE, hardest),
-        Concern(scaled(glue, flag=0.18, fail=0.1), LIST),
-        Concern(scaled(repeated, flag=0.3, fail=0.5), REPEATED),
+        Concern(scaled(mean_cost, flag=5.3, fail=6.5), ADVICE, hardest),
+        Concern(scaled(function_share, flag=0.18, fail=0.1), LIST),
+        Concern(scaled(repeated_share, flag=0.3, fail=0.5), REPEATED),
     )
+
+
+CHECK = CheckKind(
+    name="language",
+    about=ABOUT,
+    fine=FINE,
+    advice=ADVICE,
+    measure=measure,
+    flag_at=1,
+    fail_at=2,
+    highest_threshold=10,
+    languages=("en",),
+    uses_models=True,
+)

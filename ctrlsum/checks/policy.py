@@ -1,86 +1,71 @@
-"""From scores to outcomes, and from outcomes to a verdict."""
+"""Policies, which turn scores into outcomes, and outcomes into a verdict."""
 
-import math
-from collections.abc import Iterable, Mapping
+import warnings
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
-from typing import Any, Literal, Self
+from functools import cache
+from typing import Any, Self
 
-from ctrlsum.checks.catalogue import UNITS
-from ctrlsum.checks.copy import NEAR_COPY
+from ctrlsum.checks.catalogue import CHECK_KINDS, UNITS
 from ctrlsum.checks.finding import Finding, Outcome
+from ctrlsum.checks.rule import VERDICTS, Rule, Verdict
+from ctrlsum.registry import computed_on_use
 
-Verdict = Literal["accept", "review", "reject"]
-VERDICTS: tuple[Verdict, ...] = ("accept", "review", "reject")
-# A share is at most 1, and at most three sentences can be missing. The scaled scores fail at 2 by default.
-HIGHEST_THRESHOLDS = {
-    "length": 3,
-    "copy": 1,
-    "reuse": 1,
-    "typing": 1,
-    "topic": 3,
-    "grounding": 10,
-    "language": 10,
-}
-
-
-@dataclass(frozen=True)
-class Rule:
-    """A score from `flag_at` up flags, and from `fail_at` up fails. None means never."""
-
-    on_flag: Verdict
-    on_fail: Verdict
-    flag_at: float | None
-    fail_at: float | None
-
-    def __post_init__(self) -> None:
-        for verdict in (self.on_flag, self.on_fail):
-            if verdict not in VERDICTS:
-                raise ValueError(f"{verdict!r} is not a verdict. Choose from {', '.join(VERDICTS)}.")
-        for threshold in (self.flag_at, self.fail_at):
-            if threshold is not None and not (
-                isinstance(threshold, int | float) and math.isfinite(threshold)
-            ):
-                raise ValueError(f"A threshold must be a finite number, not {threshold!r}.")
-
-    def problems(self, check: str) -> dict[str, str]:
-        """Why this rule makes no sense for a check, by field. Stored rules are not held to this."""
-        found = {}
-        highest = HIGHEST_THRESHOLDS.get(check, math.inf)
-        for field, threshold in (("flag_at", self.flag_at), ("fail_at", self.fail_at)):
-            if threshold is not None and threshold <= 0:
-                found[field] = "Use more than 0, or it would catch sound summaries too."
-            elif threshold is not None and threshold > highest:
-                found[field] = f"Use at most {highest}, or leave it empty for never."
-        if self.flag_at is None or self.fail_at is None:
-            return found
-        if not found and self.flag_at >= self.fail_at:
-            found["flag_at"] = "Use less than the threshold for failing, or nothing would be flagged."
-        if VERDICTS.index(self.on_flag) > VERDICTS.index(self.on_fail):
-            found["on_fail"] = "A failure cannot be treated more kindly than a flag."
-        return found
+IGNORED = "Not judged: the policy ignores this check."
+_DOUBT_OF_OUTCOME = {"pass": 0, "flag": 1, "fail": 10}
 
 
 @dataclass(frozen=True)
 class Policy:
-    """A check with no rule always passes. `lda_only` judges topics by LDA share alone, as the paper did."""
+    """A policy gives each check a rule, or lists it as `ignored`. An ignored check is scored but not judged.
+
+    A check that it does not mention, such as one added after it was stored, is not run, so that the policy's
+    verdicts stay the same. That check's findings say so.
+    """
 
     name: str
     rules: Mapping[str, Rule]
+    # Whether topics are scored by their LDA share alone, as in the NEWTS paper.
     lda_only: bool = False
+    # None ignores every check that has no rule, as release 0.1 did, and warns if there is one.
+    ignored: Collection[str] | None = None
 
     def __post_init__(self) -> None:
-        if unknown := sorted(self.rules.keys() - UNITS.keys()):
-            raise ValueError(f"There is no check named {unknown[0]!r}. Choose from {', '.join(UNITS)}.")
+        for name in sorted([*self.rules, *(self.ignored or ())]):
+            CHECK_KINDS.named(name)
+        ignored = [name for name in CHECK_KINDS if name not in self.rules]
+        if self.ignored is not None:
+            ignored = [name for name in ignored if name in self.ignored]
+        elif ignored:
+            warnings.warn(
+                f"The policy {self.name!r} has no rule for {', '.join(ignored)}, so it ignores them. "
+                "Give each a rule, or list it in `ignored`.",
+                stacklevel=3,
+            )
+        object.__setattr__(self, "ignored", tuple(ignored))
+
+    def ignores(self, name: str) -> bool:
+        return name in (self.ignored or ())
+
+    def mentions(self, name: str) -> bool:
+        return name in self.rules or self.ignores(name)
 
     def to_json(self) -> dict[str, Any]:
-        rules = {name: asdict(rule) for name, rule in self.rules.items()}
-        return {"name": self.name, "rules": rules, "lda_only": self.lda_only}
+        return {
+            "name": self.name,
+            "rules": {name: asdict(rule) for name, rule in self.rules.items()},
+            "lda_only": self.lda_only,
+            "ignored": list(self.ignored or ()),
+        }
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
+        """Raises ValueError if the policy is malformed, or has a rule for a check that is not installed."""
         try:
             rules = {name: Rule(**rule) for name, rule in data["rules"].items()}
-            return cls(data["name"], rules, data.get("lda_only", False))
+            # Release 0.1 stored no such list, and ignored those of its checks that had no rule.
+            ignored = [name for name in data.get("ignored", UNITS) if name in CHECK_KINDS]
+            return cls(data["name"], rules, data.get("lda_only", False), ignored)
         except (KeyError, TypeError, AttributeError) as error:
             raise ValueError(
                 "A policy needs a name and rules, each with on_flag, on_fail, flag_at and fail_at."
@@ -90,69 +75,75 @@ class Policy:
         return replace(self, rules={**self.rules, name: rule})
 
     def outcome(self, name: str, score: float) -> Outcome:
-        if rule := self.rules.get(name):
-            if rule.fail_at is not None and score >= rule.fail_at:
-                return "flag" if name == "typing" else "fail"
-            if rule.flag_at is not None and score >= rule.flag_at:
-                return "flag"
+        check = CHECK_KINDS.named(name)
+        rule = self.rules.get(name)
+        if rule is None:
+            return "pass"
+        if rule.fail_at is not None and score >= rule.fail_at:
+            return "fail" if check.can_reject else "flag"
+        if rule.flag_at is not None and score >= rule.flag_at:
+            return "flag"
         return "pass"
 
     def rejudge(self, finding: Finding) -> Finding:
         """The finding under this policy's thresholds. One with no score stays as it is."""
+        check = CHECK_KINDS.named(finding.name)
         if finding.score is None:
             return finding
         outcome = self.outcome(finding.name, finding.score)
-        if (outcome == "pass") == (finding.outcome == "pass"):
-            return replace(finding, outcome=outcome)
-        unit = UNITS[finding.name]
-        return replace(
-            finding, outcome=outcome, reason=unit.FINE if outcome == "pass" else unit.ADVICE, passages=()
-        )
+        if finding.name not in self.rules:
+            return replace(finding, outcome=outcome, reason=IGNORED, passages=())
+        if outcome == "pass":
+            return replace(finding, outcome=outcome, reason=check.fine, passages=())
+        if finding.outcome == "pass":
+            return replace(finding, outcome=outcome, reason=check.advice, passages=())
+        return replace(finding, outcome=outcome)
 
     def verdict(self, findings: Iterable[Finding]) -> Verdict:
         """The sternest verdict that any finding leads to."""
-        verdicts: list[Verdict] = ["accept"]
-        for finding in findings:
-            rule = self.rules.get(finding.name)
-            if rule and finding.outcome != "pass":
-                verdict = rule.on_fail if finding.outcome == "fail" else rule.on_flag
-                # Neither typing nor a check that could not judge is ever a ground for rejection.
-                unsure = finding.name == "typing" or (finding.outcome == "flag" and finding.score is None)
-                verdicts.append("review" if unsure and verdict == "reject" else verdict)
-        return max(verdicts, key=VERDICTS.index)
+        verdicts = [self._verdict_of(finding) for finding in findings]
+        return max(verdicts, key=VERDICTS.index, default="accept")
+
+    def _verdict_of(self, finding: Finding) -> Verdict:
+        check = CHECK_KINDS.named(finding.name)
+        rule = self.rules.get(finding.name)
+        if rule is None or finding.outcome == "pass":
+            return "accept"
+        verdict = rule.on_fail if finding.outcome == "fail" else rule.on_flag
+        could_not_judge = finding.outcome == "flag" and finding.score is None
+        if verdict == "reject" and (could_not_judge or not check.can_reject):
+            return "review"
+        return verdict
 
 
-def _rules(**thresholds: tuple[float | None, float | None]) -> dict[str, Rule]:
-    return {name: Rule("review", "reject", *pair) for name, pair in thresholds.items()}
-
-
-POLICIES = {
-    "default": Policy(
-        "default",
-        _rules(
-            length=(None, 1),
-            copy=(None, NEAR_COPY),
-            topic=(1, 2),
-            entities=(1, 4),
-            grounding=(1, 2),
-            language=(1, 2),
-            reuse=(0.75, 0.9),
-        )
-        | {"typing": Rule("review", "review", 0.6, None)},
-    ),
-    "paper": Policy(
+@cache
+def standard_policies() -> dict[str, Policy]:
+    """The policies that come with sumlab, by name. They are also available as `POLICIES`."""
+    default = Policy("default", {name: check.default_rule for name, check in CHECK_KINDS.items()})
+    # The NEWTS paper's five filters. It is fixed, so a check that is added later does not join it.
+    fails_at = {"length": 1, "copy": 1, "topic": 2, "entities": 1, "language": 2}
+    paper = Policy(
         "paper",
-        _rules(length=(None, 1), copy=(None, 1), topic=(None, 2), entities=(None, 1), language=(None, 2)),
+        {name: Rule("review", "reject", None, threshold) for name, threshold in fails_at.items()},
         lda_only=True,
-    ),
-}
+        ignored=("grounding", "reuse", "typing"),
+    )
+    return {"default": default, "paper": paper}
+
+
+POLICIES: dict[str, Policy]
+__getattr__ = computed_on_use(__name__, POLICIES=standard_policies)
 
 
 def doubt(findings: Iterable[Finding]) -> float:
     """For ordering a review queue, highest first: failures, then flags, then nearness to a threshold."""
     total = 0.0
     for finding in findings:
-        total += {"pass": 0, "flag": 1, "fail": 10}[finding.outcome]
-        if finding.score and (rule := POLICIES["default"].rules.get(finding.name)):
-            total += finding.score / (finding.score + (rule.flag_at or rule.fail_at or 1)) / len(UNITS)
+        check = CHECK_KINDS.named(finding.name)
+        total += _DOUBT_OF_OUTCOME[finding.outcome]
+        if finding.score:
+            # Each nearness is under 1, so all of them together count for less than one flag.
+            threshold = check.flag_at or check.fail_at or 1
+            nearness = finding.score / (finding.score + threshold)
+            total += nearness / len(CHECK_KINDS)
     return total

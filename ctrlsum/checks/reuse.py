@@ -1,10 +1,11 @@
-"""One text handed in again, for another article or by another writer."""
+"""The check for a text that is handed in again, for another article or by another writer."""
 
 import hashlib
 
 import numpy as np
 
-from ctrlsum.checks.case import Case
+from ctrlsum.checks.base import CheckKind
+from ctrlsum.checks.case import CheckedSummary
 from ctrlsum.checks.finding import Concern, Passage
 from ctrlsum.text import ngrams, words
 
@@ -29,17 +30,33 @@ def fingerprints(text: str) -> list[int]:
     if not found:
         return []
     shingles = {" ".join(shingle) for shingle in ngrams(found, min(3, len(found)))}
+    # Each triple gets two 8-byte hashes for each key, and a key is made of the least of each.
     hashes = b"".join(hashlib.shake_128(shingle.encode()).digest(_KEYS * 16) for shingle in shingles)
     least = np.frombuffer(hashes, dtype="<i8").reshape(-1, _KEYS, 2).min(axis=0).tolist()
-    return [(first ^ second << 1) % 2**63 - 2**62 for first, second in least]
+    # The two are mixed into one number that fits a signed 64-bit column.
+    return [(first ^ (second << 1)) % 2**63 - 2**62 for first, second in least]
 
 
 def likeness(first: str, second: str) -> float:
     """The share of word pairs in common (Dice), which reordering the sentences hardly lowers."""
-    ours, theirs = (set(ngrams(["", *words(text)], 2)) for text in (first, second))
+    # The empty word at the start gives a text of one word a pair.
+    ours = set(ngrams(["", *words(first)], 2))
+    theirs = set(ngrams(["", *words(second)], 2))
     return 2 * len(ours & theirs) / max(len(ours) + len(theirs), 1)
 
 
-def measure(case: Case) -> Concern:
+def measure(case: CheckedSummary) -> Concern:
     score = max((likeness(case.summary, text) for text in case.attempt.earlier[case.which]), default=0)
     return Concern(score, ADVICE, (Passage("summary", 0, len(case.summary)),))
+
+
+CHECK = CheckKind(
+    name="reuse",
+    about=ABOUT,
+    fine=FINE,
+    advice=ADVICE,
+    measure=measure,
+    flag_at=0.75,
+    fail_at=0.9,
+    highest_threshold=1,
+)

@@ -1,6 +1,7 @@
-"""Is each summary about its own topic?"""
+"""The check that each summary is about its own topic."""
 
-from ctrlsum.checks.case import Case
+from ctrlsum.checks.base import CheckKind
+from ctrlsum.checks.case import CheckedSummary
 from ctrlsum.checks.finding import Concern, Passage, scaled, worst
 from ctrlsum.checks.reuse import likeness
 from ctrlsum.text import content_stems, is_latin
@@ -17,21 +18,55 @@ SWAPPED = (
 SAME = "Your two summaries say nearly the same. Please make each one about its own topic."
 
 
-def measure(case: Case) -> Concern:
+# Honest summaries often have a weak topic signal, so most signals stop short of the default policy's failure.
+_FLAG_ONLY = 1.9
+
+
+def _fit(case: CheckedSummary, summary: int, topic: int) -> float:
+    """How well one of the attempt's summaries fits one of its topics."""
+    reading = case.readings[summary]
+    return reading.topic_cosines[topic] + reading.topic_shares[topic]
+
+
+def _gain_from_swapping(case: CheckedSummary) -> float:
+    """How much better both summaries would fit each other's topic, or -1 if the other cannot be read."""
     own, other = case.which, 1 - case.which
+    if not case.readings[other].support or not is_latin(case.attempt.summaries[other]):
+        return -1
+    own_gain = _fit(case, own, other) - _fit(case, own, own)
+    other_gain = _fit(case, other, own) - _fit(case, other, other)
+    return min(own_gain, other_gain)
+
+
+def measure(case: CheckedSummary) -> Concern:
+    own = case.which
     if case.lda_only:
         return Concern(scaled(case.reading.topic_shares[own], flag=0.02, fail=0.01), ADVICE)
-    fit = [[c + s for c, s in zip(r.topic_cosines, r.topic_shares, strict=True)] for r in case.readings]
-    swapped = min(fit[own][other] - fit[own][own], fit[other][own] - fit[other][other])
-    if not (case.readings[other].support and is_latin(case.attempt.summaries[other])):
-        swapped = -1
-    brief = case.attempt.topics[own]
-    named = content_stems(case.summary) & content_stems(f"{brief.words}, {brief.phrases}")
+    topic = case.attempt.topics[own]
+    topic_words_used = content_stems(case.summary) & content_stems(f"{topic.words}, {topic.phrases}")
+    off_topic = scaled(_fit(case, own, own) + 0.03 * len(topic_words_used), flag=0.0, fail=-0.15)
+    swapped = scaled(_gain_from_swapping(case), flag=0.1, fail=0.3)
+    same_meaning = scaled(case.reading.twin_cosine, flag=0.98, fail=1.03)
+    same_words = scaled(likeness(*case.attempt.summaries), flag=0.85, fail=0.97)
     whole = (Passage("summary", 0, len(case.summary)),)
-    # Honest summaries often have a weak topic signal, so under the default policy only sameness can fail.
     return worst(
-        Concern(min(1.9, scaled(fit[own][own] + 0.03 * len(named), flag=0.0, fail=-0.15)), ADVICE),
-        Concern(min(1.9, scaled(swapped, flag=0.1, fail=0.3)), SWAPPED),
-        Concern(min(1.9, scaled(case.reading.twin_cosine, flag=0.98, fail=1.03)), SAME, whole),
-        Concern(scaled(likeness(*case.attempt.summaries), flag=0.85, fail=0.97), SAME, whole),
+        Concern(min(_FLAG_ONLY, off_topic), ADVICE),
+        Concern(min(_FLAG_ONLY, swapped), SWAPPED),
+        Concern(min(_FLAG_ONLY, same_meaning), SAME, whole),
+        Concern(same_words, SAME, whole),
     )
+
+
+CHECK = CheckKind(
+    name="topic",
+    about=ABOUT,
+    fine=FINE,
+    advice=ADVICE,
+    measure=measure,
+    flag_at=1,
+    fail_at=2,
+    highest_threshold=3,
+    languages=("en",),
+    uses_models=True,
+    uses_lda_only=True,
+)

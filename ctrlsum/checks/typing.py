@@ -1,6 +1,7 @@
-"""How the text got into the box. Dictation and assistive tools look like pasting, so this only flags."""
+"""The check for pasted or hurried text. Dictation and assistive tools look like pasting, so it only flags."""
 
-from ctrlsum.checks.case import Case
+from ctrlsum.checks.base import CheckKind
+from ctrlsum.checks.case import CheckedSummary
 from ctrlsum.checks.finding import Concern, worst
 
 ABOUT = (
@@ -16,11 +17,24 @@ ADVICE = (
 _FASTEST = 12  # Characters a second: 144 words a minute.
 
 
-def measure(case: Case) -> Concern:
-    typing, size = case.attempt.typing[case.which], len(case.summary)
+def measure(case: CheckedSummary) -> Concern:
+    typing = case.attempt.typing[case.which]
+    size = len(case.summary)
     if typing is None:
         return Concern(0)
     # Moving one's own typed words about by cut and paste is not pasting a summary.
     pasted = min(typing.pasted, size - typing.typed) / size
     hurried = 1 - _FASTEST * max(0, typing.active_seconds) / size
     return worst(Concern(0), Concern(min(pasted, 1), ADVICE), Concern(hurried, ADVICE))
+
+
+CHECK = CheckKind(
+    name="typing",
+    about=ABOUT,
+    fine=FINE,
+    advice=ADVICE,
+    measure=measure,
+    flag_at=0.6,
+    highest_threshold=1,
+    can_reject=False,
+)

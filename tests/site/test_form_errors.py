@@ -14,6 +14,7 @@ from annotate.actions import playground
 from annotate.forms.writing import NoteForm
 from annotate.models import Corpus, Role, Study, Topic
 from ctrlsum.checks import POLICIES
+from ctrlsum.checks.catalogue import CHECK_KINDS
 from modelsvc.models import Job
 from tests import build
 from tests.pages import PageClient
@@ -104,7 +105,9 @@ def test_a_policy_that_makes_no_sense_is_refused(researcher, corpus, typed, comp
 
 
 def test_our_own_policies_make_sense():
-    assert not any(rule.problems(name) for each in POLICIES.values() for name, rule in each.rules.items())
+    for policy in POLICIES.values():
+        for name, rule in policy.rules.items():
+            assert not rule.problems(CHECK_KINDS[name].highest_threshold)
 
 
 def test_dropping_topics_moves_none_to_another_page(researcher, corpus):

@@ -7,7 +7,7 @@ from typing import Any
 from annotate.formats.files import replacing
 from annotate.formats.newts import read_newts
 from annotate.management import base, tables
-from ctrlsum.checks import POLICIES
+from ctrlsum.checks.policy import standard_policies
 
 
 class Command(tables.Command):
@@ -17,7 +17,7 @@ class Command(tables.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
         parser.add_argument("--out", type=Path, required=True, metavar="FILE.jsonl")
-        parser.add_argument("--policy", choices=list(POLICIES), default="default")
+        parser.add_argument("--policy", choices=list(standard_policies()), default="default")
 
     def handle(self, *, file: Path, out: Path, policy: str, **options: Any) -> None:
         source = self.table(file, options)
@@ -26,12 +26,13 @@ class Command(tables.Command):
         # Imported late, so that a bad file is named before torch has taken its seconds to load.
         from ctrlsum.neural.audit import audit
 
+        chosen = standard_policies()[policy]
         verdicts: Counter[str] = Counter()
         with replacing(out) as lines, base.progress_bar("Checking") as progress:
-            results = audit([row.attempt for row in rows], POLICIES[policy], progress=progress)
+            results = audit([row.attempt for row in rows], chosen, progress=progress)
             for row, pair in zip(rows, results, strict=True):
                 for which, findings in enumerate(pair, 1):
-                    verdict = POLICIES[policy].verdict(findings)
+                    verdict = chosen.verdict(findings)
                     verdicts[verdict] += 1
                     checks = [
                         {"name": f.name, "outcome": f.outcome, "reason": f.reason, "signature": f.signature}

@@ -1,0 +1,64 @@
+"""What a check declares about itself."""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ctrlsum.checks.case import CheckedSummary
+from ctrlsum.checks.finding import Concern
+from ctrlsum.checks.rule import Rule
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckKind:
+    """One automatic check of a written summary."""
+
+    # It is stored in policies and findings, so it can never change.
+    name: str
+    # For researchers: what it looks for, and what its score means.
+    about: str
+    # For writers: what to say when it passes, and what to change when it does not.
+    fine: str
+    advice: str
+    # Scores a summary from 0 up. A higher score is more suspect.
+    measure: Callable[[CheckedSummary], Concern]
+    # The default policy's thresholds. None means never.
+    flag_at: float | None = None
+    fail_at: float | None = None
+    # The highest threshold that a researcher may set.
+    highest_threshold: float = math.inf
+    # ("en",) if it reads only English, in which case any other text goes to a person. None is any language.
+    languages: tuple[str, ...] | None = None
+    # If false, no policy can make it fail or reject a summary.
+    can_reject: bool = True
+    # If false, an empty summary passes it without being measured.
+    measures_empty_text: bool = False
+    # Whether it uses the models' readings, so that its signature must name the models.
+    uses_models: bool = False
+    # Whether a policy's `lda_only` changes its scores, so that its signature must say so.
+    uses_lda_only: bool = False
+    # It is in every signature. Raise it whenever the same summary would get another score.
+    version: int = 1
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[a-z][a-z0-9_]{0,19}", self.name):
+            raise ValueError(
+                f"A check's name is up to 20 lower-case letters, digits and underscores, not {self.name!r}."
+            )
+        if self.languages not in (None, ("en",)):
+            raise ValueError(
+                f"'languages' is ('en',) or None, not {self.languages!r}: only English can be recognised."
+            )
+        if self.flag_at is None and self.fail_at is None:
+            raise ValueError(f"The check {self.name!r} needs a default threshold: flag_at, fail_at or both.")
+        for field, problem in self.default_rule.problems(self.highest_threshold).items():
+            raise ValueError(f"The check {self.name!r} has a bad {field}. {problem}")
+
+    @property
+    def default_rule(self) -> Rule:
+        return Rule("review", "reject" if self.can_reject else "review", self.flag_at, self.fail_at)
+
+    @property
+    def english_only(self) -> bool:
+        return self.languages is not None
