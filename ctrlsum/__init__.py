@@ -1,1 +1,8 @@
-"""Controlled summarization as a plain library: text, topics, checks, systems and statistics."""
+"""Controlled summarization as a plain library: text, topics, checks, systems and statistics.
+
+The public names are those in each package's `__all__`.
+"""
+
+from ctrlsum.registry import PluginError
+
+__all__ = ["PluginError"]

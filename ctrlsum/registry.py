@@ -1,8 +1,8 @@
 """Registries of checks, systems and metrics, which other packages add to through entry points."""
 
-from collections.abc import Callable, Iterator, Mapping
+import sys
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any, Protocol, TypeVar
 
@@ -11,12 +11,12 @@ class PluginError(Exception):
     """What another package added cannot be loaded, or failed in use. The message names the package."""
 
 
-class Named(Protocol):
+class HasName(Protocol):
     @property
     def name(self) -> str: ...
 
 
-Entry = TypeVar("Entry", bound=Named)
+Entry = TypeVar("Entry", bound=HasName)
 
 
 class Registry(Mapping[str, Entry]):
@@ -30,12 +30,13 @@ class Registry(Mapping[str, Entry]):
         self.noun = noun
         self.entry_type = entry_type
         self.group = group
-        self.built_in: dict[str, Entry] = {}
+        self._built_in: dict[str, Entry] = {}
+        self._loaded: dict[str, Entry] | None = None
         self._packages: dict[str, str] = {}
 
     def register(self, entry: Entry) -> None:
         """Add an entry of our own. Call it while the registry's module is being imported."""
-        self._add(entry, self.built_in)
+        self._add(entry, self._built_in)
 
     def named(self, name: str) -> Entry:
         if name not in self:
@@ -61,20 +62,22 @@ class Registry(Mapping[str, Entry]):
             ) from error
 
     def __getitem__(self, name: str) -> Entry:
-        return self._entries[name]
+        return self.load()[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._entries)
+        return iter(self.load())
 
     def __len__(self) -> int:
-        return len(self._entries)
+        return len(self.load())
 
-    @cached_property
-    def _entries(self) -> dict[str, Entry]:
-        entries = dict(self.built_in)
+    def load(self, must_not_import: Collection[str] = ()) -> dict[str, Entry]:
+        """Every entry. The first call imports the plugins, and refuses one that imports a given library."""
+        if self._loaded is not None:
+            return self._loaded
+        entries = dict(self._built_in)
         for point in sorted(entry_points(group=self.group), key=lambda point: point.name):
             try:
-                entry = point.load()
+                entry = _import(point, must_not_import)
                 self._add(entry, entries)
             except Exception as error:  # Importing another package can raise anything.
                 raise PluginError(
@@ -82,11 +85,12 @@ class Registry(Mapping[str, Entry]):
                     f"{point.name!r} ({point.value}) cannot be loaded: {_describe(error)}"
                 ) from error
             self._packages[entry.name] = _package(point)
+        self._loaded = entries
         return entries
 
     def _add(self, entry: Entry, entries: dict[str, Entry]) -> None:
         if not isinstance(entry, self.entry_type):
-            raise TypeError(f"It must be a {self.entry_type.__name__}, not a {type(entry).__name__}.")
+            raise TypeError(f"It must be a {self.entry_type.__name__}, not {entry!r}.")
         if entry.name in entries:
             raise ValueError(f"There is already a {self.noun} named {entry.name!r}.")
         entries[entry.name] = entry
@@ -101,6 +105,15 @@ def computed_on_use(module: str, **makers: Callable[[], Any]) -> Callable[[str],
         return makers[name]()
 
     return get
+
+
+def _import(point: EntryPoint, must_not_import: Collection[str]) -> Any:
+    not_yet_imported = [library for library in must_not_import if library not in sys.modules]
+    entry = point.load()
+    for library in not_yet_imported:
+        if library in sys.modules:
+            raise ImportError(f"Its module imports {library}. Import that inside the function that uses it.")
+    return entry
 
 
 def _package(point: EntryPoint) -> str:

@@ -64,7 +64,7 @@ def _baseline(experiment: Experiment, result: Result, requests: Collection[Key])
 
     Lead-3 itself is compared with nothing.
     """
-    if result.name.lower().startswith("lead-3"):
+    if result.name.lower().startswith(offers.LEAD.lower()):
         return []
     plain = experiment.results.filter(name=result.name, task="none").exclude(pk=result.pk).first()
     if plain:

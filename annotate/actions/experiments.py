@@ -19,7 +19,7 @@ from annotate.formats.rows import Row
 from annotate.models import Ask, Corpus, Experiment, Training
 from annotate.models.inputs import ExperimentInputs
 from annotate.queries import leakage
-from annotate.queries.modelling import eligible
+from annotate.queries.modelling import eligible, require_supported
 from modelsvc import jobs
 
 
@@ -57,6 +57,9 @@ def start_experiment(corpus: Corpus, plan: ExperimentPlan, requests: Source | No
     )
     if requests:
         _store_requests(experiment, requests, trainings)
+    controls = {task.removeprefix("oracle ") for task in plan.tasks}
+    controls.update(experiment.asks.values_list("control", flat=True).distinct())
+    require_supported(corpus.project_id, plan.systems, controls)
     experiment.trainings.set(training for training in trainings if not training.artifact_id)
     inputs.fix_experiment(experiment, ExperimentInputs(plan.split, len(pool), left_out), trainings)
     return start_when_trained(experiment.pk)

@@ -17,6 +17,7 @@ from annotate.errors import Refused
 from annotate.models import Experiment, Release, Training
 from annotate.models.inputs import ExperimentInputs
 from annotate.queries import leakage
+from annotate.queries.modelling import require_supported
 from ctrlsum.training import TOPIC_METHODS, Recipe, preset
 from modelsvc import jobs
 
@@ -79,6 +80,7 @@ def start_grid(release: Release, grid: Grid) -> Experiment:
             raise Refused(
                 f"This release has no summary in its {split} split. Collect more, and release again."
             )
+    require_supported(corpus.project_id, grid.systems, ["topic"])
     trainings = [_training(release, recipe, name) for recipe, name in cells.items()]
     others = usable_trainings(corpus, grid.systems)
     # A model from another corpus may have been trained on what is the test split here.

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Max, Q, QuerySet
 
 from annotate.models import Member
-from annotate.queries.modelling import play_scope
+from annotate.queries.modelling import play_scope, require_supported
 from ctrlsum.control import Request
 from modelsvc import jobs
 from modelsvc.models import Job
@@ -22,6 +22,7 @@ def jobs_of(member: Member, tab: str) -> QuerySet[Job]:
 @transaction.atomic
 def play(member: Member, systems: Sequence[str], request: Request, tab: str = "") -> list[Job]:
     """Start a job for each system, replacing this tab's previous jobs."""
+    require_supported(member.project_id, systems, [request.control])
     # The lock makes two requests from one tab replace each other, and never mix.
     Member.objects.select_for_update(no_key=True).get(pk=member.pk)
     jobs_of(member, tab).delete()

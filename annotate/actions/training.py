@@ -12,7 +12,8 @@ from annotate.actions.experiments import start_when_trained
 from annotate.errors import Refused
 from annotate.models import Corpus, Release, Training
 from annotate.queries.leakage import trainings_named
-from annotate.queries.modelling import BUILT_IN, training_articles
+from annotate.queries.modelling import training_articles
+from ctrlsum.systems.names import menu
 from ctrlsum.training import TOPIC_METHODS, Recipe
 from modelsvc import jobs
 from modelsvc.models import Artifact
@@ -24,7 +25,7 @@ def start_training(corpus: Corpus, name: str, recipe: Recipe, release: Release |
         raise Refused("The NEWTS methods are trained on a release, and the others on articles' references.")
     if not release and not training_articles(corpus).filter(split="train").exists():
         raise Refused("No article of the training split has a reference summary. Upload some that do.")
-    if name.lower() in BUILT_IN or set(name) & set(",/:"):
+    if name.lower() in menu() or set(name) & set(",/:"):
         raise Refused("That name could be taken for another system's. Choose one without , / or :.")
     try:
         training = corpus.trainings.create(

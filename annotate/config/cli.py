@@ -9,6 +9,9 @@ import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 
+from annotate.config.plugins import load_plugins
+from ctrlsum.registry import PluginError
+
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
@@ -18,7 +21,8 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotate.config.settings"
     try:
         django.setup()
-    except (ImproperlyConfigured, OSError) as error:
+        load_plugins()
+    except (ImproperlyConfigured, OSError, PluginError) as error:
         sys.exit(f"sumlab: {error}")
     if sys.argv[1:] == ["--version"]:
         print(version("sumlab"))

@@ -11,7 +11,7 @@ from annotate.formats.requests import MAX_VALUE
 from annotate.forms.base import Form, count_field, file_field, lines, seed_field, text_area
 from annotate.queries.modelling import MAX_PLAYERS, TASKS, UPLOADED_ONLY, system_choices
 from ctrlsum.control import Request
-from ctrlsum.systems.names import parse
+from ctrlsum.systems.names import read_name
 from ctrlsum.training import METHODS, PRESETS, TOPIC_METHODS, Recipe
 
 
@@ -73,7 +73,7 @@ class SystemsForm(Form):
             )
         for name in typed:
             try:
-                parse(name)
+                read_name(name)
             except ValueError as error:
                 raise forms.ValidationError(f"{name}: {error}") from error
         return data

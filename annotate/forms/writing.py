@@ -1,5 +1,6 @@
 """Forms for campaigns, writers and review."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
@@ -9,7 +10,6 @@ from annotate.formats.articles import MAX_SUMMARY
 from annotate.forms.base import Form, count_field, seed_field, text_area
 from annotate.forms.editing import EditForm
 from annotate.models import Corpus
-from annotate.queries.policies import offered_policies, policy_warning
 from ctrlsum.checks import VERDICTS, Policy, Rule, Typing
 from ctrlsum.checks.catalogue import CHECK_KINDS
 
@@ -19,11 +19,11 @@ POLICY_NAMES = {"custom": "This corpus's own", "default": "sumlab's default", "p
 class PolicyChoiceForm(Form):
     policy = forms.ChoiceField(label="Check policy")
 
-    def __init__(self, *args: Any, corpus: Corpus, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, policies: Mapping[str, Policy], warning: str = "", **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.policies = offered_policies(corpus)
-        self.fields["policy"].choices = [(key, POLICY_NAMES[key]) for key in self.policies]  # type: ignore[attr-defined]
-        self.fields["policy"].help_text = policy_warning(corpus.policy)
+        self.policies = policies
+        self.fields["policy"].choices = [(key, POLICY_NAMES[key]) for key in policies]  # type: ignore[attr-defined]
+        self.fields["policy"].help_text = warning
 
     def clean_policy(self) -> Policy:
         return self.policies[self.cleaned_data["policy"]]
@@ -45,7 +45,7 @@ class CampaignForm(PolicyChoiceForm):
     more = ("writers_per_article", "tasks_per_writer", "lease_minutes", "seed")
 
     def __init__(self, *args: Any, corpus: Corpus, **kwargs: Any) -> None:
-        super().__init__(*args, corpus=corpus, **kwargs)
+        super().__init__(*args, **kwargs)
         if not corpus.campaigns.exists():
             del self.fields["only_new"]
         self.sources = [("selection", "The selection made under Topics")] if corpus.topic_set_id else []

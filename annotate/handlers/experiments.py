@@ -20,7 +20,8 @@ from annotate.queries.inputs import recorded
 from annotate.queries.modelling import MAX_PLAYERS, TASKS, loadable
 from ctrlsum import systems
 from ctrlsum.control import Request, oracle_value
-from ctrlsum.metrics import report
+from ctrlsum.metrics import ScoredOutput, Scorer
+from ctrlsum.registry import PluginError
 from ctrlsum.topics.lda import TopicModel
 from modelsvc import artifacts
 from modelsvc.faults import disk_is_full, explain
@@ -37,7 +38,7 @@ warm = lru_cache(MAX_PLAYERS)(systems.load)
 def loading(name: str) -> Iterator[None]:
     try:
         yield
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, PluginError) as error:
         if disk_is_full(error):
             raise
         raise JobError(f"Cannot use “{name}”: {str(error).partition(chr(10))[0]}") from error
@@ -72,8 +73,8 @@ def run_experiment(run: Run, experiment_id: int) -> None:
             _run_system(run, experiment, inputs, name, turn)
         except Superseded:
             raise
-        except JobError as error:
-            errors.append(error)
+        except (JobError, PluginError) as error:
+            errors.append(JobError(str(error)))
             _note_failure(run, experiment, name, str(error))
         except Exception as error:
             logger.exception("%s failed in experiment %s.", name, experiment_id)
@@ -158,7 +159,7 @@ def _run_system(run: Run, experiment: Experiment, inputs: ExperimentInputs, name
                 experiment_results.store_output(key, {"group": ask.group} | asdict(output))
         for task, ask, request, key in todo:
             cases[task].append(
-                report.Case(
+                ScoredOutput(
                     request,
                     Output.objects.get(**key).text,
                     ask.references,
@@ -170,7 +171,7 @@ def _run_system(run: Run, experiment: Experiment, inputs: ExperimentInputs, name
     del system
     run.log(f"Scoring {name}.")
     with loading("BERTScore"):
-        scorer = report.Scorer(
+        scorer = Scorer(
             experiment.seed,
             bertscore=experiment.bertscore,
             topics=_topics(inputs) if "topic" in cases else None,

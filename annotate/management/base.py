@@ -15,6 +15,7 @@ from rich.progress import Progress
 
 from annotate.config.supervisor import end_with_supervisor
 from annotate.errors import Refused
+from ctrlsum.registry import PluginError
 from modelsvc import jobs, runner
 from modelsvc.faults import DISK_FULL, disk_is_full
 from modelsvc.models import Job
@@ -41,7 +42,7 @@ class Command(BaseCommand):
             if self.uses_database:
                 _migrate()
             return super().execute(*args, **options)
-        except (Refused, OSError, OperationalError) as error:
+        except (Refused, PluginError, OSError, OperationalError) as error:
             raise CommandError(DISK_FULL if disk_is_full(error) else error) from error
 
 

@@ -21,14 +21,13 @@ from annotate.queries.corpora import studies
 from annotate.queries.counting import COUNTED
 from annotate.queries.coverage import named_studies
 from annotate.queries.summaries import accepted, current
+from ctrlsum.systems.catalogue import SYSTEM_KINDS
 from modelsvc import artifacts
 
 # From a table's name to its records.
 Source = Callable[[str], Iterator[Record]]
 # The verdict in a full export of a summary that is sound but not in the dataset, such as a late one.
 UNCOUNTED = "uncounted"
-# The systems of an experiment whose summaries are sentences of the article.
-EXTRACTIVE = ("lead-3", "lexrank")
 
 
 @dataclass(frozen=True)
@@ -175,11 +174,16 @@ def rating_records(study: Study, everything: bool = False) -> Iterator[Record]:
     return ({"study": study.name, "split": splits[row["item"]]} | row for row in rows)
 
 
+def _is_extractive(system: str) -> bool:
+    """Whether an experiment's system, whose name starts with its kind, gives the article's own sentences."""
+    return any(system.lower().startswith(name) for name, kind in SYSTEM_KINDS.items() if kind.extractive)
+
+
 def _without_text(record: Record) -> Record:
     system = record.get("system") or ""
     hidden = ["article", "reference"]
     is_passage = "scale" in record and not kind_named(record["scale"]).compares_systems
-    if is_passage or system in offers.DERIVED or system.startswith(EXTRACTIVE):
+    if is_passage or system in offers.DERIVED or _is_extractive(system):
         hidden.append("summary")
     return record | {name: "" for name in hidden if name in record}
 

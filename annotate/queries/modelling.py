@@ -1,21 +1,20 @@
 """What there is to train on, the systems on offer, and experiments' results."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from django.db.models import QuerySet
 
+from annotate.errors import Refused
 from annotate.models import Article, Corpus, Experiment, Member, Result, Training
 from annotate.queries.summaries import accepted
-from ctrlsum.systems.names import SUMMARIZER
+from ctrlsum.registry import computed_on_use
+from ctrlsum.systems.names import menu, read_name
 from modelsvc import artifacts
 
-BUILT_IN = {
-    "default": "Default: every control, untrained",
-    SUMMARIZER: "BART: ignores the control",
-    "lead-3": "Lead-3",
-    "lexrank": "LexRank",
-}
+BUILT_IN: dict[str, str]  # The name of the menu in release 0.1.
+__getattr__ = computed_on_use(__name__, BUILT_IN=menu)
+
 # A task is a control, and whether its value is taken from the reference.
 TASKS = {
     "none": "No control",
@@ -43,7 +42,7 @@ def system_choices(project_id: int) -> list[tuple[str, str]]:
         .order_by("pk")
         .values_list("name", flat=True)
     )
-    return [*BUILT_IN.items(), *((name, f"{name} (trained here)") for name in trained)]
+    return [*menu().items(), *((name, f"{name} (trained here)") for name in trained)]
 
 
 def loadable(project_id: int, name: str) -> str:
@@ -55,6 +54,18 @@ def loadable(project_id: int, name: str) -> str:
     return (
         f"{artifacts.folder(training.artifact)}{comma}{options}" if training and training.artifact else name
     )
+
+
+def require_supported(project_id: int, systems: Sequence[str], controls: Collection[str]) -> None:
+    """Refuse, before any job starts, a control that one of these systems does not support."""
+    trained = set(Training.objects.filter(project=project_id).values_list("name", flat=True))
+    for name in systems:
+        if name.partition(",")[0].strip() in trained:
+            continue
+        try:
+            read_name(name).kind.require_controls(sorted(controls))
+        except ValueError as error:
+            raise Refused(f"Cannot use “{name}”: {error}") from error
 
 
 def training_articles(corpus: Corpus) -> QuerySet[Article]:

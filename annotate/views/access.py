@@ -19,7 +19,7 @@ from annotate.models import Member, Role
 from annotate.queries.access import member_for, role_needed
 from annotate.views.once import once
 from annotate.views.refusals import refusal
-from ctrlsum.systems.names import parse
+from ctrlsum.systems.names import read_name
 
 View = Callable[..., HttpResponseBase]
 
@@ -83,7 +83,15 @@ def require_hub_systems(member: Member, systems: Iterable[str]) -> None:
     trained = set(member.project.trainings.values_list("name", flat=True))
     for name in systems:
         try:
-            _, model, options = parse(name)
+            chosen = read_name(name)
         except ValueError as error:
             raise Refused(f"{name}: {error}") from error
-        require_hub_names(member.user, [options.tagger, "" if name.partition(",")[0] in trained else model])
+        if chosen.kind.names_hub_model and chosen.base not in trained:
+            require_hub_names(member.user, [chosen.model])
+        for option in chosen.kind.options:
+            if option.name not in chosen.given:
+                continue
+            if option.administrator_only and not member.user.is_superuser:
+                raise Refused(f"{name}: only the site's administrator may set '{option.name}'.")
+            if option.names_hub_model:
+                require_hub_names(member.user, [chosen.given[option.name]])

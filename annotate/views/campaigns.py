@@ -10,7 +10,7 @@ from annotate.forms.writing import CampaignForm, NoteForm
 from annotate.models import Campaign, Corpus, Enrolment, Event, Pool
 from annotate.queries import summaries
 from annotate.queries.corpora import with_progress
-from annotate.queries.policies import policy_warning
+from annotate.queries.policies import offered_policies, policy_warning
 from annotate.queries.work import progress
 from annotate.views.access import researcher
 from annotate.views.base import corpus_page, log, paginate
@@ -19,7 +19,13 @@ from annotate.views.base import corpus_page, log, paginate
 def campaigns(request: HttpRequest, pk: int) -> HttpResponse:
     corpus = get_object_or_404(Corpus, pk=pk)
     name = f"Campaign {corpus.campaigns.count() + 1}"
-    form = CampaignForm.of(request, corpus=corpus, initial={"name": name})
+    form = CampaignForm.of(
+        request,
+        corpus=corpus,
+        policies=offered_policies(corpus),
+        warning=policy_warning(corpus.policy),
+        initial={"name": name},
+    )
     if form.is_valid():
         with form.refusals():
             opened = open_campaign(corpus, form.plan())

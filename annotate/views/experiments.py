@@ -9,7 +9,7 @@ from annotate.queries.captions import report
 from annotate.queries.curves import AXES, curves
 from annotate.queries.modelling import TASKS, results_by_task
 from annotate.views.base import corpus_page, download, one_of, plot
-from ctrlsum.metrics.report import LABELS
+from ctrlsum.metrics.catalogue import in_order, label_of
 
 FORMATS = {"tex": "LaTeX", "md": "Markdown", "csv": "CSV", "svg": "SVG", "pdf": "PDF"}
 
@@ -23,7 +23,7 @@ def experiment(request: HttpRequest, pk: int) -> HttpResponse:
             "task": task,
             "title": TASKS[task],
             "results": results,
-            "metrics": {name: label for name, label in LABELS.items() if name in results[0].figures},
+            "metrics": {name: label_of(name) for name in in_order(results[0].figures)},
             "report": report(found, task, results),
             "studies": found.corpus.studies.filter(name=study_name(found, task)).order_by("pk"),
         }

@@ -18,7 +18,9 @@ from annotate.views.base import corpus_page, log, number
 
 def report(request: HttpRequest, pk: int) -> HttpResponse:
     corpus = get_object_or_404(Corpus, pk=pk)
-    audit = PolicyChoiceForm.of(request, corpus=corpus)
+    audit = PolicyChoiceForm.of(
+        request, policies=offered_policies(corpus), warning=policy_warning(corpus.policy)
+    )
     if audit.is_valid():
         review.start_audit(corpus, audit.cleaned_data["policy"])
         return redirect("report", pk)

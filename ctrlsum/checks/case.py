@@ -70,7 +70,7 @@ class CheckedSummary:
 
     @cached_property
     def in_english(self) -> bool:
-        """Whether the article is English. The summary need only be in Latin script, since it may be garbled."""
+        """Whether the article is English. The summary may be garbled, so only its script is tested."""
         return is_latin(self.summary) and is_english(self.attempt.article)
 
     @cached_property

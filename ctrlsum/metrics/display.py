@@ -7,7 +7,8 @@ from itertools import cycle
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from ctrlsum.metrics.report import LABELS, Figure
+from ctrlsum.metrics.catalogue import label_of
+from ctrlsum.metrics.report import Figure
 from ctrlsum.metrics.tables import Figures, metrics_in
 from ctrlsum.metrics.tables import figures_table as figures_table  # It was defined here in release 0.1.
 from ctrlsum.stats import plots
@@ -22,7 +23,7 @@ def figures_plot(systems: Figures, format: plots.Format, metric: str = "") -> by
                 axes.plot([figure.value], [row], "o", color=plots.ACCENT)
                 if figure.low is not None and figure.high is not None:
                     axes.plot([figure.low, figure.high], [row, row], color=plots.ACCENT)
-        plots.label_rows(axes, labels, f"{LABELS[metric]}, with its 95% interval", share=False)
+        plots.label_rows(axes, labels, f"{label_of(metric)}, with its 95% interval", share=False)
     return out.getvalue()
 
 
@@ -40,7 +41,7 @@ def curve_plot(
             axes.fill_between(xs, low, high, color=color, alpha=0.12, linewidth=0)
         axes.set(
             xlabel=title,
-            ylabel=LABELS[metric],
+            ylabel=label_of(metric),
             xticks=sorted({x for points in curves.values() for x in points}),
         )
         axes.grid(axis="y")

@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping
 
-from ctrlsum.metrics.report import LABELS, Figure
+from ctrlsum.metrics.catalogue import METRIC_KINDS, in_order, label_of
+from ctrlsum.metrics.report import Figure
 from ctrlsum.stats.tables import Table
 from ctrlsum.stats.wording import UNDEFINED
 
-# The metrics that are written with more than one decimal.
-DIGITS = {"bertscore": 3, "length_mad": 2, "length_pcc": 2, "topic_focus": 3, "topic_contrast": 2}
 # Each system's figures, by metric.
 Figures = Mapping[str, Mapping[str, Figure]]
 
@@ -22,17 +21,17 @@ def figures_table(systems: Figures, title: str) -> Table:
     caption = f"{title}. After ± is half the width of a 95% bootstrap interval over articles."
     if title.lower().startswith("oracle"):
         caption += " An oracle has seen the reference, so its scores are no fair comparison."
-    return Table(caption, ("System", *(LABELS[metric] for metric in metrics), "Outputs"), rows)
+    return Table(caption, ("System", *(label_of(metric) for metric in metrics), "Outputs"), rows)
 
 
 def metrics_in(systems: Figures) -> list[str]:
-    return [metric for metric in LABELS if any(metric in figures for figures in systems.values())]
+    return in_order({metric for figures in systems.values() for metric in figures})
 
 
 def _cell(metric: str, figure: Figure | None) -> str:
     if figure is None or figure.value is None:
         return UNDEFINED
-    digits = DIGITS.get(metric, 1)
+    digits = METRIC_KINDS[metric].digits if metric in METRIC_KINDS else 3
     value = f"{figure.value:z.{digits}f}"
     if figure.low is None or figure.high is None:
         return value

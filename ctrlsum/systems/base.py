@@ -1,3 +1,5 @@
+"""The interface that every system has."""
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -5,6 +7,7 @@ from typing import Protocol
 from ctrlsum.control import Request
 from ctrlsum.control.request import BUCKET_STARTS, buckets_mark
 
+# The values that each field of `Options` accepts.
 CHOICES = {
     "guide": ("keywords", "prompt", "both"),
     "long": ("focus", "truncate"),
@@ -17,7 +20,7 @@ CHOICES = {
 
 @dataclass(frozen=True)
 class Output:
-    """`note` tells of anything that kept the system from doing as asked, such as a cut source."""
+    """A summary, with a note of anything that kept the system from doing as asked, such as a cut source."""
 
     text: str
     note: str = ""
@@ -29,16 +32,16 @@ class Output:
 
 @dataclass(frozen=True)
 class Options:
-    """What may follow a system's name, as in `runs/news,long=truncate`. `CHOICES` has the values."""
+    """The options of sumlab's own neural systems, as in `runs/news,long=truncate`."""
 
-    # How a control reaches a CTRLsum model. Empty is as the paper has it for each control.
+    # How a control reaches a CTRLsum model. If empty, each control does so as in the paper.
     guide: str = ""
-    # Empty is "focus", but for a NEWTS model, which reads as it was trained.
+    # How a long article is cut. If empty it is "focus", except that a NEWTS model reads as it was trained.
     long: str = ""
     # "guided" ranks the beams by how well they follow an entity or a length; "paper" keeps the likeliest.
     search: str = "guided"
     backend: str | None = None
-    # For a model trained here, in place of its own.
+    # The beam size, in place of the model's own.
     beams: str = ""
     # Added to the log-probabilities of the topic's words, and taken from the other topic's.
     steer: str = "0"
@@ -47,22 +50,26 @@ class Options:
 
 
 class System(Protocol):
+    """A loaded summarizer."""
+
     # The word counts at which its length buckets 1 to 4 start.
     buckets: Sequence[int]
 
     def signature(self, control: str) -> str:
         """Every setting that changes the outputs for this control."""
 
-    def summarize(self, requests: Sequence[Request]) -> list[Output]: ...
+    def summarize(self, requests: Sequence[Request]) -> list[Output]:
+        """One output for each request, in order."""
 
 
 def full_signature(system: System, control: str, *, oracle: bool = False) -> str:
-    """The system's, with what scoring needs to know: its own buckets, and whether this is an oracle."""
-    fitted = control == "length" and tuple(system.buckets) != BUCKET_STARTS
-    steer = getattr(system, "steer", 0) * (control == "topic")
-    return (
-        system.signature(control)
-        + f"|steer:{steer}" * bool(steer)
-        + f"|{buckets_mark(system.buckets)}" * fitted
-        + "|oracle" * oracle
-    )
+    """The system's signature, with its steering, its own length buckets and whether this is an oracle."""
+    parts = [system.signature(control)]
+    steer = getattr(system, "steer", 0)
+    if control == "topic" and steer:
+        parts.append(f"steer:{steer}")
+    if control == "length" and tuple(system.buckets) != BUCKET_STARTS:
+        parts.append(buckets_mark(system.buckets))
+    if oracle:
+        parts.append("oracle")
+    return "|".join(parts)

@@ -1,42 +1,99 @@
-"""From a system's name to the system."""
+"""From a system's name, `[KIND:]MODEL[,OPTION=VALUE]...`, to the system."""
 
 import re
-from collections.abc import Iterable, Sequence
-from pathlib import Path, PurePath
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
-from ctrlsum.systems.base import CHOICES, Options, System
-from ctrlsum.systems.extractive import Lead, LexRank
+from ctrlsum.registry import computed_on_use
+from ctrlsum.systems.base import Options, System
+from ctrlsum.systems.catalogue import SYSTEM_KINDS
+from ctrlsum.systems.declared import DeclaredSystem
+from ctrlsum.systems.kind import SystemKind
+from ctrlsum.systems.kinds import any_model
+from ctrlsum.systems.options import SUMMARIZER as SUMMARIZER  # Defined here in release 0.1.
+from ctrlsum.systems.options import as_record, names_of
 
-SUMMARIZER = "facebook/bart-large-cnn"
-NAMES = (
-    "default, lead-3, lexrank, or a hub name or folder, alone or after default:, ctrlsum:, prompt: or pplm:"
-)
 
-# The options that each kind may use. For a model, loading narrows them down to what that model does use.
-OPTIONS_OF_KIND = {
-    "lead-3": (),
-    "lexrank": (),
-    "pplm": (),
-    "default": ("backend",),
-    "prompt": ("backend", "steer"),
-}
+@dataclass(frozen=True)
+class SystemName:
+    """A system's name, taken apart."""
+
+    # The name as it was typed, without its options.
+    base: str
+    kind: SystemKind
+    # It is empty for a kind that takes no model.
+    model: str
+    # Only the options that were typed.
+    given: Mapping[str, str]
+
+
+def read_name(name: str) -> SystemName:
+    """Raises ValueError for a name that its kind cannot accept. Nothing is loaded."""
+    base, given = _split(name)
+    kind, model = _kind_and_model(base)
+    known = dict.fromkeys(option.name for each in SYSTEM_KINDS.values() for option in each.options)
+    for option_name in given:
+        if option_name not in known:
+            raise ValueError(f"There is no option '{option_name}'. {_takes(base, names_of(*kind.options))}")
+    _require_used(base, given, names_of(*kind.options))
+    for option in kind.options:
+        if option.name in given:
+            option.require_valid(given[option.name])
+    return SystemName(base, kind, model, given)
+
+
+def load(name: str = "default") -> System:
+    """Load a system by one of the names in `docs/systems.md`.
+
+    If it cannot be loaded, this raises OSError or ValueError, or PluginError for a plugin's system.
+    """
+    chosen = read_name(name)
+    kind, model = chosen.kind, chosen.model
+    if kind.names_hub_model and model.startswith("~"):
+        model = str(Path(model).expanduser())
+    options = {option.name: chosen.given.get(option.name, option.default) for option in kind.options}
+    with SYSTEM_KINDS.running(kind.name):
+        if chosen.given and kind.options_of_model:
+            _require_used(chosen.base, chosen.given, kind.options_of_model(model))
+        system = kind.load(model, options)
+    if SYSTEM_KINDS.package_of(kind.name) or not kind.accepts_every_control:
+        return DeclaredSystem(kind, system)
+    return system
+
+
+def menu() -> dict[str, str]:
+    """The names to offer in a menu, each with its label."""
+    labels = {}
+    for kind in SYSTEM_KINDS.values():
+        for name, label in kind.menu.items():
+            if kind.accepts_every_control:
+                labels[name] = label
+            else:
+                labels[name] = f"{label} (controls: {', '.join(kind.controls)})"
+    return labels
+
+
+def usage() -> str:
+    """The ways to name a system, for help texts and errors. It is also available as `NAMES`."""
+    forms = [kind.usage for kind in SYSTEM_KINDS.values() if kind is not any_model.KIND]
+    return f"a model's hub name or folder, or one of {', '.join(forms)}"
+
+
+NAMES: str
+__getattr__ = computed_on_use(__name__, NAMES=usage)
 
 
 def parse(name: str) -> tuple[str, str, Options]:
-    """The kind (which may be empty), the model and the options of `[KIND:]MODEL[,OPTION=VALUE]...`."""
-    base, options = _split(name)
-    for option, value in options.items():
-        if option != "tagger" and option not in CHOICES:
-            raise ValueError(f"There is no option '{option}'. Choose from: {', '.join(CHOICES)}, tagger.")
-        if value not in CHOICES.get(option, [value]):
-            raise ValueError(f"'{option}' is {value!r}. Choose from: {', '.join(CHOICES[option])}.")
-    kind, model = _kind_and_model(base)
-    if kind in OPTIONS_OF_KIND:
-        require_used(base, options, OPTIONS_OF_KIND[kind])
-    return kind, model, Options(**options)
+    """A built-in system's kind, model and options, as release 0.1 gave them. `read_name` reads any name."""
+    chosen = read_name(name)
+    kind = "" if chosen.kind is any_model.KIND else chosen.kind.name
+    model = chosen.model if chosen.kind.takes_model else SUMMARIZER
+    return kind, model, as_record(chosen.given)
 
 
 def _split(name: str) -> tuple[str, dict[str, str]]:
+    """A comma starts an option only if `word=` follows it, so a folder or a value may hold commas."""
     base, *settings = (part.strip() for part in re.split(r",(?=\s*\w+=)", name))
     options = dict(setting.split("=", 1) for setting in settings)
     if len(options) < len(settings):
@@ -44,36 +101,32 @@ def _split(name: str) -> tuple[str, dict[str, str]]:
     return base, options
 
 
-def require_used(system: str, given: Iterable[str], used: Sequence[str]) -> None:
+def _kind_and_model(base: str) -> tuple[SystemKind, str]:
+    prefix, _, model = base.partition(":")
+    if kind := SYSTEM_KINDS.get(prefix.lower()):
+        if not kind.takes_model:
+            if model:
+                raise ValueError(f"{prefix} uses no model, so name it without ':{model}'.")
+            return kind, ""
+        if model or kind.default_model:
+            return kind, model or kind.default_model
+        # A folder may have the same name as a kind that loads folders.
+        if not kind.names_hub_model:
+            raise ValueError(f"{prefix} needs a model, as in {kind.usage}.")
+    for kind in SYSTEM_KINDS.values():
+        if kind.recognises and kind.recognises(base):
+            return kind, base
+    return any_model.KIND, base
+
+
+def _require_used(system: str, given: Iterable[str], used: Sequence[str]) -> None:
     """An option that changes nothing would still stand in the system's name, and so in a paper's table."""
     for option in given:
         if option not in used:
-            takes = f"It takes: {', '.join(used)}." if used else "It takes no options."
-            raise ValueError(f"{system} does not use the option '{option}'. {takes}")
+            raise ValueError(f"{system} does not use the option '{option}'. {_takes('It', used)}")
 
 
-def _kind_and_model(base: str) -> tuple[str, str]:
-    kind, _, model = base.partition(":")
-    if kind.lower() in ("lead-3", "lexrank") and model:
-        raise ValueError(f"{kind} uses no model, so name it without ':{model}'.")
-    if kind.lower() == "pplm":
-        return "pplm", model or "openai-community/gpt2"
-    if kind.lower() in ("default", "prompt", "lead-3", "lexrank") or (kind.lower() == "ctrlsum" and model):
-        return kind.lower(), model or SUMMARIZER
-    # The released weights, such as hyunwoongko/ctrlsum-cnndm, say what they are by name alone.
-    return "ctrlsum" if "ctrlsum" in PurePath(base).name.lower() else "", base
-
-
-def load(name: str = "default") -> System:
-    """Raises OSError or ValueError if it cannot be loaded. `docs/systems.md` lists the names."""
-    kind, model, options = parse(name)
-    if kind in ("lead-3", "lexrank"):
-        return Lead() if kind == "lead-3" else LexRank()
-    # Imported late: torch takes seconds to load.
-    from ctrlsum.systems.loading import load_model, options_used
-
-    model = str(Path(model).expanduser()) if model.startswith("~") else model
-    base, given = _split(name)
-    if given:
-        require_used(base, given, options_used(kind, model))
-    return load_model(kind, model, options)
+def _takes(subject: str, options: Sequence[str]) -> str:
+    if options:
+        return f"{subject} takes: {', '.join(options)}."
+    return f"{subject} takes no options."

@@ -94,6 +94,9 @@ import importlib, pkgutil, annotate.views, annotate.config.wsgi, annotate.config
 light = {"scipy.special", "pandas", "matplotlib", "openpyxl", "pyarrow"} & sys.modules.keys()
 for module in pkgutil.iter_modules(annotate.views.__path__, "annotate.views."):
     importlib.import_module(module.name)
+from ctrlsum.systems.names import menu, read_name
+for name in [*menu(), "ctrlsum:weights,beams=2", "prompt,steer=1", "pplm"]:
+    read_name(name)
 print(sorted(light), sorted({"torch", "transformers", "gensim"} & sys.modules.keys()))
 """
     assert lab.python(code) == "[] []"

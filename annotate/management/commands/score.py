@@ -23,7 +23,8 @@ class Command(tables.Command):
 
     def handle(self, *, file: Path, seed: int, **options: Any) -> None:
         # Imported late, so that `sumlab --help` does not wait for scipy.
-        from ctrlsum.metrics.report import LABELS, Case, Scorer
+        from ctrlsum.metrics import ScoredOutput, Scorer
+        from ctrlsum.metrics.catalogue import label_of
         from ctrlsum.stats.tables import Table
         from ctrlsum.stats.wording import interval, number
 
@@ -33,7 +34,7 @@ class Command(tables.Command):
             system = each.row.label("system", 2000, required=False)
             signature = each.row.name("signature", 2000, required=False)
             key = system, each.request.control, each.oracle
-            groups[key].append(Case(each.request, summary, each.references, buckets_in(signature)))
+            groups[key].append(ScoredOutput(each.request, summary, each.references, buckets_in(signature)))
         self.say_how_read(source)
         results, printed, score = [], [], Scorer(abs(seed), bertscore=options["bertscore"])
         with base.progress_bar("Scoring") as progress:
@@ -52,7 +53,7 @@ class Command(tables.Command):
                     }
                 )
                 rows = tuple(
-                    (LABELS[name], number(f.value), interval(f.low, f.high), str(f.n))
+                    (label_of(name), number(f.value), interval(f.low, f.high), str(f.n))
                     for name, f in figures.items()
                 )
                 caption = f"{system or 'Outputs'}, control: {control}{' (an oracle)' if oracle else ''}."

@@ -10,7 +10,7 @@ from annotate.formats.names import key
 from annotate.formats.requests import COLUMNS, RequestRow, read_requests
 from annotate.management import base, tables
 from ctrlsum.systems import full_signature, load
-from ctrlsum.systems.names import NAMES
+from ctrlsum.systems.names import read_name, usage
 
 BATCH = 32
 WRITTEN = {"summary", "system", "signature", "note", "oracle", "value"}
@@ -23,7 +23,7 @@ class Command(tables.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
         parser.add_argument("--out", type=Path, required=True, metavar="FILE.jsonl")
-        parser.add_argument("--system", default="default", metavar="NAME", help=NAMES)
+        parser.add_argument("--system", default="default", metavar="NAME", help=usage())
 
     def handle(self, *, file: Path, out: Path, system: str, **options: Any) -> None:
         # A first pass names any bad row before a model is loaded.
@@ -34,11 +34,12 @@ class Command(tables.Command):
         noted = 0
         with replacing(out) as lines, base.progress_bar("Summarizing") as progress:
             try:
+                read_name(system).kind.require_controls(controls)
                 loaded = load(system)
                 signatures = {control: full_signature(loaded, control) for control in set(controls)}
             except (OSError, ValueError) as error:
                 cause = str(error).splitlines()[0]
-                raise Refused(f"Cannot load '{system}': {cause} A system is {NAMES}.") from error
+                raise Refused(f"Cannot load '{system}': {cause} A system is {usage()}.") from error
             self.say_how_read(source)
             for index, rows in enumerate(batches(read_requests(source, buckets=loaded.buckets), BATCH)):
                 progress(index * BATCH, len(controls))

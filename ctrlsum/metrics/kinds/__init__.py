@@ -1,0 +1,1 @@
+"""The built-in metrics, grouped by what they compare a summary with."""
