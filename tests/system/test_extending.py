@@ -17,6 +17,7 @@ SITE = """
 import json, pathlib
 from django.urls import reverse
 from annotate.actions.projects import project_named
+from annotate.models import Role
 from ctrlsum.checks import POLICIES, Attempt, Policy, Reading, TopicBrief, judge
 from tests import build
 from tests.pages import PageClient
