@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
+from typing import TypeVar
 
 from transformers import AutoConfig
 
@@ -11,6 +12,8 @@ from ctrlsum.systems.kinds import any_model
 from ctrlsum.systems.kinds.released import NEWS_LENGTHS as NEWS_LENGTHS  # Defined here in release 0.1.
 from ctrlsum.systems.reader import Reader
 from ctrlsum.training import card
+
+AnyReader = TypeVar("AnyReader", bound=Reader)
 
 
 def is_trained_here(model: str) -> bool:
@@ -48,7 +51,7 @@ def backend_for(options: Options) -> str | None:
     return "torch"
 
 
-def steered(system: Reader, options: Options) -> Reader:
+def steered(system: AnyReader, options: Options) -> AnyReader:
     system.steer = int(options.steer)
     return system
 
