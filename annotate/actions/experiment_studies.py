@@ -75,7 +75,7 @@ def _baseline(experiment: Experiment, result: Result, requests: Collection[Key])
 
 
 def _is_from(study: Study, experiment: Experiment, requests: Collection[Key]) -> bool:
-    if how := draw_of(study):
-        return how.experiment == experiment.pk
+    if draw_record := draw_of(study):
+        return draw_record.experiment == experiment.pk
     # Release 0.1 kept no record, and could mix in the requests of another experiment.
     return all(key in requests for key in study.items.values_list("article", "control", "value"))

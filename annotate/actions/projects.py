@@ -46,9 +46,13 @@ def project_named(name: str = "") -> Project:
 
     A new project is owned by the administrator.
     """
-    if len(name := name.strip()) > 100 or not name.isprintable():
+    name = name.strip()
+    if len(name) > 100 or not name.isprintable():
         raise Refused("A project needs a name of 1 to 100 printable characters.")
-    found = list((Project.objects.filter(name=name) if name else Project.objects.all()).order_by("pk")[:2])
+    projects = Project.objects.order_by("pk")
+    if name:
+        projects = projects.filter(name=name)
+    found = list(projects[:2])
     if name and len(found) > 1:
         raise Refused(f"Two projects are named '{name}'. Rename one on its page.")
     administrator = User.objects.filter(is_superuser=True).order_by("pk").first()

@@ -34,12 +34,9 @@ def decide(
     `seen` is the id of the last verdict that the reviewer's page showed.
     """
     writing.lock(summary.submission)
-    # An imported summary has no writer whose lock would make two reviewers take turns.
-    if (
-        not current(summary.submission.corpus)
-        .select_for_update(of=["self"], no_key=True)
-        .filter(pk=summary.pk)
-    ):
+    # Lock the summary too, because an imported one has no writer to lock.
+    latest_revisions = current(summary.submission.corpus).select_for_update(of=["self"], no_key=True)
+    if not latest_revisions.filter(pk=summary.pk):
         raise Refused("The writer has revised this summary since. Review the new version instead.")
     value = Outcome.ACCEPT if accept else Outcome.REJECT
     if seen is not None:

@@ -39,9 +39,9 @@ def limit_uploads(view: View) -> View:
         declared = request.headers.get("Content-Length", "")
         if declared.isdecimal() and int(declared) > PARTICIPANT_BYTES:
             token = request.headers.get("Authorization", "").partition(" ")[2]
-            limit = (
-                MAX_BYTES if request.user.is_authenticated or member_by_token(token) else PARTICIPANT_BYTES
-            )
+            limit = PARTICIPANT_BYTES
+            if request.user.is_authenticated or member_by_token(token):
+                limit = MAX_BYTES
             if int(declared) > limit:
                 return refusal(request, f"The limit is {limit // 2**20:,} MB.", 413)
         return view(request)

@@ -60,9 +60,13 @@ def install_demo() -> None:
 def _add_articles(corpus: Corpus, data: dict[str, Any]) -> None:
     rows = [
         parse_article(
-            Row("demo.toml", n, each | {"article": each["text"], "split": "test" if n % 4 == 1 else "train"})
+            Row(
+                "demo.toml",
+                number,
+                each | {"article": each["text"], "split": "test" if number % 4 == 1 else "train"},
+            )
         )
-        for n, each in enumerate(data["articles"], 1)
+        for number, each in enumerate(data["articles"], 1)
     ]
     articles = store_articles(corpus, rows, Counter())
     briefs = {
@@ -94,7 +98,7 @@ def _simulate(study: Study) -> None:
     generator = random.Random(0)
     panel = [
         (rater, generator.gauss(0, 0.3))
-        for rater in raters.invite(study, [f"Simulated rater {n}" for n in range(1, 7)])
+        for rater in raters.invite(study, [f"Simulated rater {number}" for number in range(1, 7)])
     ]
     for _ in range(2 * study.items.count()):
         for rater, leniency in generator.sample(panel, len(panel)):

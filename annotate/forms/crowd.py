@@ -113,7 +113,9 @@ class ConsentForm(Form):
         """`version` names the terms on the page, so that nobody agrees to terms that they did not see."""
         super().__init__(*args, **kwargs)
         self.version = version
-        self.questions = {f"q{n}": question for n, question in enumerate(parse_quiz(qualification), 1)}
+        self.questions = {
+            f"q{number}": question for number, question in enumerate(parse_quiz(qualification), 1)
+        }
         for name, question in self.questions.items():
             self.fields[name] = forms.TypedChoiceField(
                 label=question.text,

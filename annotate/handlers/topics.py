@@ -27,12 +27,17 @@ class CorpusTopics:
     @classmethod
     def of(cls, corpus: Corpus) -> Self | None:
         used = corpus.topic_sets.exclude(id_offset=None).order_by("pk")
-        models = {s.id_offset or 0: TopicModel.load(artifacts.folder(s.artifact)) for s in used if s.artifact}
+        models = {}
+        for topic_set in used:
+            if topic_set.artifact:
+                models[topic_set.id_offset or 0] = TopicModel.load(artifacts.folder(topic_set.artifact))
         return cls(models) if models else None
 
     def infer(self, text: str) -> dict[int, float]:
         return {
-            base + n: share for base, model in self.models.items() for n, share in model.infer(text).items()
+            offset + number: share
+            for offset, model in self.models.items()
+            for number, share in model.infer(text).items()
         }
 
 

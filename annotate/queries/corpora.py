@@ -1,6 +1,6 @@
 """Finding corpora, and the progress of each through the stages from import to rating."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.db.models import Func, OuterRef, QuerySet, Subquery
 from django.urls import reverse
@@ -58,39 +58,20 @@ def stages(corpus: Corpus) -> list[Stage]:
     releases = corpus.releases.exclude(artifact=None).count()
     unchecked = unaudited(corpus).exists()
     review = "Audit the imported summaries." if unchecked else "Review the summaries."
-    rows = [
-        ("Articles", "articles", articles, "imported", articles, "Upload articles."),
-        ("Topics", "topics", topics, "in use", topics, "Fit topics, and select the articles that have two."),
-        (
-            "Write",
-            "campaigns",
-            written,
-            "written",
-            written,
-            "Open a campaign, and share its link with writers.",
-        ),
-        (
-            "Review",
-            "summaries",
-            verdicts["accept"],
-            "accepted",
-            written and not waiting and not unchecked,
-            review,
-        ),
-        ("Release", "releases", releases, "made", releases, "Release the dataset."),
-        (
-            "Generate",
-            "systems",
-            outputs,
-            "outputs",
-            outputs,
-            "Generate summaries, or upload a model's outputs.",
-        ),
-        ("Rate", "studies", rated, "screens rated", rated, "Open a study, and invite experts to rate."),
-    ]
+
+    def stage(name: str, route: str, count: int, unit: str, advice: str) -> Stage:
+        """A stage that is done once it has anything to count."""
+        return Stage(name, reverse(route, args=[corpus.pk]), count, unit, count > 0, advice)
+
+    reviewing = stage("Review", "summaries", verdicts["accept"], "accepted", review)
     return [
-        Stage(name, reverse(route, args=[corpus.pk]), count, unit, bool(done), advice)
-        for name, route, count, unit, done, advice in rows
+        stage("Articles", "articles", articles, "imported", "Upload articles."),
+        stage("Topics", "topics", topics, "in use", "Fit topics, and select the articles that have two."),
+        stage("Write", "campaigns", written, "written", "Open a campaign, and share its link with writers."),
+        replace(reviewing, done=written > 0 and not waiting and not unchecked),
+        stage("Release", "releases", releases, "made", "Release the dataset."),
+        stage("Generate", "systems", outputs, "outputs", "Generate summaries, or upload a model's outputs."),
+        stage("Rate", "studies", rated, "screens rated", "Open a study, and invite experts to rate."),
     ]
 
 

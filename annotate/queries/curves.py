@@ -13,7 +13,10 @@ AXES = {"share": ("Training articles (%)", 100), "epochs": ("Epochs", 1)}
 
 
 def figures_of(results: Iterable[Result]) -> dict[str, dict[str, Figure]]:
-    return {each.name: {metric: Figure(**f) for metric, f in each.figures.items()} for each in results}
+    return {
+        result.name: {metric: Figure(**stored) for metric, stored in result.figures.items()}
+        for result in results
+    }
 
 
 def curves(experiment: Experiment, axis: str, metric: str) -> dict[str, dict[float, Figure]]:

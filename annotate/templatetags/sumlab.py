@@ -49,7 +49,9 @@ def _marked(text: str, spans: Iterable[tuple[int, int]]) -> SafeString:
         (piece.replace(BREAK, "\n\n"), inside) for piece, inside in segments(_with_paragraphs(text), spans)
     ]
     return mark_safe(
-        "".join(format_html("<mark>{}</mark>", p) if inside else escape(p) for p, inside in pieces)
+        "".join(
+            format_html("<mark>{}</mark>", piece) if inside else escape(piece) for piece, inside in pieces
+        )
     )
 
 

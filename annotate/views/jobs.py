@@ -35,7 +35,8 @@ def status(request: HttpRequest) -> HttpResponse:
     loads = {row["queue"]: row for row in active.annotate(**counts, oldest=Min("created_at", filter=waiting))}
     workers = list(jobs.alive().order_by("name"))
     queues = [
-        (name, [w for w in workers if w.queue == name], loads.get(name)) for name in settings.JOB_QUEUES
+        (name, [worker for worker in workers if worker.queue == name], loads.get(name))
+        for name in settings.JOB_QUEUES
     ]
     facts = {
         "database": connection.display_name,

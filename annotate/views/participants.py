@@ -50,11 +50,9 @@ def cookie_name(pool: Pool) -> str:
 
 def known_person(request: HttpRequest, pool: Pool) -> Participant | None:
     pseudonym = request.get_signed_cookie(cookie_name(pool), None)
-    return (
-        Participant.objects.filter(project=pool.project_id, pseudonym=pseudonym).first()
-        if pseudonym
-        else None
-    )
+    if not pseudonym:
+        return None
+    return Participant.objects.filter(project=pool.project_id, pseudonym=pseudonym).first()
 
 
 def idle(request: HttpRequest, enrolment: Enrolment, **context: Any) -> HttpResponse:

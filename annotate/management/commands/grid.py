@@ -61,12 +61,12 @@ class Command(base.Command):
         if format == "json":
             rows = [
                 {
-                    "name": r.name,
-                    "system": loadable(experiment.corpus.project_id, r.name),
-                    "signature": r.system.signature,
-                    "metrics": r.figures,
+                    "name": result.name,
+                    "system": loadable(experiment.corpus.project_id, result.name),
+                    "signature": result.system.signature,
+                    "metrics": result.figures,
                 }
-                for r in results
+                for result in results
             ]
             whole = {"signature": results[0].signature, "caption": table.caption, "results": rows}
             self.stdout.write(json.dumps(whole, indent=2))
