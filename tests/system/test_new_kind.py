@@ -13,6 +13,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from annotate.actions import rating
 from annotate.actions.projects import project_named
+from annotate.models import Role
 from tests import build
 from tests.pages import PageClient
 
