@@ -21,7 +21,7 @@ lint: install
 	$(BIN)/ruff format --check
 	$(BIN)/djlint --check templates
 	@echo "Looking for lines over 120 characters in templates, styles and scripts"
-	@! LC_ALL=C.UTF-8 grep -rnE '.{121}' templates annotate/static --exclude-dir=results --exclude-dir=experiments
+	@! LC_ALL=C.UTF-8 grep -rnE '.{121}' templates annotate/static
 	SUMLAB_HOME=.venv/lint-home $(BIN)/mypy
 	$(BIN)/lint-imports
 

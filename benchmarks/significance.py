@@ -83,6 +83,105 @@ def stress(studies: int) -> list[float]:
     return false
 
 
+def false_positives(studies: int, **settings: Any) -> dict[str, tuple[float, float]]:
+    """For each test, how often it separates the first two systems at its own level, and any two at all."""
+    from ctrlsum.stats.pairs import compare_systems
+    from ctrlsum.stats.ratings import ScoreArrays
+    from ctrlsum.stats.scales import measurement_of
+    from ctrlsum.stats.simulation import Simulation
+
+    simulation = Simulation(**settings)
+    counts = {"raters": [0, 0], "panel": [0, 0]}
+    for seed in range(studies):
+        scores = ScoreArrays.of(simulation.ratings(seed))
+        pairs = compare_systems(scores, scores.systems, measurement_of("ordinal"))
+        # One pair is judged by its interval, since a corrected p would flatter the test.
+        first = pairs[0]
+        counts["raters"][0] += not first.low <= 0 <= first.high
+        counts["panel"][0] += not first.low_panel <= 0 <= first.high_panel
+        counts["raters"][1] += any(pair.significant for pair in pairs)
+        counts["panel"][1] += any(pair.p_panel < 0.05 for pair in pairs)
+    return {test: (one / studies, family / studies) for test, (one, family) in counts.items()}
+
+
+def families(studies: int) -> list[float]:
+    """Each test under its own null, for three raters on 100 items. System 0 is the most divisive."""
+    header("Systems", "Taste SD", "Any raters: a pair", "Any pair", "These raters: a pair", "Any pair")
+    false = []
+    for systems in (2, 5, 16):
+        tastes: dict[str, dict[str, Any]] = {
+            "0.3 for all": {"taste_sd": 0.3},
+            "1 for one, 0.1 for the rest": {"taste_sd": 0.1, "divisive": [1.0]},
+        }
+        if systems > 2:
+            tastes["0.6 for a third, 0.1 for the rest"] = {
+                "taste_sd": 0.1,
+                "divisive": [0.6] * round(systems / 3),
+            }
+        for name, taste in tastes.items():
+            study = {"means": (3,) * systems, **taste}
+            for_raters = false_positives(studies, **study)["raters"]
+            # Rounding would move the panel's true means apart, so its null has unrounded scores.
+            for_panel = false_positives(studies, **study, fair_panel=True, scale=None)["panel"]
+            row(systems, name, *for_raters, *for_panel)
+            false += [*for_raters, *for_panel]
+    return false
+
+
+def summeval(studies: int) -> None:
+    """The pairs that each test tells apart among SummEval's 16 systems, by its three experts."""
+    import pandas
+
+    from ctrlsum.stats import analyze_each
+
+    if not RATINGS.exists():
+        print("\nSkipped SummEval: it needs ../shared/data/ratings.")
+        return
+    frame = pandas.read_csv(RATINGS / "judges_summeval.csv")
+    header("Criterion", "Any raters", "These raters")
+    for criterion, analysis in analyze_each(frame[frame["kind"] == "human"]).items():
+        by_panel = sum(pair.p_panel is not None and pair.p_panel < 0.05 for pair in analysis.pairs)
+        row(criterion, sum(pair.significant for pair in analysis.pairs), by_panel)
+
+
+def advice(studies: int) -> None:
+    """How often a study of the advised size settles a pair that differs as much as it looked."""
+    from dataclasses import replace
+
+    from ctrlsum.stats import analyze
+    from ctrlsum.stats.simulation import Simulation
+
+    header("Taste SD", "Studies that got advice", "Settled after it")
+    for taste in (0.1, 0.2, 0.4):
+        first_study = Simulation(means=(3, 3.4), taste_sd=taste, scale=None)
+        settled = []
+        for seed in range(studies):
+            analysis = analyze(first_study.ratings(seed))
+            if not analysis.advice or not (step := analysis.advice[0]).screens:
+                continue
+            second_study = replace(
+                first_study,
+                raters=3 + step.raters,
+                items=100 + step.new_items,
+                means=(3, 3 + analysis.pairs[0].difference),
+            )
+            # The same seed would draw other raters for a study of another size, so all are drawn afresh.
+            ratings = [
+                rating
+                for rating in second_study.ratings(studies + seed)
+                if _is_advised(int(rating.rater), int(rating.item), step)
+            ]
+            settled.append(analyze(ratings).pairs[0].significant)
+        row(str(taste), len(settled), sum(settled) / max(1, len(settled)))
+
+
+def _is_advised(rater: int, item: int, step: Any) -> bool:
+    """Whether this screen is in the first study, of three raters and 100 items, or in the advised work."""
+    if item >= 100:
+        return (rater - 3 * item) % (3 + step.raters) < 3
+    return rater < 3 or (item - (rater - 3) * step.items_each) % 100 < step.items_each
+
+
 def planner(studies: int) -> None:
     """Planned power beside the power of `analyze`, on unrounded scores and three ratings an item."""
     from ctrlsum.stats import plan
@@ -134,12 +233,13 @@ def components(studies: int) -> None:
 
 
 def speed(studies: int) -> None:
-    """`analyze` on about 100,000 ratings."""
+    """`analyze` on 38,400 ratings, and on about 100,000."""
     from ctrlsum.stats import analyze
     from ctrlsum.stats.simulation import Simulation
 
     header("Design", "Systems", "Raters", "Ratings", "Seconds")
     for design, systems, raters, items in (
+        ("crossed", 16, 24, 100),
         ("ragged", 2, 300, 16_667),
         ("ragged", 12, 300, 2_778),
         ("ragged", 100, 30, 334),
@@ -152,7 +252,10 @@ def speed(studies: int) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (errors, stress, planner, components, speed)}
+    parts = {
+        part.__name__: part
+        for part in (errors, stress, families, summeval, advice, planner, components, speed)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)}; errors by default")
     parser.add_argument("--studies", type=int, default=1000, help="simulated studies for each figure")

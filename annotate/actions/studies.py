@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models.functions import Length
 
 from annotate.actions import inputs, work
+from annotate.actions.metrics import merge_metrics
 from annotate.designs import PILOT, Design
 from annotate.designs.kinds.sentence import MAX_SENTENCES as MAX_SENTENCES  # Defined here in release 0.1.
 from annotate.errors import Refused
@@ -116,7 +117,14 @@ def start_scoring(study: Study) -> None:
 
 
 def store_metrics(candidates: Sequence[Candidate]) -> None:
-    Candidate.objects.bulk_update(candidates, ["metrics"])
+    """Metrics that the researcher has uploaded meanwhile are kept."""
+    with transaction.atomic():
+        merge_metrics({candidate.pk: candidate.metrics for candidate in candidates})
+
+
+def keep_presentation(study: Study, query: str) -> None:
+    """Make these choices the ones that the results page opens with."""
+    Study.objects.filter(pk=study.pk).update(presentation=query)
 
 
 @transaction.atomic

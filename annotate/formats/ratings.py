@@ -1,7 +1,7 @@
 """Tables of ratings for `analyze`: an item, a rater, a system and a score."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from annotate.errors import Refused
 from annotate.formats import outputs, status
@@ -9,6 +9,7 @@ from annotate.formats.articles import MAX_ARTICLE
 from annotate.formats.entries import RATER_NAMES, SUMMEVAL_PANELS
 from annotate.formats.files import BadColumns, BadFile
 from annotate.formats.headers import Columns, no_such_column
+from annotate.formats.metric_columns import MetricColumns
 from annotate.formats.names import has_word, key, option, tidy, with_prefixes, word_set
 from annotate.formats.rows import Row
 from annotate.formats.scores import MISSING_SCORES, ScoreReader, checked_score
@@ -24,6 +25,7 @@ __all__ = ["SCALES", "STUDY_COLUMNS", "SUMMEVAL_PANELS", "RatingRow", "Score", "
 Score = tuple[str, str, str, float, int | None]
 
 MAX_RATINGS = 2_000_000
+MAX_CRITERIA = 50
 # A bare "id" comes after the text, because it often numbers the rows.
 _ITEM_NAMES = ["item", "item_id", "article_id", "doc_id", "document_id", "document", "article", "text", "id"]
 COLUMNS = {
@@ -42,18 +44,37 @@ _QUESTION_WORDS = CRITERION_WORDS | word_set(
 )
 
 
+@dataclass
+class RatingsTable:
+    # By criterion. A table that names none has the one key "".
+    scores: dict[str, list[Score]] = field(default_factory=dict)
+    # Each metric's value for each item and system.
+    metrics: dict[str, dict[tuple[str, str], float]] = field(default_factory=dict)
+
+
 def read_ratings(path: Source, columns: Mapping[str, str], where: Sequence[str], scale: str) -> list[Score]:
-    """`columns` and `where` add to what the source says. Missing scores are left out, and counted."""
+    """The scores of one criterion. `columns` and `where` add to what the source says."""
     source = Mapped.of(path)
     source = replace(source, columns={**source.columns, **columns}, where=[*source.where, *where])
+    first, *others = read_ratings_table(source, scale).scores.values()
+    if others:
+        raise BadFile(source.name, "it holds several criteria, where one was expected.")
+    return first
+
+
+def read_ratings_table(source: Mapped, scale: str, metrics: Sequence[str] = ()) -> RatingsTable:
+    """Missing scores are left out, and counted. `metrics` are columns to set against the scores.
+
+    Several criteria are read only if the user has named their column, or a column of scores for each.
+    """
     require_known(source, COLUMNS)
     _require_different_columns(source)
-    reader = ScoreReader(source.recode)
-    ratings: list[Score] = []
-    criteria: set[str] = set()
+    reader, metric_columns = ScoreReader(source.recode), MetricColumns(metrics)
+    table = RatingsTable(metrics=metric_columns.values)
+    may_have_several = bool(source.chosen("criterion")) or len(source.chosen("score")) > 1
     seen: dict[tuple[str, ...], dict[str, str]] = {}
-    has_yes_or_no = False
-    for row in _scored_rows(source):
+    has_yes_or_no, read = False, 0
+    for row in _scored_rows(source, metrics):
         column = row.headings.get("score", "score")
         given = reader.read(row, column, row.cells.get("score"))
         score = checked_score(row, column, given, scale)
@@ -61,18 +82,23 @@ def read_ratings(path: Source, columns: Mapping[str, str], where: Sequence[str],
             row.count(MISSING_SCORES)
             continue
         has_yes_or_no = has_yes_or_no or isinstance(given, bool)
-        _require_one_criterion(row, criteria)
-        if len(ratings) == MAX_RATINGS:
+        criterion = row.label("criterion", 5000, required=bool(source.chosen("criterion")))
+        if table.scores and criterion not in table.scores:
+            _require_room_for(criterion, row, table, may_have_several)
+        read += 1
+        if read > MAX_RATINGS:
             raise row.error(f"the limit is {MAX_RATINGS:,} ratings.")
         item, rater, system = _item(row), row.label("rater", 5000), row.label("system", 5000)
-        _check_repeat(row, (item, rater, system), seen)
+        _check_repeat(row, (item, rater, system, criterion), seen)
+        metric_columns.read(row, item, system)
         position = row.whole("position") if "position" in row.cells else None
-        ratings.append((item, rater, system, score, position))
+        table.scores.setdefault(criterion, []).append((item, rater, system, score, position))
+    ratings = [rating for scores in table.scores.values() for rating in scores]
     if not ratings:
         raise BadFile(source.name, " ".join(["no score is left.", *source.notes.cautions]))
     _note_unshared(source, ratings)
     _note_range(source, [rating[3] for rating in ratings], has_yes_or_no, scale)
-    return ratings
+    return table
 
 
 def _require_different_columns(source: Mapped) -> None:
@@ -81,7 +107,7 @@ def _require_different_columns(source: Mapped) -> None:
         raise Refused("The item, rater, system and score must be different columns.")
 
 
-def _scored_rows(source: Mapped) -> Iterator[Row]:
+def _scored_rows(source: Mapped, metrics: Sequence[str]) -> Iterator[Row]:
     """A row for each score. With `--map system=`, the table is about one system."""
     sample = first_rows(source, COLUMNS)
     found = {ours for row in sample for ours in row.cells}
@@ -91,24 +117,28 @@ def _scored_rows(source: Mapped) -> Iterator[Row]:
     if source.decides("system") and not source.chosen("system"):
         source = replace(source, constants={"system": "all"})
         found.add("system")
+    # A metric's name may sound like that of a system or a criterion.
+    used = [find_column(typed, sample[0].whole_row) for typed in metrics] if sample else []
     if len(source.chosen("score")) < 2:
-        return _rows(source, [*_WHO_AND_WHAT, "score"])
-    if "system" in found and "rater" in found:
-        raise BadColumns(
-            source.name, "it names its systems and raters, so give one column of scores at a time."
-        )
-    return _wide_rows(source, "rater" if "system" in found else "system")
+        return _rows(source, [*_WHO_AND_WHAT, "score"], used)
+    if not {"system", "rater"} <= found:
+        return _wide_rows(source, "rater" if "system" in found else "system", used)
+    if "criterion" in found:
+        cause = "it names its systems, raters and criteria, so give one column of scores at a time."
+        raise BadColumns(source.name, cause)
+    return _wide_rows(source, "criterion", used)
 
 
-def _rows(source: Mapped, required: Sequence[str]) -> Iterator[Row]:
+def _rows(source: Mapped, required: Sequence[str], used: Sequence[str]) -> Iterator[Row]:
     rows = status.counted_rows(source, read_table(source, _columns(source), required))
-    return without_unread(source, rows, ["system", "criterion"] if "system" in required else ["criterion"])
+    roles = ["system", "criterion"] if "system" in required else ["criterion"]
+    return without_unread(source, rows, roles, used)
 
 
-def _wide_rows(source: Mapped, across: str) -> Iterator[Row]:
-    """Each column of scores is a system or a rater, as `across` says."""
+def _wide_rows(source: Mapped, across: str, used: Sequence[str]) -> Iterator[Row]:
+    """Each column of scores is a system, a rater or a criterion, as `across` says."""
     columns: dict[str, str] = {}
-    for row in _rows(source, [ours for ours in _WHO_AND_WHAT if ours != across]):
+    for row in _rows(source, [ours for ours in _WHO_AND_WHAT if ours != across], used):
         for typed in source.chosen("score"):
             column = columns[typed] = columns.get(typed) or find_column(typed, row.whole_row)
             if column:
@@ -131,21 +161,23 @@ def _item(row: Row) -> str:
     return item
 
 
-def _require_one_criterion(row: Row, criteria: set[str]) -> None:
-    criteria.add(row.label("criterion", 5000, required=False))
-    if len(criteria) > 1:
-        raise _mixed(row, row.headings.get("criterion", "criterion"), max(criteria))
+def _require_room_for(criterion: str, row: Row, table: RatingsTable, may_have_several: bool) -> None:
+    if not may_have_several:
+        raise _mixed(row, row.headings.get("criterion", "criterion"), max(criterion, *table.scores))
+    if len(table.scores) == MAX_CRITERIA:
+        raise row.error(f"the limit is {MAX_CRITERIA} criteria. Check which column holds the criterion.")
 
 
 def _mixed(row: Row, column: str, value: str) -> BadFile:
-    choose, pool = option("--where", f"{column}={value}"), option("--ignore", column)
+    each, choose = option("--criterion", column), option("--where", f"{column}={value}")
     return row.error(
-        f"the table mixes criteria in '{column}'. Choose one, as in {choose}, or pool them with {pool}."
+        f"the table mixes criteria in '{column}'. Analyse each with {each}, choose one as in {choose}, "
+        f"or pool them with {option('--ignore', column)}."
     )
 
 
 def _check_repeat(row: Row, names: tuple[str, ...], seen: dict[tuple[str, ...], dict[str, str]]) -> None:
-    """`seen` has, for each item, rater and system so far, the cells that may say what was asked."""
+    """`seen` has the cells that may say what was asked, by item, rater, system and criterion."""
     asked = {name: tidy(row.whole_row.get(name)) for name in row.spare if has_word(name, _QUESTION_WORDS)}
     if names not in seen:
         seen[names] = asked

@@ -70,6 +70,8 @@ class Study(models.Model):
     check_every = models.PositiveSmallIntegerField(default=0)
     # Where the ratings came from, when no rater gave them here. Shown wherever they are.
     provenance = models.TextField(blank=True)
+    # The choices that the results page opens with, as a query string of its form.
+    presentation = models.TextField(blank=True)
     import_digest = models.CharField(max_length=64, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -8,10 +8,12 @@ from django.db.models import Count
 from annotate.models import Candidate, Enrolment, Lease, Screen, Study
 from annotate.queries.coverage import Coverage, coverage
 from annotate.queries.inputs import draw_of
+from annotate.queries.presentation import Presentation
 from annotate.queries.ratings import counted
 from annotate.queries.results import Slice
 from annotate.queries.sampling import about_systems, sampling
-from ctrlsum.stats import wording
+from ctrlsum.stats.methods import method
+from ctrlsum.stats.wording import in_sentence, listed
 
 
 @dataclass(frozen=True)
@@ -39,17 +41,34 @@ class Facts:
     # Raters who count and did the whole practice round, and raters whose answers went when they left.
     practised: int
     left: int
+    # How each criterion was asked, in sentences.
+    criteria: str = ""
+    # The slices that are reported, where they are not all of `parts`, and what that leaves out.
+    shown: Sequence[Slice] | None = None
+    left_out: str = ""
 
     @property
     def raters(self) -> int:
         return sum(self.panels.values())
 
     @property
+    def by_panel(self) -> str:
+        """Such as "(5 crowd; 3 expert)", if there are several panels."""
+        if len(self.panels) < 2:
+            return ""
+        counts = "; ".join(f"{count} {panel or 'other'}" for panel, count in self.panels.items())
+        return f"({counts})"
+
+    @property
     def method(self) -> str:
-        return wording.method({part.name: part.analysis for part in self.parts})
+        parts = self.parts if self.shown is None else self.shown
+        if not parts:
+            return ""
+        return method({part.name: part.analysis for part in parts}, parts[0].presentation.test)
 
 
-def facts(study: Study, parts: Sequence[Slice]) -> Facts:
+def facts(study: Study, parts: Sequence[Slice], shown: Sequence[Slice] | None = None) -> Facts:
+    presentation = shown[0].presentation if shown else Presentation()
     ratings, rated, how = counted(study), coverage(study), draw_of(study)
     leases = Lease.objects.filter(enrolment__pool=study.pool_id)
     raters = study.pool.enrolments.filter(pk__in=ratings.values("lease__enrolment"))
@@ -81,4 +100,21 @@ def facts(study: Study, parts: Sequence[Slice]) -> Facts:
         crossed=summaries == items * len(study.systems),
         practised=sum(len(each) >= exercises for each in tries),
         left=gone.filter(leases__ratings__isnull=False).exclude(pk__in=raters).distinct().count(),
+        criteria=_how_asked(study, presentation),
+        shown=shown,
+        left_out=presentation.left_out(study),
     )
+
+
+def _how_asked(study: Study, presentation: Presentation) -> str:
+    """One sentence for all the criteria that were asked in the same way."""
+    by_method: dict[str, list[str]] = {}
+    for criterion in study.design.criteria:
+        name = presentation.criterion_names.get(criterion.name, criterion.name)
+        by_method.setdefault(criterion.method, []).append(in_sentence(name))
+    sentences = []
+    for how, names in by_method.items():
+        subject = listed(names)
+        verb = "was" if len(names) == 1 else "were each"
+        sentences.append(f"{subject[:1].upper()}{subject[1:]} {verb} {how}.")
+    return " ".join(sentences)

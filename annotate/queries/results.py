@@ -1,24 +1,37 @@
 """A study's statistics, for each criterion, panel and group."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+
+from django.db.models import Min
 
 from annotate.designs import Criterion
 from annotate.models import Candidate, Study
 from annotate.queries.coverage import coverage
 from annotate.queries.inputs import draw_of
+from annotate.queries.presentation import Presentation
 from annotate.queries.ratings import ITEM, RATER, counted
 from annotate.queries.sampling import advantages
 from ctrlsum import stats
-from ctrlsum.stats.results import LEVEL
+from ctrlsum.stats import conclusions, report
+from ctrlsum.stats.standings import PANEL, RATERS, WELCH, SignificanceTest, Standings
 from ctrlsum.stats.tables import Table, correlation_table, tables
-from ctrlsum.stats.wording import number
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What one test says of a slice: a sentence for a paper, the ranking, and how many pairs differ."""
+
+    standings: Standings
+    sentence: str
+    tally: str
+    table: Table
 
 
 @dataclass(frozen=True)
 class Slice:
-    """The ratings of one criterion, by one panel, of one group of items."""
+    """The ratings of one criterion, by one panel, of one group of items. Systems have their printed names."""
 
     study: Study
     criterion: Criterion
@@ -26,16 +39,25 @@ class Slice:
     group: str
     ratings: list[stats.Rating]
     pooled: bool = False
+    presentation: Presentation = field(default_factory=Presentation)
+
+    @property
+    def criterion_name(self) -> str:
+        return self.presentation.criterion_names.get(self.criterion.name, self.criterion.name)
 
     @property
     def title(self) -> str:
-        return ", ".join(
-            filter(None, [self.panel and f"{self.panel} raters", self.group and f"{self.group} items"])
-        )
+        panel = self.presentation.panel_names.get(self.panel, self.panel)
+        parts = []
+        if panel:
+            parts.append(f"{panel} raters")
+        if self.group:
+            parts.append(f"{self.group} items")
+        return ", ".join(parts)
 
     @property
     def name(self) -> str:
-        return f"{self.criterion.name} ({self.title})" if self.title else self.criterion.name
+        return f"{self.criterion_name} ({self.title})" if self.title else self.criterion_name
 
     @property
     def points(self) -> set[float]:
@@ -47,33 +69,76 @@ class Slice:
     def analysis(self) -> stats.Analysis:
         return self.criterion.kind.analyze(self.ratings)
 
+    def finding_by(self, test: SignificanceTest) -> Finding:
+        standings = Standings(self.analysis, test)
+        baseline = self.presentation.name_of(self.presentation.baseline)
+        return Finding(
+            standings,
+            conclusions.sentence(standings, self.name, baseline),
+            conclusions.tally(standings) if len(standings.tested) > 1 else "",
+            report.ranking_table(standings).about(self.name, self._caveats),
+        )
+
+    @cached_property
+    def finding(self) -> Finding:
+        """By the test that the researcher chose."""
+        return self.finding_by(self.presentation.test)
+
+    @cached_property
+    def other_finding(self) -> Finding:
+        """To the question that the chosen test leaves open: for this panel only, or for other raters too."""
+        return self.finding_by(PANEL if self.presentation.test is RATERS else RATERS)
+
+    @property
+    def next_steps(self) -> list[str]:
+        return conclusions.next_steps(self.analysis)
+
     @cached_property
     def accuracy(self) -> stats.Proportion | None:
-        return stats.choice_accuracy(self.ratings, self.study.target) if self.study.target else None
+        if not self.study.target or self.target not in self.analysis.systems:
+            return None
+        return stats.choice_accuracy(self.ratings, self.target)
+
+    @property
+    def target(self) -> str:
+        return self.presentation.name_of(self.study.target)
+
+    @cached_property
+    def _caveats(self) -> str:
+        return caveats(self.study, [self])
 
     @cached_property
     def tables(self) -> dict[str, Table]:
+        """The diagnostics, and every pair under both tests as "differences"."""
+        found = tables(self.analysis) | report.diagnostics(self.analysis)
+        found["differences"] = report.differences_table(self.analysis)
+        if metrics := self._metrics():
+            found["metrics"] = correlation_table(stats.correlate(self.ratings, metrics, self.analysis.scale))
+        return {
+            name: replace(table, label=name).about(self.name, self._caveats) for name, table in found.items()
+        }
+
+    @property
+    def diagnostics(self) -> dict[str, Table]:
+        order = ("alphas", "raters", "position", "metrics", "systems", "pairs")
+        return {name: self.tables[name] for name in order if name in self.tables and self.tables[name].rows}
+
+    def _metrics(self) -> dict[str, dict[tuple[str, str], float]]:
         metrics: dict[str, dict[tuple[str, str], float]] = defaultdict(dict)
         candidates = Candidate.objects.filter(item__study=self.study)
+        if self.presentation.systems:
+            candidates = candidates.filter(system__in=self.presentation.systems)
         for item, system, scores in candidates.values_list("item__number", "system", "metrics"):
             for name, score in scores.items():
-                metrics[name][str(item), system] = score
-        found = tables(self.analysis)
-        if metrics:
-            found["metrics"] = correlation_table(
-                stats.correlate(self.ratings, dict(sorted(metrics.items())), self.analysis.scale)
-            )
-        # A table leaves the page without its surroundings, so its caption must say what it is of.
-        notes = caveats(self.study, [self])
-        return {
-            name: replace(table, caption=f"{self.name}. {table.caption} {notes}".strip())
-            for name, table in found.items()
-        }
+                metrics[name][str(item), self.presentation.name_of(system)] = score
+        return dict(sorted(metrics.items()))
 
 
 def caveats(study: Study, parts: list[Slice]) -> str:
     """What every table of these ratings must say for itself."""
     notes = [study.provenance, coverage(study).caveat, advantages(draw_of(study))]
+    if parts:
+        notes.insert(0, parts[0].presentation.systems_left_out(study))
     if any(part.pooled for part in parts) and study.items.exclude(group="").exists():
         notes.insert(0, "The groups of items are pooled.")
     return " ".join(note for note in notes if note)
@@ -99,39 +164,60 @@ def slices(study: Study, criterion: Criterion | None = None, *, pooled: bool = F
     ]
 
 
+def panels(study: Study) -> list[str]:
+    """In the order in which they joined, so that a new panel does not move the others."""
+    joined = study.pool.enrolments.values("panel").annotate(first=Min("pk")).order_by("first")
+    return [row["panel"] for row in joined]
+
+
+def presented(parts: list[Slice], presentation: Presentation) -> list[Slice]:
+    """The slices that the researcher has picked, with only the picked systems, under their printed names."""
+    shown = []
+    for part in parts:
+        if not presentation.shows(part.criterion.name, part.panel):
+            continue
+        ratings = part.ratings
+        if presentation.systems:
+            ratings = [rating for rating in ratings if rating.system in presentation.systems]
+        if presentation.system_names:
+            ratings = [replace(rating, system=presentation.name_of(rating.system)) for rating in ratings]
+        if ratings:
+            shown.append(replace(part, ratings=ratings, presentation=presentation))
+    return shown
+
+
+def main_table(study: Study, parts: list[Slice]) -> Table | None:
+    """The table for a paper: a row for each system, and a column for each of these slices."""
+    parts = [part for part in parts if part.criterion.kind.compares_systems]
+    if not parts:
+        return None
+    presentation = parts[0].presentation
+    # What all the columns have in common goes into the caption, which keeps the headings short.
+    shared = parts[0].title if len({part.title for part in parts}) == 1 else ""
+    columns = {
+        part.criterion_name if shared else part.name: Standings(part.analysis, presentation.test)
+        for part in parts
+    }
+    table = report.main_table(columns, presentation.name_of(presentation.baseline))
+    return replace(table.about(shared, caveats(study, parts)), label=study.name)
+
+
 def paper_table(study: Study, parts: list[Slice]) -> Table | None:
     """The table as the CTRLsum paper prints it: median-then-mean, starred by Welch's test."""
     parts = [part for part in parts if part.criterion.kind.in_paper_table]
     if not parts:
         return None
-    first = study.systems[0]
-
-    def cell(part: Slice, name: str) -> str:
-        if name not in part.analysis.systems:
-            return ""
-        welch = next(
-            (pair.p_welch for pair in part.analysis.pairs if {pair.a, pair.b} == {first, name}), None
-        )
-        system = part.analysis.systems[name]
-        typical = system.mean_of_medians if system.majority is None else system.majority
-        figure = number(typical, part.analysis.scale)
-        if welch is not None and welch < LEVEL:
-            return f"{figure}*"
-        return figure
-
-    caption = "The median of each item's ratings, then the mean over items."
-    if any(part.analysis.measurement.is_share for part in parts):
-        caption += " A percentage is the share of items on which most raters said yes."
-    caption += (
-        f" * differs from {first} by Welch's t-test, p < 0.05, which ignores raters and corrects for "
-        f"nothing. {caveats(study, parts)}"
-    )
-    rows = tuple((name, *(cell(part, name) for part in parts)) for name in study.systems)
-    return Table(caption.strip(), ("System", *(part.name for part in parts)), rows)
+    columns = {part.name: Standings(part.analysis, WELCH) for part in parts}
+    return report.main_table(columns, study.systems[0], study.systems).about("", caveats(study, parts))
 
 
 def disputed(part: Slice, limit: int = 50) -> list[tuple[stats.Disagreement, Candidate]]:
     found = stats.disagreements(part.ratings, limit)
     candidates = Candidate.objects.filter(item__study=part.study, item__number__in=[d.item for d in found])
-    by_key = {(str(c.item.number), c.system): c for c in candidates.select_related("item__article")}
+    if part.presentation.systems:
+        candidates = candidates.filter(system__in=part.presentation.systems)
+    by_key = {
+        (str(candidate.item.number), part.presentation.name_of(candidate.system)): candidate
+        for candidate in candidates.select_related("item__article")
+    }
     return [(each, by_key[each.item, each.system]) for each in found]

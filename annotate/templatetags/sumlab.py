@@ -1,7 +1,8 @@
 """Template filters and tags, loaded for every template."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from django import template
@@ -13,6 +14,7 @@ from annotate.designs import Question
 from annotate.models import Check, Enrolment, Event, Member, Recruitment, Role
 from annotate.queries.access import role_needed
 from ctrlsum.control import mentions
+from ctrlsum.stats.tables import Table
 from ctrlsum.text import content_words, fold, sentence_spans, stem, word_spans
 
 register = template.Library()
@@ -170,6 +172,13 @@ def active(jobs: Iterable[Any]) -> int:
 @register.filter
 def aligned(row: Iterable[str], numeric: Iterable[bool]) -> list[tuple[str, bool]]:
     return list(zip(row, numeric, strict=True))
+
+
+@register.filter
+def with_names(table: Table, names: Mapping[str, str]) -> Table:
+    """A table of raters, with each pseudonym after the name that it stands for, where that is known."""
+    rows = [(f"{names[row[0]]} ({row[0]})", *row[1:]) if row[0] in names else row for row in table.rows]
+    return replace(table, rows=tuple(rows))
 
 
 @register.filter(is_safe=True)

@@ -1,5 +1,7 @@
 """An experiment's results and a training's curve."""
 
+from collections.abc import Collection
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
@@ -24,6 +26,7 @@ def experiment(request: HttpRequest, pk: int) -> HttpResponse:
             "title": TASKS[task],
             "results": results,
             "metrics": {name: label_of(name) for name in in_order(results[0].figures)},
+            "plotted": _plotted(request.GET.get("metric", ""), results[0].figures),
             "report": report(found, task, results),
             "studies": found.corpus.studies.filter(name=study_name(found, task)).order_by("pk"),
         }
@@ -37,7 +40,6 @@ def experiment(request: HttpRequest, pk: int) -> HttpResponse:
         experiment=found,
         parts=parts,
         formats=FORMATS,
-        metric=request.GET.get("metric", ""),
         trainings=found.trainings.select_related("job").defer("curve").order_by("pk"),
         axes={
             axis: title
@@ -45,6 +47,13 @@ def experiment(request: HttpRequest, pk: int) -> HttpResponse:
             if found.release_id and curves(found, axis, "rouge1")
         },
     )
+
+
+def _plotted(asked: str, measured: Collection[str]) -> str:
+    """The metric that was asked for or, if this task lacks it, the first that it has."""
+    if asked in measured:
+        return asked
+    return next(iter(in_order(measured)), "")
 
 
 def figures(request: HttpRequest, pk: int, extension: str) -> HttpResponse:

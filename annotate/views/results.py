@@ -5,14 +5,20 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect
 from django.template.loader import render_to_string
 from django.utils.functional import SimpleLazyObject
 
+from annotate.actions.metrics import replace_own_metrics
+from annotate.actions.studies import keep_presentation
 from annotate.designs import PILOT
 from annotate.designs.kinds import export_columns
+from annotate.errors import Refused
 from annotate.formats.datasets import WRITERS
+from annotate.formats.tables import Mapped
+from annotate.forms.presentation import MetricsForm, PresentationForm
 from annotate.models import Recruitment, Role, Study
 from annotate.queries import ratings
 from annotate.queries.coverage import coverage
@@ -20,7 +26,7 @@ from annotate.queries.crowd import pay_statement
 from annotate.queries.datasets import rating_records
 from annotate.queries.methods import facts
 from annotate.queries.pilots import pilot_report
-from annotate.queries.results import Slice, disputed, paper_table, slices
+from annotate.queries.results import Slice, disputed, main_table, panels, presented, slices
 from annotate.queries.sampling import sampling
 from annotate.views.access import member
 from annotate.views.base import download, log, number, one_of, plot
@@ -33,23 +39,80 @@ def results(request: HttpRequest, pk: int) -> HttpResponse:
     if study.design.key == PILOT.key:
         context = {"report": pilot_report(study), "coverage": coverage(study), "sampling": sampling(study)}
         return study_page(request, study, "results/pilot.html", **context)
-    every = slices(study, pooled="pooled" in request.GET)
-    index = min(number(request.GET.get("criterion")), len(study.design.criteria) - 1)
+    if "keep" in request.POST:
+        keep_presentation(study, _valid_choices(QueryDict(request.POST["keep"]), study).query().urlencode())
+        messages.success(request, "The results now open with these choices, for everyone in the project.")
+        return redirect("results", study.pk)
+    metrics_form = MetricsForm.of(request)
+    if metrics_form.is_valid():
+        with metrics_form.refusals(), metrics_form.saved() as path:
+            _add_metrics(request, study, Mapped(path))
+            return redirect(request.get_full_path())
+    return _results_page(request, study, metrics_form)
+
+
+def _results_page(request: HttpRequest, study: Study, metrics_form: MetricsForm) -> HttpResponse:
+    kept = _valid_choices(QueryDict(study.presentation), study)
+    asked = request.GET.copy()
+    if "test" not in asked:
+        asked = kept.query()
+        asked.update(request.GET)
+    form = PresentationForm(asked, study, panels(study))
+    choices = form if form.is_valid() else kept
+    presentation = choices.presentation()
+    every = slices(study, pooled=presentation.pooled)
+    shown = presented(every, presentation)
+    tabs = {
+        index: presentation.criterion_names.get(criterion.name, criterion.name)
+        for index, criterion in enumerate(study.design.criteria)
+        if not presentation.criteria or criterion.name in presentation.criteria
+    }
+    index = number(request.GET.get("criterion"))
+    if index not in tabs:
+        index = min(tabs)
     criterion = study.design.criteria[index]
-    parts = [part for part in every if part.criterion == criterion]
-    known = facts(study, every)
+    known = facts(study, every, shown)
     return study_page(
         request,
         study,
         criterion.kind.results_template,
         picks=SimpleLazyObject(lambda: ratings.picks(study)),
         index=index,
-        parts=parts,
-        paper=paper_table(study, every),
+        tabs=tabs,
+        parts=[part for part in shown if part.criterion == criterion],
+        paper=main_table(study, shown),
         grouped=study.items.exclude(group="").exists(),
         facts=known,
         coverage=known.coverage,
+        form=form,
+        presentation=presentation,
+        choices=choices.query(),
+        unkept=choices.query() != kept.query(),
+        metrics_form=metrics_form,
+        rater_names=_rater_names(request, study),
     )
+
+
+def _valid_choices(query: QueryDict, study: Study) -> PresentationForm:
+    form = PresentationForm(query, study, panels(study))
+    if not form.is_valid():
+        raise Refused(form.problems())
+    return form
+
+
+def _rater_names(request: HttpRequest, study: Study) -> dict[str, str]:
+    """The names that raters were invited under, by pseudonym. Only an owner sees them, and no download."""
+    if member(request).role != Role.OWNER:
+        return {}
+    return dict(study.pool.enrolments.exclude(label="").values_list("participant__pseudonym", "label"))
+
+
+def _add_metrics(request: HttpRequest, study: Study, source: Mapped) -> None:
+    stored = replace_own_metrics(study, source)
+    log(request, "added metrics", study.name)
+    counts = ", ".join(f"{name} ({count:,} summaries)" for name, count in stored.items())
+    text = f"Stored {counts}. The correlations are under Diagnostics. {source.notes.in_brief(source.name)}"
+    messages.success(request, text)
 
 
 def figure(request: HttpRequest, pk: int, name: str, extension: str) -> HttpResponse:
@@ -57,7 +120,9 @@ def figure(request: HttpRequest, pk: int, name: str, extension: str) -> HttpResp
 
     part = _slice(request, pk)
     format = one_of(extension, ("svg", "pdf"))
-    if name == "differences":
+    if name == "ranking":
+        content = plots.ranking_plot(part.finding.standings, format, part.points)
+    elif name == "differences":
         content = plots.difference_plot(part.analysis, format)
     else:
         draw = {"intervals": plots.interval_plot, "scores": plots.distribution_plot}
@@ -68,10 +133,13 @@ def figure(request: HttpRequest, pk: int, name: str, extension: str) -> HttpResp
 def table(request: HttpRequest, pk: int, name: str, extension: str) -> HttpResponse:
     study = get_object_or_404(Study, pk=pk)
     if name == "paper":
-        found, title = paper_table(study, slices(study, pooled="pooled" in request.GET)), study.name
+        presentation = _valid_choices(request.GET, study).presentation()
+        parts = presented(slices(study, pooled=presentation.pooled), presentation)
+        found, title = main_table(study, parts), study.name
     else:
         part = _slice(request, pk)
-        found, title = part.tables.get(name), part.name
+        found = part.finding.table if name == "ranking" else part.tables.get(name)
+        title = part.name
     if not found:
         raise Http404
     formats = {"tex": found.latex, "md": found.markdown, "csv": found.csv}
@@ -117,7 +185,9 @@ def datasheet(request: HttpRequest, pk: int) -> HttpResponse:
 def _slice(request: HttpRequest, pk: int) -> Slice:
     study = get_object_or_404(Study, pk=pk)
     index = one_of(number(request.GET.get("criterion")), range(len(study.design.criteria)))
-    for part in slices(study, study.design.criteria[index], pooled="pooled" in request.GET):
+    presentation = _valid_choices(request.GET, study).presentation()
+    parts = slices(study, study.design.criteria[index], pooled=presentation.pooled)
+    for part in presented(parts, presentation):
         if (part.panel, part.group) == (request.GET.get("panel", ""), request.GET.get("group", "")):
             return part
     raise Http404

@@ -21,7 +21,7 @@ def figures_table(systems: Figures, title: str) -> Table:
     caption = f"{title}. After ± is half the width of a 95% bootstrap interval over articles."
     if title.lower().startswith("oracle"):
         caption += " An oracle has seen the reference, so its scores are no fair comparison."
-    return Table(caption, ("System", *(label_of(metric) for metric in metrics), "Outputs"), rows)
+    return Table(caption, ("System", *(label_of(metric) for metric in metrics), "Outputs"), rows, title)
 
 
 def metrics_in(systems: Figures) -> list[str]:

@@ -6,7 +6,7 @@ package costs a web process little.
 """
 
 from ctrlsum.stats.agreement import cohen_kappa, disagreements
-from ctrlsum.stats.analysis import analyze
+from ctrlsum.stats.analysis import analyze, analyze_each
 from ctrlsum.stats.correlation import correlate
 from ctrlsum.stats.planner import plan
 from ctrlsum.stats.proportions import choice_accuracy, proportion, sample_size
@@ -37,6 +37,7 @@ __all__ = [
     "Scale",
     "SystemResult",
     "analyze",
+    "analyze_each",
     "choice_accuracy",
     "cohen_kappa",
     "correlate",

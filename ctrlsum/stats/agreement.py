@@ -4,34 +4,20 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from ctrlsum.stats.inference import Undefined
+from ctrlsum.stats.alpha import alphas, pairable
 from ctrlsum.stats.ratings import Codes, Floats, Rating, ScoreArrays, codes, firsts, means, rows_by, varies
 from ctrlsum.stats.results import Disagreement, RaterResult
 
 
 def _shared(unit: Codes, value: Floats) -> tuple[Codes, Codes]:
     """Codes for the units that two or more raters scored, and for their values in ascending order."""
-    kept = np.bincount(unit)[unit] > 1
-    if not kept.any():
-        raise Undefined("no summary has two raters")
-    values, category = np.unique(value[kept], return_inverse=True)
-    if len(values) < 2:
-        raise Undefined("no variation")
-    return codes(unit[kept]), category
+    rows = pairable(unit, value)
+    return codes(unit[rows]), np.unique(value[rows], return_inverse=True)[1]
 
 
 def alpha_ordinal(unit: Codes, value: Floats) -> float:
-    """Krippendorff's ordinal alpha. Raises `Undefined`.
-
-    It is computed as the interval alpha of the midranks, which is equal. The `krippendorff` package builds
-    a table of every two values for each unit: for 10,000 summaries on a 0-100 slider it took 2.3 GB and
-    6.5 s, where this takes 2 MB and 5 ms. The tests compare the two.
-    """
-    unit, category = _shared(unit, value)
-    counts, size = np.bincount(category), np.bincount(unit)
-    rank = (np.cumsum(counts) - counts / 2)[category]
-    within = np.bincount(unit, np.square(rank - means(unit, rank)[unit])) / (size - 1)
-    return float(1 - np.average(within, weights=size) / rank.var(ddof=1))
+    """Krippendorff's ordinal alpha. Raises `Undefined`."""
+    return alphas(unit, value, item=unit)["ordinal"].value
 
 
 def fleiss_kappa(unit: Codes, value: Floats) -> float:

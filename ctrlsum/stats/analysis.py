@@ -2,26 +2,70 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ctrlsum.stats import agreement, wording
-from ctrlsum.stats.inference import Undefined, compare, error, holm, welch
+from ctrlsum.stats import agreement
+from ctrlsum.stats.advice import advise
+from ctrlsum.stats.alpha import alphas
+from ctrlsum.stats.conclusions import conclusion
+from ctrlsum.stats.frames import ratings_in, require_column
+from ctrlsum.stats.inference import Undefined, error
+from ctrlsum.stats.methods import method
+from ctrlsum.stats.pairs import compare_systems
+from ctrlsum.stats.panel import panel_margin
 from ctrlsum.stats.position import position_bias
-from ctrlsum.stats.proportions import rated_share
-from ctrlsum.stats.ratings import Codes, Floats, Rating, ScoreArrays, rows_by
-from ctrlsum.stats.results import LEVEL, Analysis, Pair, SystemResult
+from ctrlsum.stats.proportions import panel_share, rated_share
+from ctrlsum.stats.ratings import Codes, Rating, ScoreArrays, rows_by
+from ctrlsum.stats.results import LEVEL, Analysis, SystemResult
 from ctrlsum.stats.scales import Measurement, Scale, measurement_of
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 MAX_SYSTEMS = 100
 # The version of the method. Raise it when the same ratings would give other figures.
-VERSION = 1
+VERSION = 2
+METHOD = "test:raters+items,banerjee,moderated|correction:shaffer|panel:items,holm"
 
 
-def analyze(ratings: Sequence[Rating], scale: Scale = "ordinal") -> Analysis:
-    """Means, tests and agreement. Raises ValueError for no ratings, or scores that do not fit the scale."""
+def analyze(
+    ratings: "Sequence[Rating] | DataFrame",
+    scale: Scale = "ordinal",
+    *,
+    item: str = "item",
+    rater: str = "rater",
+    system: str = "system",
+    score: str = "score",
+    position: str | None = None,
+) -> Analysis:
+    """Means, tests and agreement. The keywords name the columns of a pandas DataFrame.
+
+    Raises ValueError for no ratings, or scores that do not fit the scale.
+    """
+    if hasattr(ratings, "columns"):
+        columns = {"item": item, "rater": rater, "system": system, "score": score}
+        if position:
+            columns["position"] = position
+        ratings = ratings_in(ratings, columns)  # type: ignore[arg-type]
+    return _analyze(ratings, scale)
+
+
+def analyze_each(
+    frame: "DataFrame", criterion: str = "criterion", scale: Scale = "ordinal", **columns: str
+) -> dict[str, Analysis]:
+    """An analysis for each value of a DataFrame's column of criteria, in the order of their first rows."""
+    require_column(frame, "criterion", criterion)
+    if (missing := frame[criterion].isna()).any():
+        raise ValueError(f"Row {frame.index[missing][0]} has no {criterion!r}.")
+    groups = frame.groupby(criterion, sort=False, observed=True)
+    return {str(name): analyze(rows, scale, **columns) for name, rows in groups}
+
+
+def _analyze(ratings: Sequence[Rating], scale: Scale) -> Analysis:
     scores = ScoreArrays.of(ratings, scale)
     measurement = measurement_of(scale)
     if len(scores.systems) > MAX_SYSTEMS:
@@ -36,21 +80,18 @@ def analyze(ratings: Sequence[Rating], scale: Scale = "ordinal") -> Analysis:
         counts[rating.system][rating.score + 0.0] += 1
     systems = {name: _system(scores, rows[name], counts[name], measurement) for name in rows}
     order = sorted(systems, key=lambda name: -measurement.direction * systems[name].mean)
-    pairs = _corrected(
-        [_pair(scores, a, b, rows[a], rows[b], measurement) for a, b in combinations(order, 2)]
-    )
+    pairs = compare_systems(scores, order, measurement)
 
-    by_summary = scores.summary, scores.score
-    categories = agreement.picks(scores) if measurement.single_pick else by_summary
-    figures, reasons = {}, {}
-    for name, measure, data in (
-        ("alpha_ordinal", agreement.alpha_ordinal, by_summary),
-        ("fleiss_kappa", agreement.fleiss_kappa, categories),
-    ):
-        try:
-            figures[name] = measure(*data)
-        except Undefined as reason:
-            reasons[name] = str(reason)
+    by_level, kappa, reasons = {}, None, {}
+    try:
+        by_level = alphas(scores.summary, scores.score, scores.item)
+    except Undefined as reason:
+        reasons["alpha_ordinal"] = str(reason)
+    try:
+        categories = agreement.picks(scores) if measurement.single_pick else (scores.summary, scores.score)
+        kappa = agreement.fleiss_kappa(*categories)
+    except Undefined as reason:
+        reasons["fleiss_kappa"] = str(reason)
 
     analysis = Analysis(
         scale=scale,
@@ -59,39 +100,38 @@ def analyze(ratings: Sequence[Rating], scale: Scale = "ordinal") -> Analysis:
         n_raters=len(scores.raters),
         systems={name: systems[name] for name in order},
         pairs=pairs,
-        alpha_ordinal=figures.get("alpha_ordinal"),
-        fleiss_kappa=figures.get("fleiss_kappa"),
+        alpha_ordinal=by_level["ordinal"].value if by_level else None,
+        fleiss_kappa=kappa,
         reasons=reasons,
         raters=agreement.against_the_rest(scores),
         position=position_bias(scores),
         conclusion="",
         method="",
-        signature=f"scale:{scale}|test:raters+items,banerjee|correction:holm|level:{LEVEL}|v:{VERSION}",
+        signature=f"scale:{scale}|{METHOD}|level:{LEVEL}|v:{VERSION}",
+        alphas=by_level,
+        advice=advise(scores, pairs, order[0]),
+        sd=float(scores.score.std()),
     )
-    return replace(analysis, conclusion=wording.conclusion(analysis), method=wording.method({"": analysis}))
-
-
-def _medians(scores: ScoreArrays, rows: Codes) -> Floats:
-    return scores.medians[scores.summary[rows[0]] : scores.summary[rows[-1]] + 1]
+    return replace(analysis, conclusion=conclusion(analysis), method=method({"": analysis}))
 
 
 def _system(
     scores: ScoreArrays, rows: Codes, counts: Counter[float], measurement: Measurement
 ) -> SystemResult:
     score, rater, item = scores.score[rows], scores.rater[rows], scores.item[rows]
-    mean, medians = float(score.mean()), _medians(scores, rows)
-    low = high = majority = reason = None
+    mean, medians = float(score.mean()), scores.medians_of(rows)
+    low = high = low_panel = high_panel = majority = reason = None
     if measurement.is_share:
-        share = rated_share(score, rater, item)
+        share, for_panel = rated_share(score, rater, item), panel_share(score, item)
         low, high, reason, majority = share.low, share.high, share.reason, float((medians > 0.5).mean())
+        low_panel, high_panel = for_panel.low, for_panel.high
     else:
         try:
-            margin = float(error(score, rater, item).margin())
-            low, high = np.clip(
-                [mean - margin, mean + margin], scores.score.min(), scores.score.max()
-            ).tolist()
+            low, high = _within_scale(mean, float(error(score, rater, item).margin()), scores)
         except Undefined as why:
             reason = str(why)
+        with suppress(Undefined):
+            low_panel, high_panel = _within_scale(mean, panel_margin(score, item), scores)
     return SystemResult(
         n=counts.total(),
         n_items=len(medians),
@@ -103,29 +143,11 @@ def _system(
         majority=majority,
         distribution=dict(sorted(counts.items())),
         reason=reason,
+        low_panel=low_panel,
+        high_panel=high_panel,
     )
 
 
-def _pair(
-    scores: ScoreArrays, a: str, b: str, rows_a: Codes, rows_b: Codes, measurement: Measurement
-) -> Pair:
-    medians = _medians(scores, rows_a), _medians(scores, rows_b)
-    shared = np.intersect1d(scores.item[rows_a], scores.item[rows_b])
-    note = None
-    if 2 * len(shared) < min(map(len, medians)):
-        note = "few or no items in common, so the difference may be due to the items"
-    elif len(shared) < max(map(len, medians)):
-        rows_a, rows_b = (rows[np.isin(scores.item[rows], shared)] for rows in (rows_a, rows_b))
-        note = f"on the {wording.count(len(shared), 'item')} in common"
-    rows, side = np.concatenate([rows_a, rows_b]), np.repeat([0, 1], [len(rows_a), len(rows_b)])
-    found = compare(
-        scores.score[rows], scores.rater[rows], scores.item[rows], side, bounded=measurement.bounded
-    )
-    return Pair(a, b, **vars(found), p_adjusted=None, p_welch=welch(*medians), significant=False, note=note)
-
-
-def _corrected(pairs: list[Pair]) -> tuple[Pair, ...]:
-    tested = {index: pair.p for index, pair in enumerate(pairs) if pair.p is not None}
-    for index, p in zip(tested, holm(list(tested.values())), strict=True):
-        pairs[index] = replace(pairs[index], p_adjusted=p, significant=p < LEVEL)
-    return tuple(pairs)
+def _within_scale(mean: float, margin: float, scores: ScoreArrays) -> tuple[float, float]:
+    """An interval, cut at the lowest and the highest score that anyone gave."""
+    return max(mean - margin, float(scores.score.min())), min(mean + margin, float(scores.score.max()))

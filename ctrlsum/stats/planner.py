@@ -1,11 +1,13 @@
 """The power, time and cost of a study, before it is run."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import scipy
 
 from ctrlsum.stats.inference import Error
+from ctrlsum.stats.pairs import OWN_TEST_FACTOR, borrowed_df
 from ctrlsum.stats.ratings import Floats
 from ctrlsum.stats.results import LEVEL, Plan
 
@@ -28,9 +30,9 @@ def plan(
 ) -> Plan:
     """Plans a study in which a screen shows every system's summary of one item, and raters share the work.
 
-    The power is the chance that `analyze` finds a true `difference` between two given systems, at Holm's
-    strictest step. The standard deviations are of a rater's liking for a system (`taste_sd`), of a system's
-    quality from item to item (`item_sd`), and of what is left in a single rating (`noise_sd`).
+    The power is the chance that `analyze` finds a true `difference` between two given systems, at the
+    correction's strictest step. The standard deviations are of a rater's liking for a system (`taste_sd`), of
+    a system's quality from item to item (`item_sd`), and of what is left in a single rating (`noise_sd`).
     """
     if min(raters, items, ratings_per_item) < 1 or systems < 2:
         raise ValueError("A study needs at least one rater, one item, one rating an item and two systems.")
@@ -53,12 +55,23 @@ def plan(
         seen = other * (raters * items / screens - 1) / (few - 1)
         floor = (other + noise) * _sampled(many - 1)[:, None]
         rest = np.maximum(0, floor - noise - seen) if screens > many else np.zeros_like(floor)
-        found = Error((scarce + noise + seen) * _sampled(few - 1), few - 1, rest, many - 1, floor)
-        margin, sd = found.margin(LEVEL / math.comb(systems, 2)), math.sqrt(scarce + other + noise)
+        expected = scarce + noise + seen
+        own = Error(expected * _sampled(few - 1), few - 1, rest, many - 1, floor)
+        margin = _corrected_margin(own, expected, systems, moderated=raters <= items)
+        sd = math.sqrt(scarce + other + noise)
         above = scipy.special.ndtr((difference - margin) / sd)
         below = scipy.special.ndtr((-difference - margin) / sd)
         power = float((above + below).mean())
     return Plan(power, hours, hours / raters, hours * hourly_wage)
+
+
+def _corrected_margin(own: Error, expected: float, systems: int, moderated: bool) -> Floats:
+    """The difference that a pair must pass, with the pooled taste taken to be at its expected value."""
+    pairs = math.comb(systems, 2)
+    borrowed = borrowed_df(own.scarce_df, systems) if moderated else 0
+    df = own.scarce_df + borrowed
+    shrunk = replace(own, scarce=(own.scarce_df * own.scarce + borrowed * expected) / df, scarce_df=df)
+    return np.maximum(own.margin(LEVEL / min(OWN_TEST_FACTOR, pairs)), shrunk.margin(LEVEL / pairs))
 
 
 def _sampled(df: int, points: int = 60) -> Floats:

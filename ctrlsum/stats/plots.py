@@ -14,11 +14,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
-from matplotlib.font_manager import findfont, get_font
 from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
+from ctrlsum.stats import fonts
+from ctrlsum.stats.report import figure_heading
 from ctrlsum.stats.results import Analysis
+from ctrlsum.stats.standings import Standings, letter
 
 Format = Literal["svg", "pdf"]
 
@@ -62,12 +64,22 @@ def drawing(out: io.BytesIO, format: Format, height: float) -> Iterator[Axes]:
     with _LOCK, matplotlib.rc_context(STYLE):
         figure = Figure(figsize=(WIDTH, height), layout="constrained")
         yield figure.add_subplot()
-        # Outlines look the same everywhere, but only text lets a browser supply a script that the font lacks.
-        drawn = "".join(text.get_text() for text in figure.findobj(Text)).replace("\n", "")
-        if not set(map(ord, drawn)) <= get_font(findfont("DejaVu Sans")).get_charmap().keys():
-            matplotlib.rcParams["svg.fonttype"] = "none"
+        _supply_fonts(figure, format)
         date = "Date" if format == "svg" else "CreationDate"
         figure.savefig(out, format=format, transparent=True, metadata={date: None, "Creator": None})
+
+
+def _supply_fonts(figure: Figure, format: Format) -> None:
+    """Make sure that a script which matplotlib's own font lacks, such as Chinese, is not drawn as boxes."""
+    texts = figure.findobj(Text)
+    families, missing = fonts.families_for("".join(text.get_text() for text in texts))
+    for text in texts:
+        text.set_fontfamily(families)
+    if format == "svg" and (missing or len(families) > 1):
+        # Outlines look the same everywhere, but text lets the browser choose the reader's own font.
+        matplotlib.rcParams["svg.fonttype"] = "none"
+    elif missing:
+        fonts.spell_out(figure, missing)
 
 
 def wrap(name: str, width: int = 24) -> str:
@@ -119,12 +131,51 @@ def interval_plot(analysis: Analysis, format: Format, points: Collection[float] 
             handles += axes.plot(values, rows, "|", color=OCHRE, markersize=11, markeredgewidth=1.5)
             names.append(measurement.second_figure.legend)
         label_rows(axes, labels, measurement.axis_label, measurement.is_share)
-        if measurement.is_share:
-            axes.set_xlim(-0.02, 1.02)
-        elif points and (room := (max(points) - min(points)) / 50):
-            axes.set_xlim(min(points) - room, max(points) + room)
+        _span_scale(axes, measurement.is_share, points)
         _legend(axes, handles, names, 2)
     return out.getvalue()
+
+
+def ranking_plot(standings: Standings, format: Format, points: Collection[float] = ()) -> bytes:
+    """Each system's figure and interval, best first, beside the groups that the test cannot tell apart."""
+    places, measurement = standings.places, standings.analysis.measurement
+    labels, rows = [wrap(place.system) for place in places], range(len(places))
+    with drawing(out := io.BytesIO(), format, height_for(labels) - 0.15) as axes:
+        for row, place in enumerate(places):
+            if place.low is not None and place.high is not None:
+                axes.plot([place.low, place.high], [row, row], color=ACCENT, solid_capstyle="butt")
+        axes.plot([place.figure for place in places], rows, "o", color=ACCENT, zorder=3)
+        title = figure_heading(standings)
+        if any(place.low is not None for place in places):
+            title += ", with 95% interval"
+        if measurement.lower_is_better:
+            title += " (lower is better)"
+        label_rows(axes, labels, title, measurement.is_share)
+        _span_scale(axes, measurement.is_share, points)
+        if standings.tested:
+            _draw_groups(axes, standings)
+    return out.getvalue()
+
+
+def _draw_groups(axes: Axes, standings: Standings) -> None:
+    """A column for each group, with a dot for each of its systems."""
+    groups = standings.groups
+    side = axes.inset_axes((1.03, 0, min(0.8, 0.1 + 0.045 * len(groups)), 1))
+    for column, group in enumerate(groups):
+        rows = [standings.order.index(name) for name in group]
+        side.plot([column, column], [rows[0], rows[-1]], color=GRID, linewidth=4, solid_capstyle="round")
+        side.plot([column] * len(rows), rows, "o", color=OCHRE, markersize=3.8)
+    side.set(xlim=(-0.6, len(groups) - 0.4), ylim=axes.get_ylim(), yticks=[], xlabel="Not told apart")
+    side.set_xticks(range(len(groups)), [letter(index) for index in range(len(groups))])
+    side.tick_params(color="none", labelsize=8.5 if len(groups) < 20 else 4)
+    side.spines["bottom"].set_visible(False)
+
+
+def _span_scale(axes: Axes, share: bool, points: Collection[float]) -> None:
+    if share:
+        axes.set_xlim(-0.02, 1.02)
+    elif points and (room := (max(points) - min(points)) / 50):
+        axes.set_xlim(min(points) - room, max(points) + room)
 
 
 def difference_plot(analysis: Analysis, format: Format) -> bytes:
@@ -138,8 +189,8 @@ def difference_plot(analysis: Analysis, format: Format) -> bytes:
         handles = {}
         for row, pair in enumerate(pairs):
             if pair.significant:
-                name, marker, colour = "Differ, after Holm's correction", "o", ACCENT
-            elif pair.p is None:
+                name, marker, colour = "Differ, after correction", "o", ACCENT
+            elif pair.p_adjusted is None:
                 name, marker, colour = "Cannot be tested", "x", MUTED
             else:
                 name, marker, colour = "Not shown to differ", "D", MUTED

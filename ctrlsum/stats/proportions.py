@@ -7,6 +7,7 @@ import numpy as np
 import scipy
 
 from ctrlsum.stats.inference import Undefined, error
+from ctrlsum.stats.panel import panel_margin
 from ctrlsum.stats.ratings import Codes, Floats, Rating, ScoreArrays, varies
 from ctrlsum.stats.results import LEVEL, Proportion
 
@@ -62,6 +63,18 @@ def rated_share(votes: Floats, rater: Codes, item: Codes) -> Proportion:
             return Proportion(share, None, None, str(reason))
         # Unanimous votes show no spread to measure, so count each item once.
         n = len(np.unique(item))
+    return _wilson(share, n, 1 - LEVEL)
+
+
+def panel_share(votes: Floats, item: Codes) -> Proportion:
+    """The same for these raters on other items."""
+    share, items = float(votes.mean()), len(np.unique(item))
+    try:
+        n = min(len(votes), share * (1 - share) * (_z(1 - LEVEL) / panel_margin(votes, item)) ** 2)
+    except Undefined as reason:
+        if items < 2:
+            return Proportion(share, None, None, str(reason))
+        n = items
     return _wilson(share, n, 1 - LEVEL)
 
 

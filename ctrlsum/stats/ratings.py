@@ -92,6 +92,10 @@ class ScoreArrays:
         start, count = firsts(self.summary), np.bincount(self.summary)
         return (ordered[start + (count - 1) // 2] + ordered[start + count // 2]) / 2
 
+    def medians_of(self, rows: Codes) -> Floats:
+        """The medians of one system's summaries, given all of its rows."""
+        return self.medians[self.summary[rows[0]] : self.summary[rows[-1]] + 1]
+
     def name(self, row: int) -> tuple[str, str]:
         """The item and the system of a row."""
         return self.items[self.item[row]], self.systems[self.system[row]]

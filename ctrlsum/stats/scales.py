@@ -24,8 +24,9 @@ class Measurement:
     axis_label: str
     # What the table of systems must explain.
     caption: str
-    # Completes "We report ..." in a methods paragraph.
+    # These complete "We report ..." in a methods paragraph, for the means and for the CTRLsum paper's figure.
     reported: str
+    reported_by_medians: str
     second_figure: SecondFigure | None = None
     # For scores that are votes, the names of 0 and 1. Their mean is then a share.
     vote_names: tuple[str, str] | None = None
@@ -53,7 +54,8 @@ MEASUREMENTS: dict[str, Measurement] = {
         noun="mean score",
         axis_label="Score",
         caption="Median-then-mean is the mean over items of the raters' median.",
-        reported="each system's mean score, and the mean over items of its median score",
+        reported="each system's mean score",
+        reported_by_medians="the mean over items of each system's median score",
         second_figure=SecondFigure("Median-then-mean", "Median-then-mean"),
     ),
     "binary": Measurement(
@@ -61,10 +63,8 @@ MEASUREMENTS: dict[str, Measurement] = {
         noun="yes votes",
         axis_label="Yes",
         caption="Majority yes is the share of items on which most raters said yes.",
-        reported=(
-            "the share of items on which most raters said yes (a tie counts as no), "
-            "and the share of yes votes"
-        ),
+        reported="each system's share of yes votes",
+        reported_by_medians="the share of items on which most raters said yes (a tie counts as no)",
         second_figure=SecondFigure("Majority yes", "Items with a majority of yes"),
         vote_names=("No", "Yes"),
         bounded=True,
@@ -75,6 +75,7 @@ MEASUREMENTS: dict[str, Measurement] = {
         axis_label="Rank (lower is better)",
         caption="A lower rank is better.",
         reported="each system's mean rank (lower is better)",
+        reported_by_medians="the mean over items of each system's median rank (lower is better)",
         lower_is_better=True,
         bounded=True,
         relative=True,
@@ -85,6 +86,7 @@ MEASUREMENTS: dict[str, Measurement] = {
         axis_label="Picked",
         caption="Picked is the share of the screens that showed the system.",
         reported="how often each system was picked when shown",
+        reported_by_medians="the share of items on which most raters picked each system",
         vote_names=("Not picked", "Picked"),
         bounded=True,
         relative=True,

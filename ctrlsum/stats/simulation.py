@@ -34,14 +34,23 @@ class Simulation:
     leniency_sd: float = 0.5
     difficulty_sd: float = 0.5
     scale: Scale | None = "ordinal"  # None leaves the scores unrounded
+    # The standard deviation of taste for the first few systems, where it is not `taste_sd`.
+    divisive: Sequence[float] = ()
+    # The raters' tastes for each system add up to zero, so that `means` is also the truth for this panel.
+    fair_panel: bool = False
 
     def ratings(self, seed: int) -> list[Rating]:
         random, systems = np.random.default_rng(seed), len(self.means)
         item, rater = self._screens(random)
+        leniency = random.normal(0, self.leniency_sd, (self.raters, 1))
+        taste_sds = [*self.divisive, *[self.taste_sd] * (systems - len(self.divisive))]
+        taste = random.normal(0, taste_sds, (self.raters, systems))
+        if self.fair_panel:
+            taste -= taste.mean(axis=0)
         score = (
             np.array(self.means)
-            + random.normal(0, self.leniency_sd, (self.raters, 1))[rater]
-            + random.normal(0, self.taste_sd, (self.raters, systems))[rater]
+            + leniency[rater]
+            + taste[rater]
             + random.normal(0, self.difficulty_sd, (self.items, 1))[item]
             + random.normal(0, self.item_sd, (self.items, systems))[item]
             + random.normal(0, self.noise_sd, (len(item), systems))

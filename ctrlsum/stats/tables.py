@@ -3,38 +3,13 @@
 import csv
 import io
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from ctrlsum.stats import latex
+from ctrlsum.stats.cells import FIGURE, FigureCell, is_figure
 from ctrlsum.stats.results import Analysis, Correlation
-from ctrlsum.stats.wording import UNDEFINED, interval, number, p_value
-
-_FIGURE = r"-?\d+(?:\.\d+)?%?"
-_NUMERIC = re.compile(rf"(?:< )?{_FIGURE}(?: (?:to|±) {_FIGURE})?\*?", re.ASCII)
-_LATEX = {
-    **{character: "\\" + character for character in "&%$#_{}"},
-    # Braces keep these from being read as an option of the line break before, or joined into a ligature.
-    **{character: "{" + character + "}" for character in "[]*`"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    '"': r"\texttt{\char34}",
-}
-# Beyond ASCII, what pdflatex sets with no package. Its default font encoding lacks the other Latin letters.
-_TYPESET = set("±ßæÆœŒøØłŁı–—‘’“”…¡¿")
-_ACCENTS = dict(
-    zip(
-        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
-        "`'^~=u.\"rHvc",
-        strict=True,
-    )
-)
-_GREEK = {letter: unicodedata.name(letter).split()[-1].lower() for letter in "αβγδεζηθικμνξπρστυφχψω"}
-_GREEK["λ"] = "lambda"  # Unicode spells it without the b
+from ctrlsum.stats.wording import interval, number, p_value
 
 
 @dataclass(frozen=True)
@@ -44,24 +19,29 @@ class Table:
     caption: str
     header: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
+    # What a LaTeX document refers to it by. Only its letters and digits are kept.
+    label: str = ""
 
     @property
     def numeric(self) -> tuple[bool, ...]:
         """For each column, whether it holds figures and so aligns right."""
         return tuple(
             column > 0
-            and all(row[column] == UNDEFINED or _NUMERIC.fullmatch(row[column]) for row in self.rows)
+            and all(is_figure(row[column]) for row in self.rows)
+            and any(row[column] for row in self.rows)
             for column in range(len(self.header))
         )
 
+    def about(self, subject: str, notes: str = "") -> "Table":
+        """A table leaves the page without its surroundings, so its caption must say what it is of."""
+        caption = f"{subject[:1].upper()}{subject[1:]}. {self.caption}" if subject else self.caption
+        label = f"{self.label} {subject}" if self.label else ""
+        return replace(self, caption=f"{caption} {notes}".strip(), label=label)
+
     def latex(self) -> str:
-        """A `table` environment that needs no package."""
-        header, *rows = (" & ".join(map(_latex, row)) + r" \\" for row in (self.header, *self.rows))
-        columns = "".join("r" if numeric else "l" for numeric in self.numeric)
-        tabular = [rf"\begin{{tabular}}{{{columns}}}", r"\hline", header, r"\hline", *rows, r"\hline"]
-        end = [r"\end{tabular}", rf"\caption{{{_latex(self.caption)}}}", r"\end{table}", ""]
-        style = r"\centering\small\setlength{\tabcolsep}{4pt}\renewcommand{\arraystretch}{1.15}"
-        return "\n".join([r"\begin{table}", style, *tabular, *end])
+        """One or more floating tables that fit a two-column paper. They use booktabs if it is loaded."""
+        name = "-".join(re.findall("[a-z0-9]+", self.label.lower()))
+        return latex.table(self.caption, name and f"tab:{name}", self.header, self.rows, self.numeric)
 
     def markdown(self) -> str:
         header, *rows = ([_markdown(cell) for cell in row] for row in (self.header, *self.rows))
@@ -76,35 +56,22 @@ class Table:
         return out.getvalue()
 
 
-def _latex(text: str) -> str:
-    if _NUMERIC.fullmatch(text):
-        return text.replace("%", r"\%").replace("-", "$-$").replace("< ", "$<$\\,").replace("±", r"$\pm$")
-    text = unicodedata.normalize("NFC", " ".join(text.split()))
-    return re.sub("-(?=-)", "-{}", "".join(map(_latex_character, text)))
-
-
-def _latex_character(character: str) -> str:
-    parts = unicodedata.normalize("NFD", character)
-    base, mark = parts[0], parts[1:]
-    if " " <= character <= "~" or character in _TYPESET:
-        return _LATEX.get(character, character)
-    if base.isascii() and base.isalpha() and mark in _ACCENTS:
-        return f"\\{_ACCENTS[mark]}{{{base}}}"
-    if character in _GREEK:
-        return f"$\\{_GREEK[character]}$"
-    return f"{{[U+{ord(character):04X}]}}"
-
-
 def _markdown(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|~&$]", r"\\\g<0>", " ".join(text.split()))
+    if isinstance(text, FigureCell) and text.bold:
+        return f"**{text.figure}**{_escaped(text.removeprefix(text.figure))}"
+    return _escaped(" ".join(text.split()))
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|~&$]", r"\\\g<0>", text)
 
 
 def _inert(cell: str) -> str:
     runs = cell.lstrip().startswith(tuple("=+-@＝＋－＠")) or cell.startswith(("\t", "\r", "\n"))
-    return "'" + cell if runs and not re.fullmatch(_FIGURE, cell, re.ASCII) else cell
+    return "'" + cell if runs and not re.fullmatch(FIGURE, cell, re.ASCII) else cell
 
 
-def _table(caption: str, header: Sequence[str], rows: Iterable[Sequence[str | None]]) -> Table:
+def with_notes(caption: str, header: Sequence[str], rows: Iterable[Sequence[str | None]]) -> Table:
     """Each row ends in a note, which gets a column only if some row has one."""
     cells = [tuple(cell or "" for cell in row) for row in rows]
     if any(row[-1] for row in cells):
@@ -133,18 +100,18 @@ def _systems(analysis: Analysis) -> Table:
         row += [str(system.n_items), str(system.n), system.reason]
         rows.append(row)
     caption = f"Systems, best first. {measurement.caption} Intervals allow for both raters and items."
-    return _table(caption, header, rows)
+    return with_notes(caption, header, rows)
 
 
 def _pairs(analysis: Analysis) -> Table:
     caption = (
         f"Differences in {analysis.measurement.noun}, A minus B. The interval and the adjusted p allow for "
-        "both raters and items; the p is Holm-corrected. Welch's test is on item medians, uncorrected, and "
-        "ignores raters."
+        "both raters and items, and the p is corrected for the number of pairs. Welch's test is on item "
+        "medians, uncorrected, and ignores raters."
     )
     if any(pair.weighted for pair in analysis.pairs):
         caption += " The busiest raters are weighted down, so a difference is not exactly that of the means."
-    return _table(
+    return with_notes(
         caption,
         ("System A", "System B", "Difference", "95% interval", "Adjusted p", "Welch's p"),
         (
@@ -167,7 +134,7 @@ def _agreement(analysis: Analysis) -> Table:
     caption = "Agreement between raters: 1 is perfect and 0 is chance."
     if analysis.measurement.single_pick:
         caption += " Kappa is over which system was picked."
-    return _table(
+    return with_notes(
         caption,
         ("Measure", "Value"),
         [
@@ -191,7 +158,7 @@ def _raters(analysis: Analysis) -> Table:
         if not measurement.relative:
             row += [number(rater.mean, scale), number(rater.offset, scale)]
         rows.append([*row, number(rater.correlation), rater.reason])
-    return _table(caption, [*header, "Correlation"], rows)
+    return with_notes(caption, [*header, "Correlation"], rows)
 
 
 def _position(analysis: Analysis) -> dict[str, Table]:
@@ -199,7 +166,7 @@ def _position(analysis: Analysis) -> dict[str, Table]:
     if bias is None:
         return {}
     figures = number(bias.effect, scale), interval(bias.low, bias.high, scale), p_value(bias.p)
-    table = _table(
+    table = with_notes(
         "Position bias: how a summary fares when shown first, minus when shown later.",
         ("Comparison", "Difference", "95% interval", "p"),
         [("First minus later", *figures, bias.reason)],
@@ -208,7 +175,7 @@ def _position(analysis: Analysis) -> dict[str, Table]:
 
 
 def correlation_table(correlations: Iterable[Correlation]) -> Table:
-    return _table(
+    return with_notes(
         "Automatic metrics against the mean rating, over all summaries pooled and over systems.",
         ("Metric", "Level", "n", "Pearson", "Spearman", "Kendall"),
         (

@@ -97,7 +97,6 @@ def test_a_raters_repeats_count_once():
     [
         (grid(A=[[5], [4], [5]], B=[[1], [3], [1]]), "only one rater"),
         (grid(A=[[5, 4, 5]], B=[[1, 3, 1]]), "only one item"),
-        (grid(A=[[0.1] * 3] * 7, B=[[0.3] * 3] * 7), "no variation"),
     ],
 )
 def test_what_cannot_be_tested_says_why(ratings, reason):

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from annotate.formats.files import BadFile
-from annotate.formats.ratings import read_ratings
+from annotate.formats.ratings import read_ratings_table
 from annotate.management import tables
 
 
@@ -21,32 +21,45 @@ class Command(tables.Command):
         )
         parser.add_argument("--position", metavar="COL", help="where each summary stood on the screen")
         parser.add_argument("--scale", choices=["ordinal", "binary", "rank", "choice"], default="ordinal")
+        parser.add_argument("--criterion", metavar="COL", help="analyse each value of this column apart")
+        parser.add_argument(
+            "--metric", action="append", default=[], metavar="COL", help="correlate it with the ratings"
+        )
+        parser.add_argument(
+            "--test",
+            choices=["raters", "panel", "welch"],
+            default="raters",
+            help="for the ranking and the main table: any raters, these raters only, or Welch's test",
+        )
+        parser.add_argument("--baseline", default="", metavar="SYSTEM", help="star what differs from it")
         shape = parser.add_mutually_exclusive_group()
         shape.add_argument("--json", action="store_true", help="print one JSON object, not Markdown")
         shape.add_argument("--latex", action="store_true", help="print LaTeX tables, not Markdown")
 
     def handle(self, *, file: Path, scale: Any, **options: Any) -> None:
         # Imported late, so that `sumlab --help` does not wait for scipy.
-        from ctrlsum.stats import Rating, analyze
-        from ctrlsum.stats.tables import tables as tables_of
+        from ctrlsum.stats import Rating, analyze, correlate
+        from ctrlsum.stats.printout import Printout
 
-        named = [
-            f"{name}={options[name]}" for name in ("item", "rater", "system", "position") if options[name]
-        ]
+        roles = ("item", "rater", "system", "position", "criterion")
+        named = [f"{role}={options[role]}" for role in roles if options[role]]
         scores = [options["score"]] if isinstance(options["score"], str) else options["score"]
         named += [f"score={column}" for column in scores]
         source = self.table(file, options | {"map": [*options["map"], *named]})
-        rows = read_ratings(source, {}, [], scale)
+        table = read_ratings_table(source, scale, options["metric"])
+        ratings = {name: [Rating(*row) for row in rows] for name, rows in table.scores.items()}
         try:
-            analysis = analyze([Rating(*row) for row in rows], scale)
+            printout = Printout(
+                {name: analyze(each, scale) for name, each in ratings.items()},
+                {name: correlate(each, table.metrics, scale) for name, each in ratings.items()},
+                options["test"],
+                options["baseline"],
+            )
         except ValueError as error:
             raise BadFile(file.name, str(error)) from error
         self.say_how_read(source)
         if options["json"]:
-            self.stdout.write(json.dumps(analysis.to_json(), indent=2, allow_nan=False))
-        elif options["latex"]:
-            self.stdout.write("\n\n".join(table.latex() for table in tables_of(analysis).values()))
+            by_criterion = bool(options["criterion"]) or len(ratings) > 1
+            self.stdout.write(json.dumps(printout.to_json(by_criterion), indent=2, allow_nan=False))
         else:
-            self.stdout.write(
-                "\n\n".join([analysis.conclusion, *(t.markdown() for t in tables_of(analysis).values())])
-            )
+            self.stdout.write(printout.latex() if options["latex"] else printout.markdown())

@@ -1,0 +1,70 @@
+"""The analyses of one or more criteria as a whole report, with the answer first."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from ctrlsum.stats.conclusions import next_steps, sentence
+from ctrlsum.stats.methods import method
+from ctrlsum.stats.report import diagnostics, differences_table, main_table, ranking_table
+from ctrlsum.stats.results import Analysis, Correlation
+from ctrlsum.stats.standings import TESTS, Standings, standings
+from ctrlsum.stats.tables import Table, correlation_table
+
+
+@dataclass(frozen=True)
+class Printout:
+    """Both mappings are by criterion. A single criterion may have "" for its name."""
+
+    analyses: Mapping[str, Analysis]
+    correlations: Mapping[str, Sequence[Correlation]]
+    test: str = "raters"
+    baseline: str = ""
+
+    def __post_init__(self) -> None:
+        systems = dict.fromkeys(name for analysis in self.analyses.values() for name in analysis.systems)
+        if self.baseline and self.baseline not in systems:
+            raise ValueError(f"No system is named {self.baseline!r}. The systems are {', '.join(systems)}.")
+
+    def _standings(self, criterion: str) -> Standings:
+        return standings(self.analyses[criterion], self.test)
+
+    def _main_table(self) -> Table:
+        return main_table({name or "Rating": self._standings(name) for name in self.analyses}, self.baseline)
+
+    def _tables(self, criterion: str) -> list[Table]:
+        analysis = self.analyses[criterion]
+        found = [ranking_table(self._standings(criterion))]
+        if analysis.pairs:
+            found.append(differences_table(analysis))
+        found += diagnostics(analysis).values()
+        if self.correlations.get(criterion):
+            found.append(correlation_table(self.correlations[criterion]))
+        return [table.about(criterion) for table in found]
+
+    def markdown(self) -> str:
+        parts = []
+        for name, analysis in self.analyses.items():
+            parts += [sentence(self._standings(name), name, self.baseline), analysis.conclusion]
+            parts += next_steps(analysis)
+        parts += [self._main_table().markdown(), method(self.analyses, TESTS[self.test])]
+        parts += [table.markdown() for name in self.analyses for table in self._tables(name)]
+        return "\n\n".join(part.rstrip() for part in parts)
+
+    def latex(self) -> str:
+        found = [self._main_table(), *(table for name in self.analyses for table in self._tables(name))]
+        return "\n".join(table.latex() for table in found)
+
+    def to_json(self, by_criterion: bool) -> dict[str, Any]:
+        """One analysis, or each under "criteria"."""
+        each = {name: self._json(name) for name in self.analyses}
+        return {"criteria": each} if by_criterion else next(iter(each.values()))
+
+    def _json(self, criterion: str) -> dict[str, Any]:
+        ranked = self._standings(criterion)
+        return self.analyses[criterion].to_json() | {
+            "test": self.test,
+            "sentence": sentence(ranked, criterion, self.baseline),
+            "groups": ranked.groups,
+            "correlations": [asdict(correlation) for correlation in self.correlations.get(criterion, ())],
+        }
