@@ -64,7 +64,10 @@ class Facts:
         parts = self.parts if self.shown is None else self.shown
         if not parts:
             return ""
-        return method({part.name: part.analysis for part in parts}, parts[0].presentation.test)
+        # The panel and the group are named only where they tell results apart.
+        alike = len({part.title for part in parts}) == 1
+        analyses = {part.criterion_name if alike else part.name: part.analysis for part in parts}
+        return method(analyses, parts[0].presentation.test)
 
 
 def facts(study: Study, parts: Sequence[Slice], shown: Sequence[Slice] | None = None) -> Facts:

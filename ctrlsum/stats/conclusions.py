@@ -48,8 +48,10 @@ def sentence(standings: Standings, criterion: str = "", baseline: str = "") -> s
         return f"{opening}, but not significantly better than any other system ({level})."
     text = f"{opening}, and significantly better than {_names(beaten)} ({level})"
     if len(rivals) > MAX_NAMED:
-        return f"{text}, but not than the other {len(rivals)}."
-    return f"{text}, but not than {listed(rivals, 'or')}." if rivals else f"{text}."
+        return f"{text}, but could not be told apart from the other {len(rivals)}."
+    if rivals:
+        return f"{text}, but could not be told apart from {listed(rivals, 'or')}."
+    return f"{text}."
 
 
 def _with_figure(standings: Standings, name: str) -> str:

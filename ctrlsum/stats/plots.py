@@ -165,7 +165,7 @@ def _draw_groups(axes: Axes, standings: Standings) -> None:
         rows = [standings.order.index(name) for name in group]
         side.plot([column, column], [rows[0], rows[-1]], color=GRID, linewidth=4, solid_capstyle="round")
         side.plot([column] * len(rows), rows, "o", color=OCHRE, markersize=3.8)
-    side.set(xlim=(-0.6, len(groups) - 0.4), ylim=axes.get_ylim(), yticks=[], xlabel="Not told apart")
+    side.set(xlim=(-0.6, len(groups) - 0.4), ylim=axes.get_ylim(), yticks=[], xlabel="Group")
     side.set_xticks(range(len(groups)), [letter(index) for index in range(len(groups))])
     side.tick_params(color="none", labelsize=8.5 if len(groups) < 20 else 4)
     side.spines["bottom"].set_visible(False)
