@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from importlib.resources import files
 from typing import Any
 
@@ -19,6 +19,12 @@ class Criterion:
     scale: Scale = "ordinal"
     # On an ordinal scale, a label for each point from worst to best. A label may be empty.
     anchors: tuple[str, ...] = ()
+    # The values of its kind's settings, by name. One that is missing has its default.
+    settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    def setting(self, name: str) -> Any:
+        (default,) = (each.default for each in self.kind.settings if each.name == name)
+        return self.settings.get(name, default)
 
     @property
     def kind(self) -> QuestionKind:

@@ -51,6 +51,19 @@ class Score:
     detail: Any = None
 
 
+@dataclass(frozen=True)
+class Setting:
+    """Something that a researcher chooses for a criterion of one kind, such as whether ties are allowed."""
+
+    name: str
+    label: str
+    # Its type decides the input: a tick box for a bool, one of `choices` for a str, and lines for a tuple.
+    default: bool | str | tuple[str, ...]
+    # The label of each value that may be chosen.
+    choices: Mapping[str, str] | None = None
+    help_text: str = ""
+
+
 class QuestionKind(ABC):
     """A kind has no state. Answers are JSON values, and only their own kind looks inside them."""
 
@@ -63,11 +76,16 @@ class QuestionKind(ABC):
 
     # A design to offer under "Rate", in the layout of an entry of presets.toml.
     preset: Mapping[str, Any] | None = None
+    settings: tuple[Setting, ...] = ()
     min_systems = 1
     # Whether the researcher names one system as the right answer.
     has_target = False
     # If false, the candidates are not summaries but the `passages` of the source, shown in their own order.
     compares_systems = True
+
+    def check(self, criterion: "Criterion") -> None:
+        """Raises `Refused` if a criterion that a researcher has written cannot be asked."""
+        return
 
     def passages(self, source: str) -> dict[str, str]:
         """The candidates to take from a source, by name, for a kind that compares no systems."""
