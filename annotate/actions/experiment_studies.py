@@ -1,16 +1,17 @@
 """The study that has an experiment's outputs rated."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection
 
 from django.db import transaction
 
 from annotate.actions import studies
 from annotate.designs import MAX_SYSTEMS, PRESETS
 from annotate.errors import Refused
-from annotate.models import Experiment, Output, Result, Study
+from annotate.models import Experiment, Result, Study
 from annotate.queries import offers
 from annotate.queries.inputs import draw_of
 from annotate.queries.modelling import TASKS
+from annotate.queries.plans import requests_of
 
 # An article's id, a control and its value.
 Key = tuple[int, str, str]
@@ -28,7 +29,7 @@ def study_from(experiment: Experiment, task: str) -> Study:
         raise Refused("This experiment has no outputs for that control yet.")
     best = sorted(results, key=lambda each: -(each.figures.get("rouge1", {}).get("value") or 0))[:MAX_SYSTEMS]
     names = [result.system.name for result in results if result in best]
-    requests = _requests(experiment, task, best)
+    requests = requests_of(experiment, task, best)
     if len(names) == 1:
         names += _baseline(experiment, results[0], requests)
     name = study_name(experiment, task)
@@ -43,20 +44,6 @@ def study_from(experiment: Experiment, task: str) -> Study:
 
 def study_name(experiment: Experiment, task: str) -> str:
     return f"{experiment.name}: {TASKS[task].lower()}"
-
-
-def _requests(experiment: Experiment, task: str, results: Sequence[Result]) -> dict[Key, str]:
-    """What the experiment asked for this task, each request with its group."""
-    control = task.removeprefix("oracle ")
-    asks = experiment.asks.filter(control=control, oracle=control != task)
-    rows: Iterable[tuple[int, str, str]]
-    if control == task:
-        rows = asks.values_list("article", "value", "group")
-    else:
-        # An oracle's value is worked out for each system, so only the outputs have it.
-        outputs = Output.objects.filter(system__in=[result.system for result in results])
-        rows = outputs.filter(article__in=asks.values("article")).values_list("article", "value", "group")
-    return {(article, control, value): group for article, value, group in rows}
 
 
 def _baseline(experiment: Experiment, result: Result, requests: Collection[Key]) -> list[str]:

@@ -1,8 +1,8 @@
 """Building a study: sampling its items, and copying their texts."""
 
 import random
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import product
 
@@ -13,49 +13,19 @@ from annotate.actions import inputs, work
 from annotate.actions.metrics import merge_metrics
 from annotate.designs import PILOT, Design
 from annotate.designs.kinds.sentence import MAX_SENTENCES as MAX_SENTENCES  # Defined here in release 0.1.
+from annotate.designs.plan import Origin as Origin
+from annotate.designs.plan import StudyPlan as StudyPlan
 from annotate.errors import Refused
 from annotate.models import Article, Candidate, Corpus, Item, Pool, Result, Screen, Study, Unit
 from annotate.models.inputs import Draw
 from annotate.models.writing import Outcome
 from annotate.queries import leakage, offers
 from annotate.queries.draws import draw
+from annotate.queries.item_lists import take_listed
 from annotate.queries.offers import Lineup, Offer
+from annotate.queries.recognisable import normalised
 from annotate.queries.summaries import current
 from modelsvc import jobs
-
-
-@dataclass(frozen=True)
-class Origin:
-    """The experiment that a study is made from. A system's outputs may come from several."""
-
-    experiment: int
-    task: str
-    # The group of each request that it made, by article id, control and value.
-    requests: Mapping[tuple[int, str, str], str]
-    # How many systems answered them.
-    contenders: int
-
-
-@dataclass(frozen=True)
-class StudyPlan:
-    """What a researcher has asked for."""
-
-    name: str
-    design: Design
-    systems: Sequence[str] = ()
-    items: int = 100
-    raters_per_item: int = 3
-    seed: int = 0
-    target: str = ""
-    practice: bool = True
-    check_every: int = 10
-    # An article with more characters than this is replaced by its reference summary, if it has one.
-    long_source: int | None = None
-    screens_per_rater: int | None = None
-    # Only these articles, by id.
-    articles: frozenset[int] | None = None
-    origin: Origin | None = None
-
 
 Plan = StudyPlan  # Its name in release 0.1.
 
@@ -64,28 +34,14 @@ Plan = StudyPlan  # Its name in release 0.1.
 def create_study(corpus: Corpus, plan: StudyPlan) -> Study:
     """Create a draft study, which the researcher can preview and then open."""
     if not plan.design.compares_systems:
-        found = [Lineup(Offer(pk), {}) for pk in corpus.articles.order_by("pk").values_list("pk", flat=True)]
-        plan = replace(plan, systems=(), long_source=0)
-        chosen, draw_record = draw(
-            found, plan.items, plan.seed, prepare=partial(_with_passages, design=plan.design)
-        )
-    else:
-        if plan.long_source is not None and offers.REFERENCE in plan.systems:
-            raise Refused("The reference cannot both stand in for long articles and be rated. Choose one.")
-        chosen, draw_record = draw(
-            _population(corpus, plan),
-            plan.items,
-            plan.seed,
-            # Two requests on one article would look like one item, and have its plain summary rated twice.
-            one_an_article=not any(page.show_control for page in plan.design.pages),
-            prepare=partial(_comparable, design=plan.design),
-        )
+        plan = replace(plan, systems=(), long_source=0, normalise=False)
+    chosen, draw_record = _choose(corpus, plan)
     if not chosen:
         raise Refused("These systems have no item in common on which their summaries differ.")
     study = _store(
         corpus, plan, chosen, draw_record.articles if draw_record.one_an_article else draw_record.requests
     )
-    inputs.record(study, _with_systems(draw_record, corpus, plan, chosen))
+    inputs.record(study, _with_plan(_with_systems(draw_record, corpus, plan, chosen), plan))
     if plan.systems:
         start_scoring(study)
     return study
@@ -133,6 +89,38 @@ def delete_draft(study: Study) -> None:
         raise Refused("Only a study that has never been opened can be deleted.")
 
 
+def _choose(corpus: Corpus, plan: StudyPlan) -> tuple[list[Lineup], Draw]:
+    """The study's items with their texts, and the record of how they were chosen."""
+    design = plan.design
+    prepare: Callable[[Lineup], Lineup | None]
+    if design.compares_systems:
+        if plan.long_source is not None and offers.REFERENCE in plan.systems:
+            raise Refused("The reference cannot both stand in for long articles and be rated. Choose one.")
+        found, prepare = (
+            _population(corpus, plan),
+            partial(_comparable, design=design, normalise=plan.normalise),
+        )
+        # Two requests on one article would look like one item, and have its plain summary rated twice.
+        one_an_article = not any(page.show_control for page in design.pages)
+    else:
+        found = [Lineup(Offer(pk), {}) for pk in corpus.articles.order_by("pk").values_list("pk", flat=True)]
+        prepare, one_an_article = partial(_with_passages, design=design), False
+    if plan.item_list:
+        return take_listed(corpus, plan, found, one_an_article=one_an_article, prepare=prepare)
+    return draw(found, plan.items, plan.seed, one_an_article=one_an_article, prepare=prepare)
+
+
+def _with_plan(draw_record: Draw, plan: StudyPlan) -> Draw:
+    return replace(
+        draw_record,
+        wanted=0 if plan.item_list else plan.items,
+        normalised=plan.normalise,
+        long_source=plan.long_source,
+        among=None if plan.articles is None else sorted(plan.articles),
+        design_with_practice=None if plan.practice else plan.design.to_json(),
+    )
+
+
 def _population(corpus: Corpus, plan: StudyPlan) -> list[Lineup]:
     """The requests to draw from: those with a control, if there are any."""
     found = offers.lineups(corpus, plan.systems, plan.seed)
@@ -148,12 +136,18 @@ def _population(corpus: Corpus, plan: StudyPlan) -> list[Lineup]:
     controlled = [lineup for lineup in found if lineup.request.control != "none"]
     if not controlled and plan.design.needs_control:
         raise Refused("This design needs a controlled system, with articles in common with the others.")
+    if plan.item_list and not plan.design.needs_control:
+        # The researcher may also list an article on which nothing was asked.
+        asked_about = {lineup.request.article_id for lineup in controlled}
+        return controlled + [lineup for lineup in found if lineup.request.article_id not in asked_about]
     return controlled or found
 
 
-def _comparable(lineup: Lineup, design: Design) -> Lineup | None:
+def _comparable(lineup: Lineup, design: Design, normalise: bool = False) -> Lineup | None:
     """The lineup with its texts, unless the design cannot tell identical summaries apart."""
     lineup = offers.with_texts(lineup)
+    if normalise:
+        lineup = normalised(lineup)
     distinct = len({tuple((offer.text or "").split()) for offer in lineup.offers.values()})
     if all(kind.can_compare(distinct, len(lineup.offers)) for kind in design.kinds):
         return lineup
@@ -194,9 +188,7 @@ def _with_passages(lineup: Lineup, design: Design) -> Lineup:
 
 
 def _store(corpus: Corpus, plan: StudyPlan, chosen: Sequence[Lineup], population: int) -> Study:
-    design = plan.design
-    if not plan.practice:
-        design = replace(design, pages=tuple(replace(page, practice=None) for page in design.pages))
+    design = plan.design if plan.practice else plan.design.without_practice()
     pool = Pool.objects.create(
         project=corpus.project,
         kind=Pool.Kind.RATING,

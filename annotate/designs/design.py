@@ -1,8 +1,9 @@
 """A study's design: its criteria, how they are spread over screens, and the practice round."""
 
+import json
 import tomllib
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from importlib.resources import files
 from typing import Any
 
@@ -26,6 +27,11 @@ class Criterion:
         (default,) = (each.default for each in self.kind.settings if each.name == name)
         return self.settings.get(name, default)
 
+    def spelled_out(self) -> "Criterion":
+        """The same criterion with a value for every setting, as it would come back from JSON."""
+        values = {setting.name: self.setting(setting.name) for setting in self.kind.settings}
+        return replace(self, settings=json.loads(json.dumps(values)))
+
     @property
     def kind(self) -> QuestionKind:
         return kind_named(self.scale)
@@ -38,11 +44,15 @@ class Criterion:
 
 @dataclass(frozen=True)
 class Exercise:
-    """A practice screen. `answers` maps each question's name to the lowest and highest right answer."""
+    """A practice or gold item: a screen whose right answers are known.
+
+    `answers` maps each question's name to what its kind expects, which for most is the lowest and highest
+    right answer.
+    """
 
     source: str
     texts: tuple[str, ...]
-    answers: Mapping[str, tuple[int, int]]
+    answers: Mapping[str, tuple[Any, ...]]
     lesson: str
     control: str = "none"
     value: str = ""
@@ -56,6 +66,19 @@ class Page:
     show_source: bool = True
     show_control: bool = False
     practice: Exercise | None = None
+    # The practice items after the first.
+    more_practice: tuple[Exercise, ...] = ()
+    # Items that are hidden among the real ones, to score each rater.
+    gold: tuple[Exercise, ...] = ()
+
+    @property
+    def exercises(self) -> tuple[Exercise, ...]:
+        """All of its practice items."""
+        return (self.practice, *self.more_practice) if self.practice else ()
+
+    def with_exercises(self, practice: Sequence[Exercise], gold: Sequence[Exercise]) -> "Page":
+        first = practice[0] if practice else None
+        return replace(self, practice=first, more_practice=tuple(practice[1:]), gold=tuple(gold))
 
     @property
     def scale(self) -> Scale:
@@ -71,6 +94,21 @@ class Design:
     instructions: str
     pages: tuple[Page, ...]
     needs_control: bool = False
+    # In Markdown. The instructions are plain text.
+    guidelines: str = ""
+    # A rater gets one of a page's gold items for every this many of its real screens.
+    gold_every: int = 5
+
+    def with_pages(self, pages: Sequence[Page]) -> "Design":
+        """The design with other pages. If they ask other questions, it no longer passes for its preset."""
+        changed = replace(self, pages=tuple(pages))
+        preset = PRESETS.get(self.key)
+        if preset and self.name == preset.name and _asked(changed) != _asked(preset):
+            return replace(changed, name=f"{preset.name} (edited)", about="")
+        return changed
+
+    def without_practice(self) -> "Design":
+        return replace(self, pages=tuple(page.with_exercises((), page.gold) for page in self.pages))
 
     @property
     def criteria(self) -> list[Criterion]:
@@ -109,10 +147,23 @@ def _page(data: Mapping[str, Any]) -> Page:
     criteria = tuple(
         Criterion(**{**each, "anchors": tuple(each.get("anchors", ()))}) for each in data["criteria"]
     )
-    if practice := data.get("practice"):
-        answers = {name: tuple(bounds) for name, bounds in practice["answers"].items()}
-        practice = Exercise(**{**practice, "texts": tuple(practice["texts"]), "answers": answers})
-    return Page(**{**data, "criteria": criteria, "practice": practice})
+    practice = [data["practice"], *data.get("more_practice", ())] if data.get("practice") else []
+    return Page(**{**data, "criteria": criteria}).with_exercises(
+        [_exercise(each) for each in practice], [_exercise(each) for each in data.get("gold", ())]
+    )
+
+
+def _exercise(data: Mapping[str, Any]) -> Exercise:
+    answers = {name: tuple(expected) for name, expected in data["answers"].items()}
+    return Exercise(**{**data, "texts": tuple(data["texts"]), "answers": answers})
+
+
+def _asked(design: Design) -> list[Page]:
+    """What raters are asked, in a form that can be compared."""
+    return [
+        Page(tuple(each.spelled_out() for each in page.criteria), page.show_source, page.show_control)
+        for page in design.pages
+    ]
 
 
 def _load_presets() -> dict[str, Design]:
@@ -128,3 +179,10 @@ def _load_presets() -> dict[str, Design]:
 
 PRESETS = _load_presets()
 PILOT = PRESETS.pop("pilot")
+CUSTOM = Design(
+    key="custom",
+    name="Your own criteria",
+    about="Write your own questions, scales and anchors.",
+    instructions="Read each summary, and answer the questions beside it.",
+    pages=(),
+)

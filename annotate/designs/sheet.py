@@ -1,11 +1,11 @@
 """One screen as a rater gets it: texts by position, and nothing that could name a system."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from annotate.designs.design import Criterion, Page
+from annotate.designs.design import Criterion, Exercise, Page
 from annotate.designs.kinds import BadAnswer, Layout, Question, Score
 from annotate.errors import Refused
 
@@ -34,6 +34,13 @@ class Sheet:
     control: str
     value: str
     texts: tuple[str, ...]
+
+    @classmethod
+    def of_exercise(cls, page: Page, exercise: Exercise) -> "Sheet":
+        """A practice or gold item, showing what the page's real screens show."""
+        source = exercise.source if page.show_source else ""
+        control, value = (exercise.control, exercise.value) if page.show_control else ("none", "")
+        return cls(replace(page, practice=exercise), source, control, value, exercise.texts)
 
     @cached_property
     def questions(self) -> list[Question]:

@@ -8,17 +8,11 @@ from django import forms
 
 from annotate.actions.studies import StudyPlan
 from annotate.designs import MAX_SYSTEMS, PRESETS, Criterion, Design, Page
+from annotate.designs.design import CUSTOM
 from annotate.forms.base import Form, count_field, seed_field, text_area
 from annotate.forms.raters import InviteForm as InviteForm  # These two were defined here in release 0.1.
 from annotate.forms.raters import SpreadsheetForm as SpreadsheetForm
 
-CUSTOM = Design(
-    key="custom",
-    name="Your own criteria",
-    about="Write your own questions, scales and anchors.",
-    instructions="Read each summary, and answer the questions beside it.",
-    pages=(),
-)
 DESIGNS = PRESETS | {CUSTOM.key: CUSTOM}
 
 

@@ -57,6 +57,16 @@ class Draw:
     experiment: int | None = None
     task: str = ""
     contenders: int = 0
+    # The researcher's own list, if nothing was drawn: each entry's article, control and value.
+    listed: list[tuple[str, str, str]] = field(default_factory=list)
+    # Whether the summaries' casing and spacing were made alike.
+    normalised: bool = False
+    # The rest is what the plan had and the study's rows do not, so that the plan can be recovered.
+    wanted: int = 0
+    long_source: int | None = None
+    among: list[int] | None = None
+    # If the practice round was turned off, the design as it is with that round.
+    design_with_practice: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True)

@@ -75,7 +75,7 @@ def facts(study: Study, parts: Sequence[Slice], shown: Sequence[Slice] | None = 
     ratings, rated, how = counted(study), coverage(study), draw_of(study)
     leases = Lease.objects.filter(enrolment__pool=study.pool_id)
     raters = study.pool.enrolments.filter(pk__in=ratings.values("lease__enrolment"))
-    exercises = sum(1 for page in study.design.pages if page.practice)
+    exercises = sum(len(page.exercises) for page in study.design.pages)
     tries = raters.values_list("practice", flat=True) if exercises else []
     items = study.items.count()
     summaries = Candidate.objects.filter(item__study=study).exclude(system="").count()

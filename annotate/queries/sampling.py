@@ -33,7 +33,12 @@ def sampling(study: Study) -> str:
             sentences += [_groups(drawn), "How the groups were sampled was not recorded."]
         return " ".join(sentences)
 
-    if len(rows) == how.requests:
+    if how.listed:
+        sentences = [
+            f"The researchers chose the {sample} themselves, from {how.requests:,} available. "
+            "The study drew no random sample, so the results may not hold for other items."
+        ]
+    elif len(rows) == how.requests:
         sentences = [f"The study took every item available: {sample}."]
     else:
         sentences = [f"The sample of {sample} was drawn {_manner(study, how, drawn)}."]
@@ -79,6 +84,11 @@ def about_systems(study: Study, how: Draw | None) -> str:
         sentences.append(f"The systems are the best {len(study.systems)} of {how.contenders} by ROUGE-1.")
     if how.uncontrolled:
         sentences.append(f"The request was not given to {' or '.join(how.uncontrolled)}.")
+    if how.normalised:
+        sentences.append(
+            "So that no system could be recognised by its casing or tokenisation, every summary was "
+            "detokenised and recased from its source by the same rules before raters saw it."
+        )
     return " ".join([*sentences, advantages(how)]).strip()
 
 

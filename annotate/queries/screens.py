@@ -44,17 +44,7 @@ def preview(study: Study, item: Item, page: int) -> Sheet:
 
 
 def practice(study: Study) -> list[Sheet]:
-    return [
-        Sheet(
-            page,
-            exercise.source if page.show_source else "",
-            exercise.control,
-            exercise.value,
-            exercise.texts,
-        )
-        for page in study.design.pages
-        if (exercise := page.practice)
-    ]
+    return [Sheet.of_exercise(page, exercise) for page in study.design.pages for exercise in page.exercises]
 
 
 def rater_progress(enrolment: Enrolment) -> tuple[int, int | None]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.utils.safestring import SafeString
 
+from annotate.errors import Refused
 from ctrlsum import stats
 
 if TYPE_CHECKING:
@@ -37,6 +38,12 @@ class Question:
     @property
     def kind(self) -> "QuestionKind":
         return self.criterion.kind
+
+    @property
+    def title(self) -> str:
+        if self.position is None:
+            return self.criterion.name
+        return f"{self.criterion.name} of summary {self.position}"
 
 
 @dataclass(frozen=True)
@@ -77,6 +84,8 @@ class QuestionKind(ABC):
     # A design to offer under "Rate", in the layout of an entry of presets.toml.
     preset: Mapping[str, Any] | None = None
     settings: tuple[Setting, ...] = ()
+    # Whether its criteria have anchors, which label the points of a scale.
+    has_anchors = False
     min_systems = 1
     # Whether the researcher names one system as the right answer.
     has_target = False
@@ -129,6 +138,19 @@ class QuestionKind(ABC):
         if high > low:
             return f"We expected {low} or {high}."
         return f"We expected {low}."
+
+    def check_expected(self, question: Question, expected: Sequence[Any]) -> None:
+        """Raises `Refused` unless `correction` can use this right answer to a practice or gold item."""
+        if not question.options:
+            return
+        allowed = list(question.options)
+        if len(expected) != 2 or any(type(each) is not int or each not in allowed for each in expected):
+            raise Refused(
+                f"The right answer must be a number from {min(allowed)} to {max(allowed)}, "
+                "or the lowest and highest of them as a pair."
+            )
+        if expected[0] > expected[1]:
+            raise Refused("The lowest right answer must come before the highest.")
 
     # The rater's spreadsheet, which has a row for each text and a column for each criterion.
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from annotate.designs.kinds.options import ButtonRow
+from annotate.errors import Refused
 
 if TYPE_CHECKING:
     from annotate.designs.design import Criterion
@@ -11,7 +12,12 @@ if TYPE_CHECKING:
 
 class Ordinal(ButtonRow):
     name = "ordinal"
+    has_anchors = True
     in_paper_table = True
+
+    def check(self, criterion: "Criterion") -> None:
+        if not 2 <= len(criterion.anchors) <= 10:
+            raise Refused("A scale needs 2 to 10 anchors, from worst to best.")
 
     def options(self, criterion: "Criterion", texts: Sequence[str]) -> Mapping[int, str]:
         return dict(enumerate(criterion.anchors, 1))
