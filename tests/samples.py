@@ -59,3 +59,14 @@ def outputs_file(folder, systems, count=4):
             for s, t in zip(systems, texts, strict=False)
         ]
     return write_csv(folder / "outputs.csv", rows)
+
+
+def whole_outputs_file(folder, count=4, name="results.csv"):
+    """Two systems' outputs with their articles, which is all that a new corpus needs."""
+    rows = [["article", "system", "summary"]]
+    for article in ARTICLES[:count]:
+        rows += [
+            [article["text"], "ours", article["summary"]],
+            [article["text"], "theirs", article["reference"]],
+        ]
+    return write_csv(folder / name, rows)

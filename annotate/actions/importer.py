@@ -53,13 +53,19 @@ def describe_study(study: Study) -> str:
     return f"“{study.name}” has {counted(study).count():,} ratings of: {criteria}."
 
 
+def name_from_file(file_name: str) -> str:
+    """A name for the corpus that a file starts, such as "outputs" for "outputs.csv.gz"."""
+    stem = Path(file_name.removesuffix(".gz")).stem
+    return "".join(character for character in stem if character.isprintable())[:100].strip() or "Corpus"
+
+
 def require_unused_name(project: Project, name: str) -> None:
     """For a new corpus. One that a job is still importing holds its name too."""
     importing = project.imports.filter(corpus_name__iexact=name, job__state__in=Job.ACTIVE)
     if project.corpora.filter(name__iexact=name).exists() or importing.exists():
         raise Refused(
             f"This project already has a corpus named “{name}”. "
-            "Choose another name, or add the file on that corpus’s Articles page."
+            "Choose another name, or add the file on that corpus’s Articles or Outputs page."
         )
 
 

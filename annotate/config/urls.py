@@ -14,6 +14,7 @@ from annotate.views import (
     corpora,
     crowd,
     entry,
+    evaluation,
     experiments,
     imports,
     jobs,
@@ -136,6 +137,9 @@ urlpatterns = [
     page("projects/<id:pk>/entities/", playground.entities, "entities", models.Project, write=REVIEWER),
     page("projects/<id:pk>/playground/", playground.outputs, "play", models.Project, write=REVIEWER),
     # Systems and studies
+    page("corpora/<id:pk>/evaluate/", evaluation.start, "evaluate", models.Corpus),
+    page("corpora/<id:pk>/raters/", evaluation.raters, "corpus_raters", models.Corpus),
+    page("corpora/<id:pk>/results/", evaluation.results, "corpus_results", models.Corpus),
     page("corpora/<id:pk>/systems/", systems.systems, "systems", models.Corpus),
     page("systems/<id:pk>/", systems.system, "system", models.System),
     page("corpora/<id:pk>/studies/", studies.studies, "studies", models.Corpus),

@@ -5,7 +5,7 @@ from typing import IO, Any
 from django import forms
 from django.db.models import QuerySet
 
-from annotate.actions.importer import require_unused_name
+from annotate.actions.importer import name_from_file, require_unused_name
 from annotate.errors import Refused
 from annotate.formats.aligned import ENDINGS
 from annotate.formats.kinds import KINDS
@@ -55,13 +55,21 @@ class UploadForm(Form):
 
 
 class NewCorpusForm(UploadForm):
-    name = forms.CharField(label="Corpus name", max_length=100)
+    name = forms.CharField(
+        label="Corpus name",
+        max_length=100,
+        required=False,
+        widget=forms.TextInput({"placeholder": "The file’s name"}),
+    )
     project: forms.ModelChoiceField = forms.ModelChoiceField(None, empty_label=None)
-    field_order = ["name", "project", "file"]
+    field_order = ["file", "name", "project"]
 
     def __init__(self, *args: Any, projects: QuerySet[Project], **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["project"].queryset = projects  # type: ignore[attr-defined]
+        if len(projects) == 1:
+            self.fields["project"].initial = projects[0].pk
+            self.fields["project"].widget = forms.HiddenInput()
 
     def clean_name(self) -> str:
         if not self.cleaned_data["name"].isprintable():
@@ -72,12 +80,28 @@ class NewCorpusForm(UploadForm):
 
     def clean(self) -> dict[str, Any]:
         data = super().clean()
-        if "name" in data and "project" in data:
+        if data.get("name") == "" and not self.errors:
+            data["name"] = name_from_file(data["file"][0].name if data["file"] else data["dataset"])
+        if data.get("name") and "project" in data:
             try:
                 require_unused_name(data["project"], data["name"])
             except Refused as error:
                 self.add_error("name", str(error))
         return data
+
+
+class NewEvaluationForm(NewCorpusForm):
+    default = "outputs"
+    file = FilesField(
+        label="One file of outputs",
+        required=False,
+        widget=FilesInput({"accept": ",".join([TABLE_TYPES, *ENDINGS])}),
+        help_text="Columns: article, system and summary, or a column for each system.",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["name"].label = "Name"
 
 
 class OutputsForm(UploadForm):

@@ -14,7 +14,7 @@ class Import(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="imports")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     corpus_name = models.CharField(max_length=100)
-    # From "Start a corpus", which must never add to one that exists.
+    # From the home page, which must never add to one that exists.
     starts_corpus = models.BooleanField(default=False, db_default=False)
     upload = models.ForeignKey(Artifact, models.SET_NULL, null=True, related_name="+")
     # The file in `upload`, nothing for the whole folder, or "hf:" and a dataset's name.

@@ -1,6 +1,7 @@
 """Finding corpora, and the progress of each through the stages from import to rating."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from django.db.models import Func, OuterRef, QuerySet, Subquery
 from django.urls import reverse
@@ -47,22 +48,16 @@ def studies(corpus: Corpus, *, pilots: bool = False) -> QuerySet[Study]:
     return found.filter(design_json__key=PILOT.key) if pilots else found.exclude(design_json__key=PILOT.key)
 
 
-def stages(corpus: Corpus) -> list[Stage]:
+def collecting_stages(corpus: Corpus) -> list[Stage]:
     verdicts = tally(counted(corpus))
     articles = corpus.articles.count()
     topics = corpus.topic_set.topics.filter(kept=True).count() if corpus.topic_set else 0
     topics = topics or corpus.topic_sets.filter(origin="seeded").values("topics").count()
     written, waiting = verdicts.total(), verdicts["review"] + verdicts["pending"]
-    outputs = Output.objects.filter(system__corpus=corpus).count()
-    rated = Lease.objects.filter(slot__pool__study__in=studies(corpus), state=Lease.State.DONE).count()
     releases = corpus.releases.exclude(artifact=None).count()
     unchecked = unaudited(corpus).exists()
     review = "Audit the imported summaries." if unchecked else "Review the summaries."
-
-    def stage(name: str, route: str, count: int, unit: str, advice: str) -> Stage:
-        """A stage that is done once it has anything to count."""
-        return Stage(name, reverse(route, args=[corpus.pk]), count, unit, count > 0, advice)
-
+    stage = partial(_stage, corpus)
     reviewing = stage("Review", "summaries", verdicts["accept"], "accepted", review)
     return [
         stage("Articles", "articles", articles, "imported", "Upload articles."),
@@ -70,6 +65,21 @@ def stages(corpus: Corpus) -> list[Stage]:
         stage("Write", "campaigns", written, "written", "Open a campaign, and share its link with writers."),
         replace(reviewing, done=written > 0 and not waiting and not unchecked),
         stage("Release", "releases", releases, "made", "Release the dataset."),
+    ]
+
+
+def _stage(corpus: Corpus, name: str, route: str, count: int, unit: str, advice: str) -> Stage:
+    """A stage that is done once it has anything to count."""
+    return Stage(name, reverse(route, args=[corpus.pk]), count, unit, count > 0, advice)
+
+
+def stages(corpus: Corpus) -> list[Stage]:
+    """All stages as one list, for programs written against release 0.1. The site uses `queries.doors`."""
+    outputs = Output.objects.filter(system__corpus=corpus).count()
+    rated = Lease.objects.filter(slot__pool__study__in=studies(corpus), state=Lease.State.DONE).count()
+    stage = partial(_stage, corpus)
+    return [
+        *collecting_stages(corpus),
         stage("Generate", "systems", outputs, "outputs", "Generate summaries, or upload a model's outputs."),
         stage("Rate", "studies", rated, "screens rated", "Open a study, and invite experts to rate."),
     ]

@@ -11,7 +11,8 @@ from django.utils.text import slugify
 
 from annotate.actions import projects
 from annotate.models import Corpus
-from annotate.queries.corpora import recent_jobs, stages
+from annotate.queries.corpora import recent_jobs
+from annotate.queries.doors import door_of
 from annotate.views.access import member
 
 CONTENT_TYPES = {
@@ -25,13 +26,17 @@ CONTENT_TYPES = {
     "tex": "text/x-tex; charset=utf-8",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
+# What release 0.1 called these steps.
+RENAMED_STAGES = {"Generate": "Outputs", "Rate": "Design"}
 
 
 def corpus_page(
     request: HttpRequest, corpus: Corpus, stage: str, template: str, **context: Any
 ) -> HttpResponse:
-    """Render a page of a corpus, under its list of stages and its running jobs. `stage` is highlighted."""
-    shared = {"corpus": corpus, "stage": stage, "loop": stages(corpus), "jobs": recent_jobs(corpus)}
+    """Render a page of a corpus, under its running jobs and the steps of the door that has `stage`."""
+    stage = RENAMED_STAGES.get(stage, stage)
+    door = door_of(corpus, stage) if stage else None
+    shared = {"corpus": corpus, "stage": stage, "door": door, "jobs": recent_jobs(corpus)}
     return render(request, template, shared | context)
 
 

@@ -4,14 +4,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from annotate.actions.projects import create_project
-from annotate.forms.imports import NewCorpusForm, UploadForm
+from annotate.forms.imports import NewCorpusForm, NewEvaluationForm, UploadForm
 from annotate.forms.projects import ProjectForm
 from annotate.models import Article, Corpus, Enrolment, Pool, Role
-from annotate.queries import corpora, summaries
+from annotate.queries import corpora, doors, summaries
 from annotate.queries.access import projects_of
 from annotate.views.access import researcher
 from annotate.views.base import corpus_page, paginate
-from annotate.views.imports import receive
+from annotate.views.imports import receive, receive_outputs
 from annotate.views.once import once
 
 
@@ -20,6 +20,10 @@ def home(request: HttpRequest) -> HttpResponse:
     user = researcher(request)
     mine, owned = projects_of(user), projects_of(user, Role.OWNER)
     form, project = NewCorpusForm.of(request, projects=owned), ProjectForm.of(request)
+    outputs_form = NewEvaluationForm.of(request, projects=owned)
+    if outputs_form.is_valid():
+        with outputs_form.refusals():
+            return receive_outputs(request, outputs_form)
     if form.is_valid():
         with form.refusals():
             return receive(request, form, form.cleaned_data["project"], form.cleaned_data["name"])
@@ -27,14 +31,14 @@ def home(request: HttpRequest) -> HttpResponse:
         return redirect(create_project(project.cleaned_data["name"], user))
     visible = Corpus.objects.filter(project__in=mine).select_related("project", "topic_set").order_by("-pk")
     page = paginate(request, visible, 6)
-    loops = [(corpus, corpora.stages(corpus)) for corpus in page]
     demo = Pool.objects.filter(project__in=owned).exclude(state=Pool.State.CLOSED)
     context = {
         "form": form if owned else None,
+        "outputs_form": outputs_form if owned else None,
         "project_form": project,
         "projects": mine,
         "page": page,
-        "corpora": [(corpus, loop, corpora.next_stage(loop)) for corpus, loop in loops],
+        "corpora": [(corpus, doors.doors_in_use(corpus)) for corpus in page],
         "demo_campaign": demo.filter(campaign__corpus__is_demo=True).order_by("pk").first(),
         "demo_rater": Enrolment.objects.filter(pool__in=demo, pool__study__corpus__is_demo=True)
         .order_by("pk")
@@ -48,13 +52,14 @@ def home(request: HttpRequest) -> HttpResponse:
 
 def overview(request: HttpRequest, pk: int) -> HttpResponse:
     corpus = get_object_or_404(Corpus, pk=pk)
-    loop = corpora.stages(corpus)
+    in_use = doors.doors_in_use(corpus)
     return corpus_page(
         request,
         corpus,
         "",
         "corpus/overview.html",
-        next=corpora.next_stage(loop),
+        doors=in_use,
+        door_names=[door.name for door in in_use],
         campaigns=corpora.with_progress(corpus.campaigns.order_by("-pk")),
         studies=corpora.with_progress(corpora.studies(corpus)),
         history=corpora.job_history(corpus),
@@ -84,6 +89,5 @@ def articles(request: HttpRequest, pk: int) -> HttpResponse:
 def article(request: HttpRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(Article, pk=pk)
     written = summaries.listed(summaries.current(found.corpus).filter(submission__task__article=found))
-    return corpus_page(
-        request, found.corpus, "Articles", "corpus/article.html", article=found, summaries=written
-    )
+    stage = "Outputs" if doors.evaluates(found.corpus) and not doors.collects(found.corpus) else "Articles"
+    return corpus_page(request, found.corpus, stage, "corpus/article.html", article=found, summaries=written)

@@ -24,7 +24,7 @@ PEOPLE_ON_A_PAGE = 200
 
 
 def _page(request: HttpRequest, pool: Pool, template: str, **context: object) -> HttpResponse:
-    stage = "Write" if pool.kind == Pool.Kind.WRITING else "Rate"
+    stage = "Write" if pool.kind == Pool.Kind.WRITING else "Raters"
     return corpus_page(request, pool.owner.corpus, stage, template, pool=pool, **context)
 
 

@@ -8,8 +8,9 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from annotate.actions import importer
 from annotate.errors import Refused
+from annotate.formats.kinds import guess_kind
 from annotate.formats.mapped import Mapped
-from annotate.forms.imports import LayoutForm, MappingForm, NewCorpusForm, UploadForm
+from annotate.forms.imports import LayoutForm, MappingForm, NewCorpusForm, NewEvaluationForm, UploadForm
 from annotate.models import Import, Project
 from annotate.views.access import require_hub_names, researcher
 from annotate.views.base import one_of
@@ -36,6 +37,34 @@ def receive(request: HttpRequest, form: UploadForm, project: Project, corpus_nam
     return redirect(reverse("import", args=[record.pk], query={"for": form.default}))
 
 
+def receive_outputs(request: HttpRequest, form: NewEvaluationForm) -> HttpResponse:
+    """Start a corpus from a file of outputs. The preview is shown only if it is asked for, or is needed."""
+    project, name = form.cleaned_data["project"], form.cleaned_data["name"]
+    if form.cleaned_data["dataset"]:
+        return receive(request, form, project, name)
+    record = importer.receive(project, researcher(request), name, form.uploads, starts_corpus=True)
+    kind = _plain_kind(record)
+    if kind == "outputs" and "preview" not in request.POST:
+        try:
+            importer.start(record, kind, {}, {})
+        except Refused as error:
+            messages.error(request, f"Nothing was stored. {error}")
+    return redirect(reverse("import", args=[record.pk], query={"for": kind or "outputs"}))
+
+
+def _plain_kind(record: Import) -> str:
+    """The kind of table that an upload of outputs really is, or nothing if it cannot be read as it stands."""
+    path = importer.source_of(record).path
+    try:
+        # Read as outputs, a file of finished ratings would lose its scores without a word.
+        if importer.KINDS[kind := guess_kind(Mapped(path))].has_scores:
+            return kind
+        found = importer.preview(Mapped(path, limit=PREVIEW_ROWS), default="outputs")
+    except Refused:
+        return ""
+    return "" if found.problem else found.kind
+
+
 def upload(request: HttpRequest, pk: int) -> HttpResponse:
     record = get_object_or_404(Import, pk=pk)
     if request.headers.get("HX-Request") and not (record.job and record.job.active):
@@ -44,6 +73,8 @@ def upload(request: HttpRequest, pk: int) -> HttpResponse:
         if request.method == "POST":
             messages.warning(request, ALREADY_IMPORTED)
         messages.success(request, record.report)
+        if record.starts_corpus and record.kind == "outputs":
+            return redirect("evaluate", record.corpus_id)
         return redirect(PAGES.get(record.kind or "articles", "studies"), record.corpus_id)
     context: dict[str, object] = {"record": record, "kinds": importer.KINDS}
     if not (record.job and record.job.active):

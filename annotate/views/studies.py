@@ -24,7 +24,9 @@ from annotate.views.rate import sheet_context
 
 
 def study_page(request: HttpRequest, study: Study, template: str, **context: object) -> HttpResponse:
-    stage = "Review" if study.design.key == PILOT.key else "Rate"
+    stage = "Results" if template.startswith("results/") else "Raters"
+    if study.design.key == PILOT.key:
+        stage = "Review"
     return corpus_page(request, study.corpus, stage, template, study=study, **context)
 
 

@@ -33,7 +33,7 @@ def account(browser, site):
     for box in page.get_by_label("Password").all():
         box.fill("a long pass 42")
     page.get_by_role("button", name="Create account").click()
-    expect(page.get_by_role("heading", name="From articles to results")).to_be_visible()
+    expect(page.get_by_role("heading", name="What would you like to do?")).to_be_visible()
     return page.context.storage_state()
 
 

@@ -17,8 +17,15 @@ def press(page, key):
 
 
 def stage(page, name):
+    """Go to a step, through the other door if it is not one of this door's."""
+    name = {"Generate": "Outputs", "Rate": "Design"}.get(name, name)
+    links = page.locator(".loop").get_by_role("link", name=re.compile(name))
+    page.wait_for_load_state()
+    if not links.count():
+        with page.expect_navigation():
+            page.locator(".other-door").click()
     with page.expect_navigation():
-        page.locator(".loop").last.get_by_role("link", name=re.compile(name)).click()
+        links.last.click()
 
 
 def jobs_end(page):

@@ -15,7 +15,7 @@ def test_the_setup_link_works_once(client):
     account = {"username": "lead", "password1": "a long pass 42", "password2": "a long pass 42"}
     client.forge(reverse("setup", args=["guess"]), account)
     assert not User.objects.exists()
-    assert "From articles to results" in client.post(link, account, follow=True).text
+    assert "Evaluate summaries" in client.post(link, account, follow=True).text
     PageClient().forge(link, account | {"username": "second"})
     assert User.objects.count() == 1 and accounts.setup_token() is None
 

@@ -29,7 +29,8 @@ READ_AND_WRITE = {
     (Role.VIEWER, Role.VIEWER): "tokens",
     (Role.VIEWER, Role.REVIEWER): "writer summary samples playground entities play retry_checks",
     (Role.OWNER, Role.OWNER): "import crowd terms payments",
-    (Role.VIEWER, Role.OWNER): """project erase corpus jobs job articles article topics coherence topic_set
+    (Role.VIEWER, Role.OWNER): """evaluate corpus_raters corpus_results
+        project erase corpus jobs job articles article topics coherence topic_set
         selection topic campaigns campaign pool summaries queue export report policy spot_check releases
         release release_file trainings training loss experiment figures systems system studies new_study study
         preview rater results figure table disagreements ratings test_set datasheet""",
