@@ -4,7 +4,7 @@ from annotate.models.imports import Import
 from annotate.models.inputs import Inputs
 from annotate.models.modelling import Ask, Experiment, Result, Training
 from annotate.models.projects import Event, Invitation, Member, Project, Role, Token
-from annotate.models.rating import Candidate, Item, Output, Rating, Screen, Study, System
+from annotate.models.rating import Addition, Candidate, Item, Output, Rating, Screen, Study, System
 from annotate.models.releases import Release
 from annotate.models.repeats import HandledRequest
 from annotate.models.work import Answer, Enrolment, Lease, Participant, Pool, Slot, Unit
@@ -21,6 +21,7 @@ from annotate.models.writing import (
 )
 
 __all__ = [
+    "Addition",
     "Answer",
     "Article",
     "ArticleTopics",

@@ -83,12 +83,37 @@ class Study(models.Model):
         return Design.from_json(self.design_json)
 
 
+class Addition(models.Model):
+    """Work that was added to a study after it had opened. The methods text is written from these rows."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="additions")
+    # How many answers to screens counted at the time.
+    answers_before = models.PositiveIntegerField()
+    # Whether the results page had advised it.
+    advised = models.BooleanField(default=False)
+    # How the new items were drawn: the fields of `inputs.Draw`. None if there are no new items.
+    draw = models.JSONField(null=True)
+    seed = models.PositiveIntegerField(default=0)
+    # More answers for each item.
+    answers = models.PositiveSmallIntegerField(default=0)
+    # New raters, and how many of the study's items each was to rate. With 0 they shared in the other work.
+    raters = models.PositiveSmallIntegerField(default=0)
+    items_each = models.PositiveIntegerField(default=0)
+    panel = models.CharField(max_length=50, blank=True)
+    is_new_panel = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+
 class Item(Controlled):
     study = models.ForeignKey(Study, models.CASCADE, related_name="items")
     # Counts from 1 in each study, and names the item in exports.
     number = models.PositiveIntegerField()
     # Raters read the reference summary in place of a long article.
     use_reference = models.BooleanField(default=False)
+    # Empty for an item of the first draw.
+    addition = models.ForeignKey(Addition, models.CASCADE, null=True, related_name="items")
+    # Why a researcher dropped it from the study. Empty unless they did.
+    dropped_because = models.CharField(max_length=200, blank=True, db_default="")
 
     @property
     def source(self) -> str:
@@ -130,3 +155,6 @@ class Rating(models.Model):
     position = models.PositiveSmallIntegerField(null=True)
     # What the answer holds beyond its number, such as a marked passage. Its kind of question reads it.
     detail = models.JSONField(null=True)
+    # Which of the lease's answers gave it, and whether a later one has taken its place.
+    answer_number = models.PositiveSmallIntegerField(default=1, db_default=1)
+    corrected = models.BooleanField(default=False, db_default=False)

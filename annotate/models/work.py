@@ -53,6 +53,10 @@ class Pool(models.Model):
     answers_per_unit = models.PositiveSmallIntegerField()
     lease_minutes = models.PositiveIntegerField(default=60)
     units_per_person = models.PositiveIntegerField(null=True)
+    # The panels that were added with slots of their own, each with the answers that it gives to a unit.
+    own_panels = models.JSONField(default=dict, db_default={})
+    # The panel of those who come by the shared link.
+    crowd_panel = models.CharField(max_length=50, blank=True, db_default="")
 
     @property
     def owner(self) -> "Campaign | Study":
@@ -68,6 +72,11 @@ class Enrolment(models.Model):
         LEFT = "left"
         # Given no more tasks although they did not finish. Their answers count.
         STOPPED = "stopped"
+
+    class Share(models.TextChoices):
+        HELD = "held"
+        # They stayed away, so their share went to whoever wants it.
+        PASSED_ON = "passed_on"
 
     pool = models.ForeignKey(Pool, models.CASCADE, related_name="enrolments")
     participant = models.ForeignKey(Participant, models.CASCADE, related_name="enrolments")
@@ -88,6 +97,10 @@ class Enrolment(models.Model):
     excluded = models.BooleanField(default=False)
     # Why a recruited person gets no more work.
     ended = models.CharField(max_length=12, choices=Ended, blank=True)
+    # Empty for someone who takes whatever work is free, and has no even share of it.
+    share = models.CharField(max_length=10, choices=Share, blank=True, db_default="")
+    # When the slots that are reserved for them go to others, unless they have come back.
+    reserved_until = models.DateTimeField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -96,6 +109,11 @@ class Enrolment(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("write" if self.pool.kind == Pool.Kind.WRITING else "rate", args=[self.key])
 
+    @property
+    def slot_panel(self) -> str:
+        """The `Slot.panel` of the slots that they may fill."""
+        return self.panel if self.panel in self.pool.own_panels else ""
+
 
 class Unit(models.Model):
     """One article to write about, or one screen to rate."""
@@ -103,7 +121,7 @@ class Unit(models.Model):
     pool = models.ForeignKey(Pool, models.CASCADE, related_name="units")
     # Made for one participant, outside the pool's quota.
     private = models.BooleanField(default=False)
-    # Taken out of the pool, because it shows the text of a writer who has been erased.
+    # Taken out of the pool, because its item was dropped or shows the text of a writer who has been erased.
     withdrawn = models.BooleanField(default=False, db_default=False)
     barred = models.ManyToManyField(Participant, related_name="+")
 
@@ -116,9 +134,26 @@ class Slot(models.Model):
     # This repeats what the leases imply, and changes in the same transaction as they do. It makes finding a
     # free slot one index look-up.
     free = models.BooleanField(default=True)
+    # One of the pool's `own_panels`, or empty for a slot that all other participants share.
+    panel = models.CharField(max_length=50, blank=True, db_default="")
+    # Only an enrolment with a higher id may fill it. This keeps a slot for the raters who were added with it.
+    after_enrolment = models.PositiveBigIntegerField(default=0, db_default=0)
+    # Nobody else is dealt it. It is in this rater's share, or waits for them while they practise.
+    reserved_for = models.ForeignKey(
+        Enrolment, models.SET_NULL, null=True, db_index=False, related_name="reserved_slots"
+    )
 
     class Meta:
-        indexes = [models.Index(fields=["pool", "id"], condition=Q(free=True), name="free_slots")]
+        indexes = [
+            models.Index(
+                fields=["pool", "unit"], condition=Q(free=True, reserved_for=None), name="unreserved_slots"
+            ),
+            models.Index(
+                fields=["reserved_for", "unit"],
+                condition=Q(free=True, reserved_for__isnull=False),
+                name="reserved_slots",
+            ),
+        ]
 
 
 class Lease(models.Model):
@@ -148,6 +183,10 @@ class Lease(models.Model):
     over_cap = models.BooleanField(default=False, db_default=False)
     # Answered when it was no longer held and the pool had closed. It is kept and paid, and never counts.
     after_close = models.BooleanField(default=False, db_default=False)
+    # When the rater first saw their own answers again. A repeat that follows could be copied from them.
+    reopened_at = models.DateTimeField(null=True)
+    # What the researcher wrote when handing a reported screen back. None if it was never handed back.
+    handed_back = models.TextField(null=True)  # noqa: DJ001
     draft = models.JSONField(default=dict)
     draft_revision = models.PositiveIntegerField(default=0)
     # Which window wrote each field of the draft, and the texts that conflict with it: see `designs.draft`.
@@ -168,7 +207,7 @@ class Answer(models.Model):
     """What a participant submitted. Rows are added, never changed."""
 
     lease = models.ForeignKey(Lease, models.CASCADE, related_name="answers")
-    # 1, then 2 and up for a writer's revisions.
+    # 1, then 2 and up for a writer's revisions and a rater's corrections.
     number = models.PositiveSmallIntegerField()
     payload = models.JSONField()
     created_at = models.DateTimeField(default=timezone.now)

@@ -1,5 +1,6 @@
 """What a kind of question provides. The defaults suit a question that is asked of each summary."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -121,6 +122,12 @@ class QuestionKind(ABC):
     @abstractmethod
     def parse(self, question: Question, given: str) -> Any:
         """The answer that this input stands for. Raises `BadAnswer`."""
+
+    def as_input(self, question: Question, answer: Any) -> str:
+        """An input that `parse` reads as this answer. It fills the field when a rater goes back."""
+        if answer is None:
+            return ""
+        return answer if isinstance(answer, str) else json.dumps(answer)
 
     def conflicts(self, answers: Mapping[str, Any]) -> dict[str, str]:
         """What is wrong with one criterion's answers on a screen taken together, by question name."""
