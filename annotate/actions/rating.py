@@ -15,7 +15,7 @@ from annotate.designs.draft import Save
 from annotate.models import Candidate, Enrolment, Item, Lease, Pool, Rating, Screen, sql_writes
 from annotate.queries import sql
 from annotate.queries.receipts import ScreenReceipt, receipt_for
-from annotate.queries.screens import CHECKS, layout_of, screen_of, sheets_of
+from annotate.queries.screens import CHECKS, layout_of, screen_to_deal, sheets_of, times_dealt
 
 Role = Screen.Role
 # For each lease's id, the answers (or None for a report) and the comment.
@@ -126,9 +126,10 @@ def _deal(enrolment: Enrolment) -> Lease | None:
     dealt = Counter[str](json.loads(stored))
 
     def lay_out(unit_id: int) -> list[list[int]]:
-        item_id, page = screen_of(unit_id)
+        item_id, page, subset = screen_to_deal(unit_id)
         dealt[str(page)] += 1
-        return layout_of(study, item_id, enrolment.sequence, dealt[str(page)] - 1)
+        turn = times_dealt(enrolment, page, subset) if subset else dealt[str(page)] - 1
+        return layout_of(study, item_id, enrolment.sequence, turn, subset)
 
     original = _screen_to_repeat(enrolment) if _check_is_due(enrolment.pool, dealt) else None
     if original:
@@ -166,14 +167,18 @@ def _deal_check(enrolment: Enrolment, original: Screen, checks: int) -> Lease:
     """
     study = enrolment.pool.study
     generator = random.Random(f"{study.seed}:{enrolment.sequence}:{checks}")
-    layout = layout_of(study, original.item_id, enrolment.sequence, generator.randrange(10**6))
+    layout = layout_of(
+        study, original.item_id, enrolment.sequence, generator.randrange(10**6), original.subset
+    )
     criteria = study.design.pages[original.page].criteria
     role = Role.REPEAT
     if checks % 2 == 0 and all(criterion.kind.can_be_degraded for criterion in criteria):
         role = Role.DEGRADED
         layout[generator.randrange(len(layout))] = [_degraded(original, generator).pk]
     lease = work.take_private(enrolment)
-    Screen.objects.create(unit=lease.unit, item_id=original.item_id, page=original.page, role=role)
+    Screen.objects.create(
+        unit=lease.unit, item_id=original.item_id, page=original.page, role=role, subset=original.subset
+    )
     lease.layout = layout
     lease.save(update_fields=["layout"])
     return lease

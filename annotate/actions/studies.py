@@ -4,19 +4,19 @@ import random
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import product
 
 from django.db import transaction
 from django.db.models.functions import Length
 
 from annotate.actions import inputs, work
 from annotate.actions.metrics import merge_metrics
+from annotate.actions.screens import add_screens
 from annotate.designs import PILOT, Design
 from annotate.designs.kinds.sentence import MAX_SENTENCES as MAX_SENTENCES  # Defined here in release 0.1.
 from annotate.designs.plan import Origin as Origin
 from annotate.designs.plan import StudyPlan as StudyPlan
 from annotate.errors import Refused
-from annotate.models import Article, Candidate, Corpus, Item, Pool, Result, Screen, Study, Unit
+from annotate.models import Article, Candidate, Corpus, Item, Pool, Result, Study, Unit
 from annotate.models.inputs import Draw
 from annotate.models.writing import Outcome
 from annotate.queries import leakage, offers
@@ -230,14 +230,14 @@ def _store(corpus: Corpus, plan: StudyPlan, chosen: Sequence[Lineup], population
         for name, offer in lineup.offers.items()
     ]
     Candidate.objects.bulk_create(candidates, work.BATCH)
-    # The screens are ordered page by page, so that a rater keeps one question for many screens and judges
-    # fluency before seeing any source.
-    order = list(product(range(len(design.pages)), pairs))
-    screens, barred = [], []
-    for unit, (page, (item, lineup)) in zip(work.add_units(pool, len(order)), order, strict=True):
-        screens.append(Screen(unit=unit, item=item, page=page))
-        authors = {offer.author_id for offer in lineup.offers.values() if offer.author_id}
-        barred += [Unit.barred.through(unit=unit, participant_id=author) for author in authors]
-    Screen.objects.bulk_create(screens, work.BATCH)
+    authors = {
+        item.pk: {offer.author_id for offer in lineup.offers.values() if offer.author_id}
+        for item, lineup in pairs
+    }
+    barred = [
+        Unit.barred.through(unit=screen.unit, participant_id=author)
+        for screen in add_screens(study, items)
+        for author in authors[screen.item_id]
+    ]
     Unit.barred.through.objects.bulk_create(barred, work.BATCH)
     return study

@@ -3,7 +3,7 @@
 import random
 
 
-def balanced_order(count: int, seed: int, rater: int, screen: int) -> list[int]:
+def balanced_order(count: int, seed: int | str, rater: int, screen: int) -> list[int]:
     """A permutation of `range(count)` for the `screen`-th screen of the `rater`-th rater.
 
     Screens come in blocks of `count`, each a freshly shuffled Latin square. So a rater sees every system

@@ -142,6 +142,8 @@ class Screen(models.Model):
     item = models.ForeignKey(Item, models.CASCADE, related_name="screens")
     page = models.PositiveSmallIntegerField()
     role = models.CharField(max_length=10, choices=Role, default=Role.REAL)
+    # The systems that it shows, by their places in the study's list, such as "0,3". Empty for all of them.
+    subset = models.CharField(max_length=50, blank=True, default="", db_default="")
 
 
 class Rating(models.Model):

@@ -52,9 +52,10 @@ def records(study: Study) -> list[Record]:
     scores: dict[str, dict[tuple, dict[str, float]]] = {role: defaultdict(dict) for role in Screen.Role}
     for role, lease, rater, item, name, system, value in rows:
         scores[role][lease, rater, item, name][criteria[name].kind.analysed_as(system)] = value
-    originals = {key[1:]: values for key, values in scores[Screen.Role.REAL].items()}
+    # An item may have several screens, each with other systems.
+    originals = {(*key[1:], frozenset(values)): values for key, values in scores[Screen.Role.REAL].items()}
     for (_, rater, item, name), again in scores[Screen.Role.REPEAT].items():
-        first = originals.get((rater, item, name), {})
+        first = originals.get((rater, item, name, frozenset(again)), {})
         for system in first.keys() & again.keys():
             found[rater].repeats.add(criteria[name].kind.alike(first[system], again[system]))
     marked_down = defaultdict(list)

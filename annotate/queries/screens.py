@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from annotate.designs import Sheet
 from annotate.designs.order import balanced_order
+from annotate.designs.schedule import subset_from_text
 from annotate.models import Enrolment, Item, Lease, Study
 from annotate.queries import sql
 from annotate.queries.work import unanswered_leases, units_left
@@ -16,8 +17,10 @@ _SOURCE = """SELECT control, value, CASE WHEN use_reference THEN reference ELSE 
     FROM annotate_item item JOIN annotate_article article ON article.id = article_id WHERE item.id = %s"""
 
 
-def layout_of(study: Study, item_id: int, rater: int, screen: int) -> list[list[int]]:
+def layout_of(study: Study, item_id: int, rater: int, screen: int, subset: str = "") -> list[list[int]]:
     """The ids of the candidates at each position. Those with the same text share one, and are rated once."""
+    if subset:
+        return _layout_of_subset(study, item_id, rater, screen, subset)
     statement = "SELECT id, text FROM annotate_candidate WHERE item_id = %s AND system <> '' ORDER BY id"
     candidates = sql.rows(statement, item_id)
     if not study.design.compares_systems:
@@ -27,6 +30,27 @@ def layout_of(study: Study, item_id: int, rater: int, screen: int) -> list[list[
         by_text[" ".join(text.split())].append(pk)
     groups = list(by_text.values())
     return [groups[index] for index in balanced_order(len(groups), study.seed, rater, screen)]
+
+
+def _layout_of_subset(study: Study, item_id: int, rater: int, screen: int, subset: str) -> list[list[int]]:
+    ids = dict(sql.rows("SELECT system, id FROM annotate_candidate WHERE item_id = %s", item_id))
+    shown = [ids[study.systems[place]] for place in subset_from_text(subset)]
+    # Each subset has its own sequence of orders, so that no system tends to come first in all of its own.
+    order = balanced_order(len(shown), f"{study.seed}:{subset}", rater, screen)
+    return [[shown[index]] for index in order]
+
+
+def screen_to_deal(unit_id: int) -> tuple[int, int, str]:
+    """A unit's item, by id, its page and its subset of the systems."""
+    return sql.rows("SELECT item_id, page, subset FROM annotate_screen WHERE unit_id = %s", unit_id)[0]
+
+
+def times_dealt(enrolment: Enrolment, page: int, subset: str) -> int:
+    """How many screens of this page have shown a rater these systems together, hidden checks aside."""
+    statement = """SELECT COUNT(*) FROM annotate_lease lease
+        JOIN annotate_screen screen ON screen.unit_id = lease.unit_id
+        WHERE enrolment_id = %s AND page = %s AND subset = %s AND role = 'real'"""
+    return sql.rows(statement, enrolment.pk, page, subset)[0][0]
 
 
 def screen_of(unit_id: int) -> tuple[int, int]:
@@ -40,7 +64,8 @@ def sheets_of(study: Study, leases: Sequence[Lease]) -> dict[int, Sheet]:
 
 
 def preview(study: Study, item: Item, page: int) -> Sheet:
-    return _sheet(study, item.pk, page, layout_of(study, item.pk, 0, item.number))
+    subset = item.screens.filter(page=page).order_by("pk").values_list("subset", flat=True).first()
+    return _sheet(study, item.pk, page, layout_of(study, item.pk, 0, item.number, subset or ""))
 
 
 def practice(study: Study) -> list[Sheet]:

@@ -92,6 +92,12 @@ class QuestionKind(ABC):
     has_target = False
     # If false, the candidates are not summaries but the `passages` of the source, shown in their own order.
     compares_systems = True
+    # How many of the systems a screen shows, dealt from a balanced schedule. With 0 it shows them all.
+    shown_at_once = 0
+
+    def screens_per_item(self, criterion: "Criterion", systems: int) -> int:
+        """For a kind that shows only some of the systems at once."""
+        return 1
 
     def check(self, criterion: "Criterion") -> None:
         """Raises `Refused` if a criterion that a researcher has written cannot be asked."""
