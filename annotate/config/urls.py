@@ -138,6 +138,7 @@ urlpatterns = [
     page("projects/<id:pk>/playground/", playground.outputs, "play", models.Project, write=REVIEWER),
     # Systems and studies
     page("corpora/<id:pk>/evaluate/", evaluation.start, "evaluate", models.Corpus),
+    page("studies/<id:pk>/links/", evaluation.links, "study_links", models.Study, read=OWNER),
     page("corpora/<id:pk>/raters/", evaluation.raters, "corpus_raters", models.Corpus),
     page("corpora/<id:pk>/results/", evaluation.results, "corpus_results", models.Corpus),
     page("corpora/<id:pk>/systems/", systems.systems, "systems", models.Corpus),

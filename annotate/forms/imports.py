@@ -34,7 +34,7 @@ class UploadForm(Form):
         label="Articles or a NEWTS file",
         required=False,
         widget=FilesInput({"accept": ",".join([TABLE_TYPES, *ENDINGS, ".story", ".zip"])}),
-        help_text="CSV, TSV, JSON, xlsx or Parquet; .source with .target; .story files or their zip.",
+        help_text="A table, a .source with its .target, or .story files or their zip.",
     )
     dataset = forms.CharField(
         label="Or a Hugging Face dataset",

@@ -1,13 +1,15 @@
-"""The pages of the Evaluate door that belong to no one study."""
+"""The short way through the Evaluate door, and the pages that lead to one study among several."""
 
+from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from annotate.actions.launching import launch
 from annotate.forms.evaluation import EvaluationForm
-from annotate.models import Corpus
+from annotate.models import Corpus, Study
 from annotate.queries import corpora, evaluation
+from annotate.queries.links import personal_links
 from annotate.views.access import researcher
 from annotate.views.base import corpus_page
 
@@ -21,15 +23,30 @@ def start(request: HttpRequest, pk: int) -> HttpResponse:
             study = launch(
                 corpus, form.plan(), data["names"], researcher(request), panel=data["panel"], is_open=is_open
             )
-            if is_open:
-                messages.success(request, "The study is open. Send each rater their own link.")
             # Nobody who left the number of items alone needs to hear that their file had fewer.
             wanted = data["items"] if "items" in form.changed_data else None
             for caution in evaluation.cautions(study, wanted):
                 messages.warning(request, caution)
-            return redirect(study)
+            return redirect("study_links", study.pk)
     sample = evaluation.first_outputs(corpus)
     return corpus_page(request, corpus, "Design", "corpus/evaluate.html", form=form, sample=sample)
+
+
+def links(request: HttpRequest, pk: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=pk)
+    site = settings.PUBLIC_URL or request.build_absolute_uri("/").removesuffix("/")
+    return corpus_page(
+        request,
+        study.corpus,
+        "Raters",
+        "corpus/links.html",
+        study=study,
+        links=personal_links(study.pool, site),
+        screens=study.pool.slots.filter(unit__withdrawn=False).count(),
+        is_public=bool(settings.PUBLIC_URL),
+        # A page that shows a job reloads when it ends, and the cautions about the new study would be lost.
+        jobs=[],
+    )
 
 
 def raters(request: HttpRequest, pk: int) -> HttpResponse:

@@ -28,7 +28,7 @@ SIGNED_IN = "home status planner power"
 READ_AND_WRITE = {
     (Role.VIEWER, Role.VIEWER): "tokens",
     (Role.VIEWER, Role.REVIEWER): "writer summary samples playground entities play retry_checks",
-    (Role.OWNER, Role.OWNER): "import crowd terms payments",
+    (Role.OWNER, Role.OWNER): "study_links import crowd terms payments",
     (Role.VIEWER, Role.OWNER): """evaluate corpus_raters corpus_results
         project erase corpus jobs job articles article topics coherence topic_set
         selection topic campaigns campaign pool summaries queue export report policy spot_check releases

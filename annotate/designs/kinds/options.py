@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 # The key that picks each numbered text. M is left out, because it moves to the next marked passage.
 PICK_KEYS = dict(enumerate("0123456789abcdefghijklnopqrstuvwxyz"))
+# About how many letters of the buttons' labels fit side by side on a small phone.
+PHONE_ROW_LETTERS = 32
 
 
 @dataclass(frozen=True)
@@ -99,4 +101,13 @@ def scores_at(question: Question, layout: Layout, value: float, detail: Any = No
 @lru_cache(1000)
 def _render_row(name: str, buttons: tuple[Button, ...], chosen: int | None) -> SafeString:
     """This is cached because every screen of a study has the same few rows, which are most of its markup."""
-    return render_to_string("rate/scale.html", {"name": name, "buttons": buttons, "chosen": chosen})
+    context = {"name": name, "buttons": buttons, "chosen": chosen, "wordy": _is_wordy(buttons)}
+    return render_to_string("rate/scale.html", context)
+
+
+def _is_wordy(buttons: Sequence[Button]) -> bool:
+    """Whether the labels need more room than one row on a phone has. A phone then lists the buttons."""
+    labels = [button.label for button in buttons]
+    # A button with no label still takes the room of about three letters.
+    longest_words = [max(map(len, label.split()), default=3) for label in labels]
+    return sum(longest_words) > PHONE_ROW_LETTERS or sum(map(len, labels)) > 2 * PHONE_ROW_LETTERS
