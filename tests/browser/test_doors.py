@@ -82,4 +82,3 @@ def test_no_anchor_breaks_mid_word_and_no_button_overruns_its_card(browser, widt
         page.add_style_tag(path=ROOT / "annotate/static/sumlab/site.css")
         assert page.locator(".scale label").count() == sum(map(len, SCALES))
         assert page.evaluate(FAULTS) == []
-        page.screenshot(path=f"/tmp/doors-scale{width}.png", full_page=True)
