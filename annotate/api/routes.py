@@ -144,7 +144,9 @@ def study_results(request: HttpRequest, id: int) -> list[dict[str, Any]]:
     from annotate.queries.results import slices  # scipy loads only in a process that needs it.
 
     return [
-        {"criterion": part.criterion.name, "panel": part.panel, "group": part.group} | part.analysis.to_json()
+        {"criterion": part.criterion.name, "panel": part.panel, "group": part.group}
+        | part.analysis.to_json()
+        | (part.report.to_json() if part.report else {})
         for part in slices(_get_in_project(request, Study, id))
     ]
 

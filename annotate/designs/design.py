@@ -128,6 +128,10 @@ class Design:
         return all(kind.compares_systems for kind in self.kinds)
 
     @property
+    def marks_text(self) -> bool:
+        return any(kind.marks_text for kind in self.kinds)
+
+    @property
     def has_target(self) -> bool:
         return any(kind.has_target for kind in self.kinds)
 

@@ -119,7 +119,7 @@ def _is_label(value: object) -> bool:
 
 def check_exercise(page: Page, exercise: Exercise) -> None:
     check_texts(page, exercise)
-    for question in Sheet.of_exercise(page, exercise).questions:
+    for question in Sheet.of_exercise(page, exercise).scored_questions:
         with at(question.title):
             if question.name not in exercise.answers:
                 raise Refused("It needs a right answer.")

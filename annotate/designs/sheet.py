@@ -53,9 +53,19 @@ class Sheet:
                 continue
             for position, text in enumerate(self.texts, 1):
                 name = question_name(number, position)
-                about_texts.append(Question(name, criterion, position, options, text))
+                about_texts.append(Question(name, criterion, position, options, text, self.source))
         about_texts.sort(key=lambda question: question.position or 0)
         return about_texts + about_screen
+
+    @property
+    def scored_questions(self) -> list[Question]:
+        """Those that can have a right answer."""
+        return [question for question in self.questions if question.kind.scored]
+
+    @property
+    def scripts(self) -> list[str]:
+        """The static files that its fields need."""
+        return sorted({criterion.kind.script for criterion in self.page.criteria} - {""})
 
     def parse(self, data: Mapping[str, object]) -> dict[str, Any]:
         """The answer to each question, from the fields of a form. Raises `Invalid`."""
@@ -75,7 +85,7 @@ class Sheet:
         """On a practice screen, what was expected of each question that was answered otherwise."""
         assert self.page.practice
         found = {}
-        for question in self.questions:
+        for question in self.scored_questions:
             expected = self.page.practice.answers[question.name]
             if correction := question.kind.correction(question, answers[question.name], expected):
                 found[question.name] = correction

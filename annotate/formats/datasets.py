@@ -43,8 +43,9 @@ def read_records(path: Path) -> Iterator[Record]:
 
 
 def _json_lines(file: IO[bytes], table: str, records: Iterable[Record]) -> None:
+    """An older release's records lack the columns that later kinds of question have added."""
     file.writelines(
-        json.dumps({name: each[name] for name in TABLES[table]}).encode() + b"\n" for each in records
+        json.dumps({name: each.get(name) for name in TABLES[table]}).encode() + b"\n" for each in records
     )
 
 
@@ -76,7 +77,7 @@ def _xlsx(file: IO[bytes], table: str, records: Iterable[Record]) -> None:
                 sheet = book.add_worksheet(f"{table} {number // MAX_SHEET_ROWS + 1}" if number else table)
                 sheet.write_row(0, 0, list(TABLES[table]), book.add_format({"bold": True}))
                 sheet.freeze_panes(1, 0)
-            for column, cell in enumerate(record[name] for name in TABLES[table]):
+            for column, cell in enumerate(record.get(name) for name in TABLES[table]):
                 if isinstance(cell, str):
                     write_text(sheet, row + 1, column, cell, "Cut here: see the JSON Lines file.")
                 else:

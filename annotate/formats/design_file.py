@@ -188,7 +188,7 @@ def _criterion_table(criterion: Criterion) -> dict[str, Any]:
 
 def _exercise_table(page: Page, exercise: Exercise) -> dict[str, Any]:
     answers: dict[str, Any] = {}
-    for question in Sheet.of_exercise(page, exercise).questions:
+    for question in Sheet.of_exercise(page, exercise).scored_questions:
         entry = list(exercise.answers[question.name])
         if len(entry) == 2 and entry[0] == entry[1] and not isinstance(entry[0], list | tuple):
             entry = entry[0]
@@ -295,7 +295,7 @@ def _exercise(page: Page, table: ExerciseTable) -> Exercise:
         if name not in names:
             raise Refused(f"It answers “{name}”, but this screen asks: {'; '.join(names)}.")
     answers = {}
-    for question in Sheet.of_exercise(page, exercise).questions:
+    for question in Sheet.of_exercise(page, exercise).scored_questions:
         name = question.criterion.name
         if name not in table.answers:
             continue

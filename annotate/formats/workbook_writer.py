@@ -47,6 +47,8 @@ def _write_instructions(book: Any, design: Design) -> None:
     for criterion in design.criteria:
         anchors = "; ".join(f"{point} = {label}" for point, label in enumerate(criterion.anchors, 1) if label)
         lines.append(f"{heading(criterion)}: {criterion.question} {anchors}")
+        if more := criterion.kind.cell_help(criterion):
+            lines.append(more)
     tab, style = book.add_worksheet("Instructions"), book.add_format(WRAPPED)
     tab.set_column(0, 0, INSTRUCTIONS_WIDTH)
     for row, line in enumerate(lines):
@@ -60,7 +62,12 @@ def _write_part(book: Any, title: str, sheets: Mapping[int, Sheet]) -> None:
     plain = book.add_format(WRAPPED)
     bold = book.add_format(WRAPPED | {"bold": True})
     shaded = book.add_format(WRAPPED | {"bg_color": "#FFF6D6"})
-    widths = FIXED | {heading(criterion): 18 for criterion in page.criteria} | {"Comment": 30}
+    # A cell for typed text has the format "Text", or a spreadsheet would turn "2,10" into a number.
+    typed = book.add_format(WRAPPED | {"bg_color": "#FFF6D6", "num_format": "@"})
+    widths = dict(FIXED)
+    for criterion in page.criteria:
+        widths[heading(criterion)] = 40 if criterion.kind.cell_help(criterion) else 18
+    widths["Comment"] = 30
     for column, (name, width) in enumerate(widths.items()):
         write_text(tab, 0, column, name, CUT_NOTE, bold)
         tab.set_column(column, column, width, None, {"hidden": column == SOURCE and not page.show_source})
@@ -70,18 +77,18 @@ def _write_part(book: Any, title: str, sheets: Mapping[int, Sheet]) -> None:
     for number, sheet in sheets.items():
         last = _write_texts(tab, first, number, sheet, plain)
         for column, criterion in enumerate(page.criteria, len(FIXED)):
-            for row in range(first, last + 1):
-                tab.write_blank(row, column, None, shaded)
             question = next(each for each in sheet.questions if each.criterion == criterion)
-            if choices := list(criterion.kind.cell_choices(question)):
+            choices = list(criterion.kind.cell_choices(question))
+            for row in range(first, last + 1):
+                tab.write_blank(row, column, None, shaded if choices else typed)
+            if choices:
                 tab.data_validation(first, column, last, column, {"validate": "list", "source": choices})
         first = last + 1
 
 
 def _write_texts(tab: Any, first: int, number: int, sheet: Sheet, style: Any) -> int:
     """Write what one screen shows, from the row `first`. Returns its last row."""
-    criterion = sheet.page.criteria[0]
-    texts = criterion.kind.rows(criterion, sheet.texts)
+    texts = _rows(sheet)
     last = first + len(texts) - 1
     request = "" if sheet.control == "none" else f"{sheet.control}: {sheet.value}"
     for column, text in ((REQUEST, request), (SOURCE, sheet.source)):
@@ -95,6 +102,17 @@ def _write_texts(tab: Any, first: int, number: int, sheet: Sheet, style: Any) ->
         write_text(tab, row, SUMMARY, text, CUT_NOTE, style)
         tab.set_row(row, min(MAX_ROW_HEIGHT, max(_height(text, FIXED["Summary"]), share_of_source)))
     return last
+
+
+def _rows(sheet: Sheet) -> dict[int, str]:
+    """The rows that all of the screen's kinds need. A kind may add a row, or add to a row's text."""
+    plain = dict(enumerate(sheet.texts, 1))
+    rows: dict[int, str] = {}
+    for criterion in sheet.page.criteria:
+        for number, text in criterion.kind.rows(criterion, sheet.texts).items():
+            if number not in rows or text != plain.get(number):
+                rows[number] = text
+    return rows
 
 
 def _height(text: str, width: int) -> int:

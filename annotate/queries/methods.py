@@ -67,7 +67,9 @@ class Facts:
         # The panel and the group are named only where they tell results apart.
         alike = len({part.title for part in parts}) == 1
         analyses = {part.criterion_name if alike else part.name: part.analysis for part in parts}
-        return method(analyses, parts[0].presentation.test)
+        sentences = [method(analyses, parts[0].presentation.test)]
+        sentences += [part.report.method(part.name) for part in parts if part.report]
+        return " ".join(sentences)
 
 
 def facts(study: Study, parts: Sequence[Slice], shown: Sequence[Slice] | None = None) -> Facts:

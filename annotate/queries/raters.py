@@ -51,7 +51,8 @@ def records(study: Study) -> list[Record]:
     # For each role, the scores by system that were given on one screen for one criterion.
     scores: dict[str, dict[tuple, dict[str, float]]] = {role: defaultdict(dict) for role in Screen.Role}
     for role, lease, rater, item, name, system, value in rows:
-        scores[role][lease, rater, item, name][criteria[name].kind.analysed_as(system)] = value
+        if criteria[name].kind.scored:
+            scores[role][lease, rater, item, name][criteria[name].kind.analysed_as(system)] = value
     # An item may have several screens, each with other systems.
     originals = {(*key[1:], frozenset(values)): values for key, values in scores[Screen.Role.REAL].items()}
     for (_, rater, item, name), again in scores[Screen.Role.REPEAT].items():

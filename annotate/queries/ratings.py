@@ -70,7 +70,9 @@ def exported_row(
     """One rating as it is exported. `values` are those of `COLUMNS`, in order."""
     row = dict(zip(COLUMNS, values, strict=True))
     kind = kinds[row["criterion"]]
-    if row["score"].is_integer():
+    if not kind.scored:
+        row["score"] = None
+    elif row["score"].is_integer():
         row["score"] = int(row["score"])
     row |= {"scale": kind.name, "status": status, "provenance": study.provenance}
     row |= dict.fromkeys(export_columns())

@@ -7,8 +7,10 @@ from functools import cached_property
 from django.db.models import Min
 
 from annotate.designs import Criterion
+from annotate.designs.kinds.reports import Report
 from annotate.models import Candidate, Study
 from annotate.queries.coverage import coverage
+from annotate.queries.details import detailed
 from annotate.queries.inputs import draw_of
 from annotate.queries.presentation import Presentation
 from annotate.queries.ratings import ITEM, RATER, counted
@@ -62,12 +64,25 @@ class Slice:
     @property
     def points(self) -> set[float]:
         """The criterion's scale or, for imported ratings, every score that anyone gave."""
+        if self.analysis.measurement.open_ended:
+            return set()
         given = counted(self.study).filter(criterion=self.criterion.name).values_list("value", flat=True)
         return set(range(1, len(self.criterion.anchors) + 1)) or set(given.distinct())
 
     @cached_property
     def analysis(self) -> stats.Analysis:
         return self.criterion.kind.analyze(self.ratings)
+
+    @cached_property
+    def report(self) -> Report | None:
+        """What its kind of question makes of the answers' details."""
+        group = None if self.pooled else self.group
+        answers = detailed(self.study, self.criterion, self.panel, group, self.presentation)
+        return self.criterion.kind.report(self.criterion, answers, self.presentation.test)
+
+    def report_table(self, name: str) -> Table | None:
+        table = self.report and self.report.table(name)
+        return table.about(self.name, self._caveats) if table else None
 
     def finding_by(self, test: SignificanceTest) -> Finding:
         standings = Standings(self.analysis, test)
@@ -160,7 +175,7 @@ def slices(study: Study, criterion: Criterion | None = None, *, pooled: bool = F
         Slice(study, each, panel, group, split[name, panel, group], pooled)
         for each in study.design.criteria
         for name, panel, group in sorted(split)
-        if name == each.name
+        if name == each.name and each.kind.scored
     ]
 
 

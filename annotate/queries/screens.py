@@ -27,7 +27,7 @@ def layout_of(study: Study, item_id: int, rater: int, screen: int, subset: str =
         return [[pk] for pk, _ in candidates]
     by_text = defaultdict(list)
     for pk, text in candidates:
-        by_text[" ".join(text.split())].append(pk)
+        by_text[text if study.design.marks_text else " ".join(text.split())].append(pk)
     groups = list(by_text.values())
     return [groups[index] for index in balanced_order(len(groups), study.seed, rater, screen)]
 

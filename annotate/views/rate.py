@@ -40,7 +40,8 @@ def sheet_context(
         given = str(values.get(question.name, ""))
         fields[question.position].append((question, given, problems.get(question.name)))
     cards = [(text, fields[position]) for position, text in enumerate(sheet.texts, 1)]
-    if any(criterion.kind.shows_texts for criterion in sheet.page.criteria):
+    kinds = [criterion.kind for criterion in sheet.page.criteria]
+    if any(kind.shows_texts for kind in kinds) and not any(kind.about_each_text for kind in kinds):
         cards = []
     return {
         "sheet": sheet,
@@ -130,7 +131,8 @@ def practice(request: HttpRequest, enrolment: Enrolment, step: int) -> HttpRespo
             problems = invalid.problems
         else:
             problems = sheet.corrections(answers)
-            rating.record_practice(enrolment, step, len(answers) - len(problems), len(answers))
+            asked = len(sheet.scored_questions)
+            rating.record_practice(enrolment, step, asked - len(problems), asked)
             following = reverse("practice", args=[enrolment.key, step + 1])
             last = enrolment.get_absolute_url() + "?start"
             context |= {"lesson": exercise.lesson, "following": following if step + 1 < len(sheets) else last}

@@ -122,6 +122,8 @@ def figure(request: HttpRequest, pk: int, name: str, extension: str) -> HttpResp
     format = one_of(extension, ("svg", "pdf"))
     if name == "ranking":
         content = plots.ranking_plot(part.finding.standings, format, part.points)
+    elif part.report and name in part.report.plots:
+        content = part.report.plot(name, format)
     elif name == "differences":
         content = plots.difference_plot(part.analysis, format)
     else:
@@ -138,7 +140,7 @@ def table(request: HttpRequest, pk: int, name: str, extension: str) -> HttpRespo
         found, title = main_table(study, parts), study.name
     else:
         part = _slice(request, pk)
-        found = part.finding.table if name == "ranking" else part.tables.get(name)
+        found = part.finding.table if name == "ranking" else part.report_table(name) or part.tables.get(name)
         title = part.name
     if not found:
         raise Http404

@@ -20,7 +20,8 @@ def correlate(
 ) -> list[Correlation]:
     """Correlates each metric, given by (item, system), with the mean rating of summaries and of systems.
 
-    Summaries without a finite value are left out. Ranks are negated, so that positive means agreement.
+    Summaries without a finite value are left out. Ranks and errors are negated, so that positive
+    means agreement.
     """
     if not ratings:
         return []

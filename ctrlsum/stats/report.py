@@ -145,8 +145,9 @@ def _main_caption(columns: Sequence[Standings], baseline: str) -> str:
     caption = headings.capitalize()
     if any(place.low is not None for standings in columns for place in standings.places):
         caption += " with 95% interval"
-    if any(standings.analysis.measurement.lower_is_better for standings in columns):
-        caption += " (a lower rank is better)"
+    notes = dict.fromkeys(standings.analysis.measurement.direction_note for standings in columns)
+    if any(notes):
+        caption += f" ({'; '.join(filter(None, notes))})"
     if all(len(standings.order) == 1 for standings in columns):
         return f"{caption}."
     caption += "; best in bold."

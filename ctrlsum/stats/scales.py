@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Scale = Literal["ordinal", "binary", "rank", "choice"]
+Scale = Literal["ordinal", "binary", "rank", "choice", "errors", "error_rate", "supported"]
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,10 @@ class Measurement:
     # For scores that are votes, the names of 0 and 1. Their mean is then a share.
     vote_names: tuple[str, str] | None = None
     lower_is_better: bool = False
+    # Where lower is better, how a table's caption says so.
+    direction_note: str = ""
+    # The scale has no highest score, so a plot's axis follows the figures.
+    open_ended: bool = False
     # Scores bunch at the ends of the scale, so differences are tested on the logit.
     bounded: bool = False
     # The scores on a screen depend on each other, so a rater cannot be strict or lenient.
@@ -77,6 +81,7 @@ MEASUREMENTS: dict[str, Measurement] = {
         reported="each system's mean rank (lower is better)",
         reported_by_medians="the mean over items of each system's median rank (lower is better)",
         lower_is_better=True,
+        direction_note="a lower rank is better",
         bounded=True,
         relative=True,
     ),
@@ -91,6 +96,36 @@ MEASUREMENTS: dict[str, Measurement] = {
         bounded=True,
         relative=True,
         single_pick=True,
+    ),
+    "errors": Measurement(
+        heading="Errors per summary",
+        noun="errors per summary",
+        axis_label="Errors per summary (fewer is better)",
+        caption="Fewer errors are better.",
+        reported="each system's mean number of errors per summary (fewer is better)",
+        reported_by_medians="the mean over items of each system's median number of errors (fewer is better)",
+        lower_is_better=True,
+        direction_note="fewer errors are better",
+        open_ended=True,
+    ),
+    "error_rate": Measurement(
+        heading="Errors per 100 words",
+        noun="errors per 100 words",
+        axis_label="Errors per 100 words (fewer is better)",
+        caption="Fewer errors are better.",
+        reported="each system's mean number of errors per 100 words (fewer is better)",
+        reported_by_medians="the mean over items of each system's median errors per 100 words",
+        lower_is_better=True,
+        direction_note="fewer errors are better",
+        open_ended=True,
+    ),
+    "supported": Measurement(
+        heading="Sentences supported (%)",
+        noun="percentage of sentences supported",
+        axis_label="Sentences supported (%)",
+        caption="Each summary weighs the same, however many sentences it has.",
+        reported="the mean percentage of a summary's sentences that were judged supported",
+        reported_by_medians="the mean over items of the median percentage of sentences judged supported",
     ),
 }
 

@@ -150,7 +150,7 @@ def _raters(analysis: Analysis) -> Table:
     header = ["Rater", "Ratings"]
     # On a relative scale every rater has the same mean, so a mean and an offset would say nothing.
     if not measurement.relative:
-        caption += " A positive offset is more lenient."
+        caption += f" A positive offset is {'stricter' if measurement.lower_is_better else 'more lenient'}."
         header += [measurement.heading, "Offset"]
     rows = []
     for name, rater in analysis.raters.items():

@@ -2,14 +2,16 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from django.utils.safestring import SafeString
 
+from annotate.designs.kinds.reports import Detailed, Report
 from annotate.errors import Refused
 from ctrlsum import stats
+from ctrlsum.stats.standings import SignificanceTest
 
 if TYPE_CHECKING:
     from annotate.designs.design import Criterion
@@ -35,6 +37,8 @@ class Question:
     options: Mapping[int, str]
     # The text at that position.
     text: str = ""
+    # The source, if the screen shows it.
+    source: str = ""
 
     @property
     def kind(self) -> "QuestionKind":
@@ -117,6 +121,10 @@ class QuestionKind(ABC):
     about_each_text = True
     # Whether `field` shows the texts, so that the page must not.
     shows_texts = False
+    # Whether `field` shows the one text that it is about.
+    shows_own_text = False
+    # A static file that its field needs. rate.js says how the two work together.
+    script = ""
 
     def options(self, criterion: "Criterion", texts: Sequence[str]) -> Mapping[int, str]:
         return {}
@@ -179,6 +187,10 @@ class QuestionKind(ABC):
         """The cell's drop-down list. With none, it takes any text."""
         return [str(value) for value in question.options]
 
+    def cell_help(self, criterion: "Criterion") -> str:
+        """More on what to enter, for the spreadsheet's instructions."""
+        return ""
+
     def read_cell(self, cell: str, row: str) -> str:
         """The input for `parse` that a filled cell stands for. Raises `BadAnswer`."""
         return cell
@@ -187,6 +199,12 @@ class QuestionKind(ABC):
 
     # More columns for exported ratings, each with its type: str, int or float.
     export_columns: Mapping[str, type] = {}
+    # If false, its answers are words with no score. They enter no statistics, practice or hidden check.
+    scored = True
+    # Whether its answers hold offsets into the text. Summaries that differ in spacing are then shown apart.
+    marks_text = False
+    # Whether its exported scores can be imported again with their details.
+    imports_detail = False
 
     @abstractmethod
     def scores(self, question: Question, answers: Mapping[str, Any], layout: Layout) -> list[Score]:
@@ -194,6 +212,17 @@ class QuestionKind(ABC):
 
     def export_cells(self, detail: Any) -> Mapping[str, Any]:
         """The value of each of `export_columns`, from a score's detail."""
+        return {}
+
+    def read_export(self, cells: Mapping[str, Any], text: str) -> tuple[float | None, Any]:
+        """The value and detail of an exported score of `text`, for a kind that `imports_detail`.
+
+        `cells` has the row's `export_columns`. A value of None stands for the row's score. Raises `BadAnswer`.
+        """
+        return None, None
+
+    def imported_settings(self, details: Iterable[Any]) -> Mapping[str, Any]:
+        """The settings of an imported criterion, as far as its scores' details show them."""
         return {}
 
     # Hidden checks.
@@ -218,6 +247,16 @@ class QuestionKind(ABC):
     @abstractmethod
     def method(self, criterion: "Criterion") -> str:
         """Completes "Fluency was ..." in the methods paragraph."""
+
+    def faults(self, detail: Any) -> Sequence[dict[str, Any]]:
+        """For a kind that `marks_text`, the passages that a rater found wrong, as spans.py stores them."""
+        return ()
+
+    def report(
+        self, criterion: "Criterion", answers: Iterable[Detailed], test: SignificanceTest
+    ) -> Report | None:
+        """What the answers' details show beyond their scores. They are fetched only if they are read."""
+        return None
 
     def analysed_as(self, system: str) -> str:
         """The name under which a candidate's scores are compared with each other."""

@@ -1,6 +1,6 @@
 // Shows, under a field, the texts that other windows have for it, and lets the person choose.
 
-function element(tag, properties, ...children) {
+export function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
   return made;
@@ -20,7 +20,8 @@ function card(control, text, choose) {
   buttons.push(button("Discard that", "discard"));
 
   const option = isText ? null : control.form.querySelector(`[name="${control.name}"][value="${CSS.escape(text)}"]`);
-  const shown = option ? describe(option) : text;
+  // A field whose text is a notation can put it into words.
+  const shown = option ? describe(option) : (control.describeVersion?.(text) ?? text);
   const heading = isText ? "Another window has other text for this:" : "Another window has this answer:";
   const made = element(
     "div",
