@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from django.db import transaction
 
-from annotate.designs.kinds import export_columns
 from annotate.formats.files import BadFile
 from annotate.formats.metric_columns import read_metrics
 from annotate.formats.names import key
@@ -26,7 +25,7 @@ def merge_metrics(values: Mapping[int, Mapping[str, float]]) -> None:
 
 def replace_own_metrics(study: Study, source: Mapped) -> dict[str, int]:
     """Store a file's metrics in place of those uploaded before. Gives the number of values of each."""
-    metrics = read_metrics(source, [*ratings.COLUMNS, *ratings.DERIVED, *export_columns()])
+    metrics = read_metrics(source, ratings.column_names())
     summaries = Candidate.objects.filter(item__study=study).exclude(system="")
     rows = summaries.values_list("pk", "item__number", "system")
     exact = {(str(item), system): pk for pk, item, system in rows}

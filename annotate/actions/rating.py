@@ -45,48 +45,76 @@ def reserve(enrolment: Enrolment) -> list[Lease]:
 
 
 @transaction.atomic
-def submit(lease: Lease, sheet: Sheet, answers: Answers | None, comment: str = "") -> bool:
+def submit(lease: Lease, sheet: Sheet, answers: Answers | None, comment: str = "", number: int = 1) -> bool:
     """Store parsed answers or, with None, a report that the item is broken.
 
-    Returns False if the screen had already been answered.
+    Returns False if the screen had already been answered: only `corrections.correct` replaces scores.
+    `number` is the answer that the rater's page was for, which is not the first if the screen was handed back.
     """
     payload = {"answers": answers, "comment": comment}
     new = work.submit(lease, 1, payload)
-    if not new and answers and not lease.ratings.exists():
-        # They reported the screen, and have now scored it after all.
-        new = work.submit(lease, 2, payload)
+    if not new and _may_follow_report(lease, answers, number):
+        new = work.submit(lease, lease.answer_count + 1, payload)
     if new and answers:
-        _store_ratings(lease, sheet, answers)
-    # This is a report, so the screen is offered to another rater.
+        store_ratings(lease, sheet, answers)
     elif new:
-        reported = Lease.objects.filter(pk=lease.pk)
-        reported.update(usable=False)
-        work.release(reported)
+        offer_to_others(lease)
     if new and not _check_is_due(lease.enrolment.pool, Counter(lease.enrolment.dealt)):
         finishing.finish_if_done(lease.enrolment)
     return new
 
 
+def _may_follow_report(lease: Lease, answers: Answers | None, number: int) -> bool:
+    """Whether an answered screen takes this answer too. It never does if that would undo a correction."""
+    handed_back = lease.state in (Lease.State.OPEN, Lease.State.EXPIRED)
+    if handed_back and number == lease.answer_count + 1:
+        return True
+    # They reported the screen, and have now scored it after all, in a spreadsheet or another tab.
+    return bool(answers) and (handed_back or lease.answer_count == 1) and not lease.ratings.exists()
+
+
+def offer_to_others(lease: Lease) -> None:
+    """Free the slot of a screen that its rater has reported as broken. Hold `work.lock`."""
+    reported = Lease.objects.filter(pk=lease.pk)
+    reported.update(usable=False)
+    work.release(reported)
+
+
+def note_reopened(lease: Lease) -> None:
+    """Record that a rater is being shown their own answers again. See `queries.raters`."""
+    Lease.objects.filter(pk=lease.pk, reopened_at=None).update(reopened_at=timezone.now())
+
+
 @transaction.atomic
 def submit_page(
-    lease: Lease, sheet: Sheet, answers: Answers | None, comment: str, page: Save
+    lease: Lease, sheet: Sheet, answers: Answers | None, comment: str, page: Save, number: int = 1
 ) -> ScreenReceipt | None:
     """Store a page's answers, unless that would drop what another window has saved.
 
     In that case both are kept in the draft for the rater to choose from, and the result is None.
     """
-    if hold_back(lease, page):
+    if hold_back(lease, page, number):
         return None
-    stored = submit(lease, sheet, answers, comment)
+    stored = submit(lease, sheet, answers, comment, number)
     if stored and lease.state == Lease.State.DONE:
         # Only an answer that counts is ever done, so the usual case needs no further query.
         return ScreenReceipt(lease.pk, stored=True, reported=False, reason=None, dropped=[])
-    return receipt_for(lease, sheet, answers, comment, stored=stored)
+    return _receipt(lease, sheet, answers, comment, stored=stored)
 
 
-def hold_back(lease: Lease, page: Save) -> bool:
+def _receipt(
+    lease: Lease, sheet: Sheet, answers: Answers | None, comment: str, stored: bool
+) -> ScreenReceipt:
+    receipt = receipt_for(lease, sheet, answers, comment, stored=stored)
+    # The sentences on what was dropped give the answers that stand.
+    if receipt.dropped:
+        note_reopened(lease)
+    return receipt
+
+
+def hold_back(lease: Lease, page: Save, number: int = 1) -> bool:
     """Whether the rater must first see another window's answers. If so, the page's own are kept too."""
-    return bool(drafts.of(lease).unseen(page)) and drafts.hold_back(lease, 1, page)
+    return bool(drafts.of(lease).unseen(page)) and drafts.hold_back(lease, number, page)
 
 
 @transaction.atomic
@@ -101,7 +129,7 @@ def submit_spreadsheet(enrolment: Enrolment, filled: Filled) -> list[ScreenRecei
         if typed_on_the_page not in comment:
             comment = f"{typed_on_the_page} {comment}".strip()
         stored = submit(lease, sheet, answers, comment)
-        receipts.append(receipt_for(lease, sheet, answers, comment, stored=stored))
+        receipts.append(_receipt(lease, sheet, answers, comment, stored=stored))
     return receipts
 
 
@@ -151,13 +179,18 @@ def _check_is_due(pool: Pool, dealt: Counter[str]) -> bool:
 
 
 def _screen_to_repeat(enrolment: Enrolment) -> Screen | None:
-    """The oldest of their recent screens with the current question, unless it was reported or withdrawn."""
+    """The oldest of their recent screens with the current question, unless it was reported or withdrawn.
+
+    One that they have not gone back to comes first, since they could copy their answers from one that they have.
+    """
     had = enrolment.leases.exclude(slot=None).select_related("unit__screen").order_by("-pk")
     recent = had[: enrolment.pool.study.check_every]
-    sound = [lease.unit.screen for lease in recent if lease.usable and not lease.unit.withdrawn]
+    sound = [lease for lease in recent if lease.usable and not lease.unit.withdrawn]
     if not sound:
         return None
-    return [screen for screen in sound if screen.page == sound[0].page][-1]
+    current = [lease for lease in sound if lease.unit.screen.page == sound[0].unit.screen.page]
+    not_reopened = [lease for lease in current if not lease.reopened_at]
+    return (not_reopened or current)[-1].unit.screen
 
 
 def _deal_check(enrolment: Enrolment, original: Screen, checks: int) -> Lease:
@@ -197,9 +230,12 @@ def _degraded(screen: Screen, generator: random.Random) -> Candidate:
     return item.candidates.create(text=" ".join(words), summary_id=origin.summary_id)
 
 
-def _store_ratings(lease: Lease, sheet: Sheet, answers: Answers) -> None:
+def store_ratings(lease: Lease, sheet: Sheet, answers: Answers) -> None:
+    """Store the scores of the answer that `work.submit` has just stored."""
     rows = []
     for criterion, score in sheet.scores(answers, lease.layout):
         detail = None if score.detail is None else json.dumps(score.detail)
-        rows.append((lease.pk, score.candidate, criterion.name, score.value, score.position, detail))
-    sql_writes.insert(Rating, "lease_id, candidate_id, criterion, value, position, detail", rows)
+        scored = (score.candidate, criterion.name, score.value, score.position, detail)
+        rows.append((lease.pk, lease.answer_count, *scored))
+    columns = "lease_id, answer_number, candidate_id, criterion, value, position, detail"
+    sql_writes.insert(Rating, columns, rows)

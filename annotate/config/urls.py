@@ -12,6 +12,7 @@ from annotate.views import (
     accounts,
     campaigns,
     corpora,
+    corrections,
     crowd,
     entry,
     evaluation,
@@ -80,6 +81,8 @@ urlpatterns = [
     path("rate/<link:key>/spreadsheet/", rate.spreadsheet, name="spreadsheet"),
     path("rate/<link:key>/<id:lease>/", rate.answer, name="answer"),
     path("rate/<link:key>/<id:lease>/draft/", rate.draft, name="answer_draft"),
+    path("rate/<link:key>/sent/", corrections.sent, name="sent"),
+    path("rate/<link:key>/<id:lease>/correct/", corrections.correct, name="correct"),
     # Accounts, and what belongs to no project
     path("", corpora.home, name="home"),
     path("healthz", jobs.health, name="health"),

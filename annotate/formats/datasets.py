@@ -15,6 +15,8 @@ from annotate.formats.xlsx_text import write_text
 
 Record = dict[str, Any]
 TOPIC = {"id": int, "words": str, "phrases": str, "sentence": str}
+# When a rating was given, and what its rater wrote beside it. Times are in UTC, as ISO 8601 writes them.
+ANSWER_COLUMNS = {"dealt_at": str, "answered_at": str, "seconds": float, "revision": int, "comment": str}
 # Each table's columns, with their types.
 TABLES: dict[str, dict[str, type]] = {
     "summaries": {"row": str, "assignment_id": str, "which": int, "article_id": str, "split": str}
@@ -25,6 +27,7 @@ TABLES: dict[str, dict[str, type]] = {
     | dict.fromkeys(("article_id", "split", "control", "value", "group", "rater", "panel", "system"), str)
     | {"position": int, "criterion": str, "score": float}
     | dict.fromkeys(("summary", "scale", "status", "provenance"), str)
+    | ANSWER_COLUMNS
     | export_columns(),
     "articles": dict.fromkeys(("id", "split", "article", "reference"), str),
 }

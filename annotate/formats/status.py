@@ -19,7 +19,7 @@ COUNTS = word_set("""
 """)
 LEFT_OUT = word_set("""
     rejected reject returned timedout screenedout cancelled canceled skipped discarded invalid exclude spam
-    surveypreview surveytest repeat degraded excluded left withdrawn overcap afterclose late
+    surveypreview surveytest repeat degraded excluded left withdrawn overcap afterclose late corrected
 """)
 QUALTRICS_CODES = {"0": "IP Address", "1": "Survey Preview", "2": "Survey Test", "4": "Imported", "8": "Spam"}
 # A mark in one of these columns leaves the row out, and so does a "no" in one of the next.

@@ -12,6 +12,8 @@ from django.db.models import Case, Q, QuerySet, TextChoices, Value, When
 from annotate.models import Enrolment, Item, Lease, Pool, Screen, Study
 
 COUNTED = "counted"
+# The status of a rating whose rater has since sent another answer to the same screen.
+CORRECTED = "corrected"
 
 
 class Reason(TextChoices):
@@ -48,6 +50,16 @@ def uncounted(lease: str = "") -> Q:
     return Q(*_conditions(lease).values(), _connector=Q.OR)
 
 
+def uncounted_ratings() -> Q:
+    """The ratings that do not count. Of a rater's answers to one screen, only the last can."""
+    return Q(corrected=True) | uncounted("lease__")
+
+
+def rating_status() -> Case:
+    """As `status`, for a query on ratings."""
+    return Case(When(corrected=True, then=Value(CORRECTED)), default=status("lease__"))
+
+
 def barred() -> Q:
     """The leases whose answers may not hold a slot. Late answers are left out, since they may yet get one."""
     conditions = [condition for reason, condition in _conditions("").items() if reason != Reason.LATE]
@@ -68,4 +80,10 @@ def reason_for(lease: Lease) -> Reason | None:
 
 def withdrawn_items(study: Study) -> QuerySet[Item]:
     """The items that left the study when the writer of one of their summaries was erased."""
-    return study.items.filter(screens__role=Screen.Role.REAL, screens__unit__withdrawn=True).distinct()
+    kept = study.items.filter(dropped_because="")
+    return kept.filter(screens__role=Screen.Role.REAL, screens__unit__withdrawn=True).distinct()
+
+
+def dropped_items(study: Study) -> QuerySet[Item]:
+    """The items that a researcher has taken out of the study."""
+    return study.items.exclude(dropped_because="").order_by("number")

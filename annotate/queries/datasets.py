@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import IO, Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotate.designs.kinds import kind_named
 from annotate.errors import Refused
-from annotate.formats.datasets import WRITERS, Record, read_records, write_newts_records
+from annotate.formats.datasets import TABLES, WRITERS, Record, read_records, write_newts_records
 from annotate.models import Article, Corpus, Participant, Rating, Release, Study, Summary
 from annotate.models.inputs import ReleaseInputs
 from annotate.models.writing import Outcome
@@ -81,7 +81,9 @@ def _every_summary(corpus: Corpus) -> Iterator[Record]:
 def not_erased(corpus: Corpus, inputs: ReleaseInputs) -> ReleaseInputs:
     """Return the inputs without erased people's work, and without ratings of items that showed their text."""
     summaries = set(Summary.objects.filter(submission__corpus=corpus).values_list("pk", flat=True))
-    standing = Rating.objects.filter(lease__unit__pool__study__corpus=corpus, lease__unit__withdrawn=False)
+    # An item that a researcher has dropped since was still in the study when the release was asked for.
+    not_withdrawn = Q(lease__unit__withdrawn=False) | Q(lease__unit__screen__item__dropped_because__gt="")
+    standing = Rating.objects.filter(not_withdrawn, lease__unit__pool__study__corpus=corpus)
     given = set(standing.values_list("pk", flat=True))
     return replace(
         inputs,
@@ -111,19 +113,23 @@ def _recorded_summaries(corpus: Corpus, inputs: ReleaseInputs) -> Iterator[Recor
 def _recorded_ratings(corpus: Corpus, inputs: ReleaseInputs) -> Iterator[Record]:
     wanted, names = set(inputs.ratings), dict(inputs.studies)
     for study in corpus.studies.filter(pk__in=names).order_by("pk"):
-        kinds = ratings.kinds_by_criterion(study)
+        kinds, answers = ratings.kinds_by_criterion(study), ratings.answer_cells(study)
         given = ratings.every(study).order_by(f"{ratings.ITEM}__number", "lease", "pk")
-        fields = "pk", f"{ratings.ITEM}__article__split", "detail", *ratings.COLUMNS.values()
-        for pk, split, detail, *values in given.values_list(*fields).iterator(2000):
+        fields = "pk", f"{ratings.ITEM}__article__split", "detail", *ratings.ANSWER, *ratings.COLUMNS.values()
+        for pk, split, detail, lease, number, *values in given.values_list(*fields).iterator(2000):
             if pk in wanted:
-                row = ratings.exported_row(study, kinds, values, detail, COUNTED)
+                row = ratings.exported_row(
+                    study, kinds, values, detail, COUNTED, answers.get((lease, number))
+                )
                 yield row | {"study": names[study.pk], "split": split}
 
 
 def frozen(release: Release, table: str) -> Iterator[Record]:
     if not release.artifact or table == "articles":
         raise Refused(f"Release {release.version} has no {table} to read.")
-    return read_records(artifacts.folder(release.artifact) / f"{table}.jsonl")
+    # An older release lacks the columns that have been added since.
+    empty = dict.fromkeys(TABLES[table])
+    return (empty | row for row in read_records(artifacts.folder(release.artifact) / f"{table}.jsonl"))
 
 
 def frozen_summaries(release: Release) -> Iterator[Record]:

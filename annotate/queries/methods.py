@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Count
+from django.db.models import Count, F
 
 from annotate.models import Candidate, Enrolment, Lease, Screen, Study
 from annotate.queries.coverage import Coverage, coverage
@@ -46,6 +46,8 @@ class Facts:
     # The slices that are reported, where they are not all of `parts`, and what that leaves out.
     shown: Sequence[Slice] | None = None
     left_out: str = ""
+    # Answers that count and were not their rater's first to that screen.
+    corrected: int = 0
 
     @property
     def raters(self) -> int:
@@ -81,7 +83,9 @@ def facts(study: Study, parts: Sequence[Slice], shown: Sequence[Slice] | None = 
     tries = raters.values_list("practice", flat=True) if exercises else []
     items = study.items.count()
     summaries = Candidate.objects.filter(item__study=study).exclude(system="").count()
-    reports = leases.filter(answers__payload__answers=None, ratings=None, unit__screen__role=Screen.Role.REAL)
+    real = leases.filter(unit__screen__role=Screen.Role.REAL)
+    reports = real.filter(answers__payload__answers=None, answers__number=F("answer_count"))
+    changed = real.filter(answer_count__gt=1, pk__in=ratings.values("lease"))
     gone = study.pool.enrolments.filter(ended=Enrolment.Ended.LEFT, excluded=False)
     return Facts(
         items=items,
@@ -108,6 +112,7 @@ def facts(study: Study, parts: Sequence[Slice], shown: Sequence[Slice] | None = 
         criteria=_how_asked(study, presentation),
         shown=shown,
         left_out=presentation.left_out(study),
+        corrected=changed.count(),
     )
 
 

@@ -43,9 +43,23 @@ def _differences(sheet: Sheet, standing: Mapping, answers: Answers | None, comme
                 old = question.kind.describe(question, before[question.name])
                 new = question.kind.describe(question, answers[question.name])
                 found.append(f"{_title(question)} stays {old}, not {new}.")
+    if answers and not before:
+        found.append("Your scores were not stored, because you have since reported the screen as broken.")
     if " ".join(comment.split()) not in " ".join(standing.get("comment", "").split()):
         found.append(f"This comment was not stored: “{comment}”")
     return found
+
+
+def in_words(sheet: Sheet, payload: Mapping) -> list[str]:
+    """A stored answer, as a line for each question and one for the comment."""
+    lines = ["Reported as broken"]
+    if answers := payload["answers"]:
+        lines = [
+            f"{_title(each)}: {each.kind.describe(each, answers[each.name])}" for each in sheet.questions
+        ]
+    if payload["comment"]:
+        lines.append(f"Comment: “{payload['comment']}”")
+    return lines
 
 
 def _title(question: Question) -> str:

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 
 from annotate.actions import rating
 from annotate.actions.raters import note_writer
-from annotate.designs import Invalid, Sheet
+from annotate.designs import Answers, Invalid, Sheet
 from annotate.errors import Refused
 from annotate.formats.workbook import MAX_COMMENT, BadCells, read_workbook, write_workbook
 from annotate.forms.raters import SpreadsheetForm
@@ -20,7 +20,7 @@ from annotate.queries import screens
 from annotate.queries.crowd import must_be_asked
 from annotate.queries.receipts import ScreenReceipt
 from annotate.views import drafts as autosave
-from annotate.views.base import download, one_of
+from annotate.views.base import download, number, one_of
 from annotate.views.entry import ask_consent
 from annotate.views.participants import idle, known_person, personal
 
@@ -90,24 +90,32 @@ def answer(request: HttpRequest, lease: Lease) -> HttpResponse:
         return redirect(lease.enrolment)
     sheet = screens.sheets_of(lease.enrolment.pool.study, [lease])[lease.pk]
     page = autosave.submitted(request, lease, _fields(sheet))
-    comment = page.edits["comment"].text.strip() if "comment" in page.edits else ""
+    answer_number = number(request.POST.get("number"), 1)
     try:
-        if len(comment) > MAX_COMMENT:
-            raise Invalid({"comment": f"Shorten this to {MAX_COMMENT:,} characters."})
-        if "broken" in request.POST and not comment:
-            raise Invalid({"comment": "Say what is wrong with this item."})
-        answers = None if "broken" in request.POST else sheet.parse(request.POST)
+        answers, comment = read_form(request, sheet)
     except Invalid as invalid:
         if lease.unit.withdrawn:
             return redirect(lease.enrolment)
-        rating.hold_back(lease, page)
+        rating.hold_back(lease, page, answer_number)
         return _show(request, lease, sheet, request.POST, invalid.problems)
-    receipt = rating.submit_page(lease, sheet, answers, comment, page)
+    receipt = rating.submit_page(lease, sheet, answers, comment, page, answer_number)
     if receipt is None:
         return _show(request, lease, sheet, request.POST, held_back=True)
     if receipt.dropped or receipt.reason:
         return render(request, "rate/receipt.html", {"receipt": receipt, "enrolment": lease.enrolment})
     return redirect(lease.enrolment)
+
+
+def read_form(request: HttpRequest, sheet: Sheet) -> tuple[Answers | None, str]:
+    """A sent screen's answers, or None for a report, and its comment. Raises `Invalid`."""
+    comment = request.POST.get("comment", "").replace("\r\n", "\n").replace("\0", "").strip()
+    if len(comment) > MAX_COMMENT:
+        raise Invalid({"comment": f"Shorten this to {MAX_COMMENT:,} characters."})
+    if "broken" not in request.POST:
+        return sheet.parse(request.POST), comment
+    if not comment:
+        raise Invalid({"comment": "Say what is wrong with this item."})
+    return None, comment
 
 
 @rater
@@ -204,4 +212,7 @@ def _show(
     context = sheet_context(sheet, enrolment.pool.study.design.instructions, values, problems)
     context |= {"lease": lease, "key": enrolment.key, "done": done, "total": total}
     context |= {"draft_state": autosave.state(lease, _fields(sheet)), "held_back": held_back}
+    # A stale tab that is drawn again stays stale. Only a screen that was handed back waits for a later answer.
+    waiting = lease.state in (Lease.State.OPEN, Lease.State.EXPIRED)
+    context["answer_number"] = lease.answer_count + 1 if waiting else 1
     return render(request, "rate/screen.html", context, status=400 if problems else 200)

@@ -14,7 +14,6 @@ from django.utils.functional import SimpleLazyObject
 from annotate.actions.metrics import replace_own_metrics
 from annotate.actions.studies import keep_presentation
 from annotate.designs import PILOT
-from annotate.designs.kinds import export_columns
 from annotate.errors import Refused
 from annotate.formats.datasets import WRITERS
 from annotate.formats.tables import Mapped
@@ -162,7 +161,7 @@ def raw(request: HttpRequest, pk: int, extension: str) -> HttpResponse:
         return download(file.getvalue(), f"{study.name} ratings", extension)
     cells = tuple(tuple("" if cell is None else str(cell) for cell in row.values()) for row in rows)
     return download(
-        Table("", (*ratings.COLUMNS, *ratings.DERIVED, *export_columns()), cells).csv(),
+        Table("", tuple(ratings.column_names()), cells).csv(),
         f"{study.name} ratings",
         "csv",
     )

@@ -23,7 +23,7 @@ from tests.pages import PageClient
 
 # Every route by name. One that is missing here fails the walk.
 ANYONE = "health setup sign_in sign_out invitation"
-BY_LINK = "join write task task_draft rate practice spreadsheet answer answer_draft"
+BY_LINK = "join write task task_draft rate practice spreadsheet answer answer_draft sent correct"
 SIGNED_IN = "home status planner power"
 READ_AND_WRITE = {
     (Role.VIEWER, Role.VIEWER): "tokens",
