@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Q, Sum
 from django.utils import timezone
 
-from annotate.actions import counting, work
+from annotate.actions import counting, shares, work
 from annotate.actions.finishing import finish as finish
 from annotate.actions.projects import log
 from annotate.actions.terms import recruit as recruit
@@ -72,7 +72,12 @@ def enter(
         participant = Participant.objects.filter(**earlier).first()
     participant = participant or Participant.objects.create(project_id=pool.project_id)
     details = {"sequence": pool.enrolments.count(), "ended": "" if qualified else Enrolment.Ended.UNQUALIFIED}
+    details["panel"] = pool.crowd_panel
     enrolment, new = pool.enrolments.get_or_create(participant=participant, defaults=details)
+    # Invited raters' shares would leave nothing for a crowd that draws on the same slots.
+    in_shares = pool.slots.filter(free=True, reserved_for__share=Enrolment.Share.HELD)
+    if new and in_shares.filter(panel=enrolment.slot_panel).exists():
+        shares.divide(pool.pk)
     if visit and new:
         listed = visit.recruitment.visits.exclude(submission="").filter(submission=visit.submission).first()
         visit = listed or visit

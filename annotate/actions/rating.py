@@ -5,11 +5,12 @@ import random
 from collections import Counter
 from collections.abc import Mapping
 from datetime import timedelta
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
-from annotate.actions import drafts, finishing, work
+from annotate.actions import drafts, finishing, shares, work
 from annotate.designs import Answers, Sheet
 from annotate.designs.draft import Save
 from annotate.models import Candidate, Enrolment, Item, Lease, Pool, Rating, Screen, sql_writes
@@ -139,6 +140,13 @@ def submit_many(enrolment: Enrolment, filled: Filled) -> int:
 
 
 @transaction.atomic
+def begin_practice(enrolment: Enrolment) -> bool:
+    """Keep a screen for the rater while they practise. False if there is none, so that they need not."""
+    may_work = work.lock(enrolment) and enrolment.pool.state == Pool.State.OPEN
+    return may_work and shares.keep_a_screen(enrolment)
+
+
+@transaction.atomic
 def record_practice(enrolment: Enrolment, step: int, right: int, asked: int) -> None:
     work.lock(enrolment)
     enrolment.refresh_from_db(fields=["practice"])
@@ -167,7 +175,10 @@ def _deal(enrolment: Enrolment) -> Lease | None:
         lease = work.take(enrolment, lay_out)
     if lease:
         enrolment.dealt = dict(dealt)
-        sql_writes.update(Enrolment, {"id": enrolment.pk}, dealt=enrolment.dealt)
+        changes: dict[str, Any] = {"dealt": enrolment.dealt}
+        if enrolment.share:
+            changes |= {"share": Enrolment.Share.HELD, "reserved_until": shares.share_deadline()}
+        sql_writes.update(Enrolment, {"id": enrolment.pk}, **changes)
     return lease
 
 

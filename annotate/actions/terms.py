@@ -6,6 +6,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from annotate.actions import shares
 from annotate.actions.projects import log
 from annotate.actions.work import lock_pool
 from annotate.errors import Refused
@@ -46,6 +47,7 @@ def recruit(pool: Pool, user: User, cap: int, token: str, terms: Mapping[str, An
             terms = {name: value for name, value in terms.items() if name not in FROZEN}
         else:
             Pool.objects.filter(pk=pool.pk).update(units_per_person=cap)
+            shares.divide(pool.pk)
         if wanted["prolific_study"] != stored.get("prolific_study"):  # These are another study's submissions.
             Visit.objects.filter(recruitment__pool=pool, consented_at=None).delete()
         if token:

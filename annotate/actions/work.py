@@ -13,13 +13,22 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Case, QuerySet, When
 from django.utils import timezone
 
+from annotate.actions import shares
 from annotate.errors import Refused
 from annotate.models import Answer, Enrolment, Lease, Pool, Slot, Unit, sql_writes
 from annotate.queries import counting, sql
-from annotate.queries.work import cap_reached, free_slots, lease_of, room, unanswered_leases
+from annotate.queries.work import (
+    cap_reached,
+    free_slots,
+    lease_of,
+    room,
+    slots_for,
+    slots_to_deal,
+    unanswered_leases,
+)
 
 State = Lease.State
 BATCH = 1000
@@ -29,14 +38,23 @@ LOCK = "FOR NO KEY UPDATE"
 def add_units(pool: Pool, count: int) -> list[Unit]:
     """Create units and their slots. Units are handed out in the order in which they are added."""
     units = Unit.objects.bulk_create([Unit(pool=pool) for _ in range(count)], BATCH)
-    slots = [Slot(pool=pool, unit=unit) for unit in units for _ in range(pool.answers_per_unit)]
+    panels = {"": pool.answers_per_unit, **pool.own_panels}
+    slots = [
+        Slot(pool=pool, unit=unit, panel=panel)
+        for unit in units
+        for panel, answers in panels.items()
+        for _ in range(answers)
+    ]
     Slot.objects.bulk_create(slots, BATCH)
     return units
 
 
+@transaction.atomic
 def set_open(pool: Pool, is_open: bool) -> None:
     """Open or close a pool. Closing stops new leases, but those under way may still be answered."""
     Pool.objects.filter(pk=pool.pk).update(state=Pool.State.OPEN if is_open else Pool.State.CLOSED)
+    if is_open:
+        shares.start(pool.pk)
 
 
 def lock_pool(pool_id: int) -> None:
@@ -77,9 +95,7 @@ def revive(enrolment: Enrolment) -> Lease | None:
     """Reopen an expired lease of theirs whose unit still wants an answer. Hold `lock`."""
     if enrolment.pool.state == Pool.State.OPEN:
         for lease in enrolment.leases.filter(state=State.EXPIRED, unit__slots__free=True).order_by("pk"):
-            if _within_cap(lease) and (
-                slot := _take_slot(Slot.objects.filter(unit=lease.unit_id, free=True))
-            ):
+            if _within_cap(lease) and (slot := _take_slot(lease, slots_to_deal(lease))):
                 _move(lease, State.OPEN, slot_id=slot.pk, expires_at=_deadline(enrolment.pool))
                 return lease
     return None
@@ -92,7 +108,9 @@ def take(enrolment: Enrolment, lay_out: Callable[[int], Any] = lambda unit_id: N
         return None
     while found := free_slots(enrolment, 1, f"{LOCK} SKIP LOCKED"):
         ((slot, unit),) = found
-        if sql_writes.update(Slot, {"id": slot, "free": True}, free=False):
+        # A slot in a share stays in it if the lease expires. One that was kept during a practice does not.
+        changes = {} if enrolment.share == Enrolment.Share.HELD else {"reserved_for": None}
+        if sql_writes.update(Slot, {"id": slot, "free": True}, free=False, **changes):
             fields = {
                 "unit_id": unit,
                 "slot_id": slot,
@@ -192,7 +210,8 @@ def release(leases: QuerySet[Lease], state: str = State.RELEASED) -> None:
         held = lease.slot_id if lease.state in Lease.HOLDING else None
         _move(lease, state)
         if held:
-            Slot.objects.filter(pk=held, unit__withdrawn=False).update(free=True)
+            changes = {} if state == State.EXPIRED else {"reserved_for": None}
+            Slot.objects.filter(pk=held, unit__withdrawn=False).update(free=True, **changes)
             _promote(Lease.objects.filter(unit=lease.unit_id))
 
 
@@ -221,21 +240,29 @@ def expire() -> None:
     overdue = Lease.objects.filter(state=State.OPEN, expires_at__lt=timezone.now())
     for pk in list(overdue.values_list("pk", flat=True)):
         release(overdue.filter(pk=pk), State.EXPIRED)
+    shares.expire()
 
 
 def _seat(lease: Lease) -> None:
     """Mark an answered lease as done if it has or can get a slot, and as surplus otherwise."""
     if lease.slot_id is None or lease.state in Lease.HOLDING:
         _move(lease, State.DONE)
-    elif slot := _take_slot(Slot.objects.filter(unit=lease.unit_id, free=True)):
+    # An answer that is already here goes before a reservation.
+    elif slot := _take_slot(lease, slots_for(lease)):
         _move(lease, State.DONE, slot_id=slot.pk)
     else:
         _move(lease, State.SURPLUS)
 
 
-def _take_slot(free: QuerySet[Slot]) -> Slot | None:
-    while slot := free.select_for_update(of=["self"], no_key=True, skip_locked=True).order_by("pk").first():
-        if Slot.objects.filter(pk=slot.pk, free=True).update(free=False):
+def _take_slot(lease: Lease, free: QuerySet[Slot]) -> Slot | None:
+    """Take one of these slots for a lease: one reserved for its holder, or else one reserved for nobody."""
+    theirs_first = Case(
+        When(reserved_for=lease.enrolment_id, then=0), When(reserved_for=None, then=1), default=2
+    )
+    free = free.select_for_update(of=["self"], no_key=True, skip_locked=True).order_by(theirs_first, "pk")
+    while slot := free.first():
+        reserved_for = slot.reserved_for_id if slot.reserved_for_id == lease.enrolment_id else None
+        if Slot.objects.filter(pk=slot.pk, free=True).update(free=False, reserved_for=reserved_for):
             return slot
     return None
 

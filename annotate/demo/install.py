@@ -54,7 +54,9 @@ def install_demo() -> None:
             writing.submit(lease, 1, submission["summaries"])
 
     _simulate(_study(corpus, "Finished study (simulated ratings)", items=24))
-    raters.invite(_study(corpus, "Open study", items=5), ["Expert 1", "Expert 2", "Expert 3"])
+    raters.invite(
+        _study(corpus, "Open study", items=5), ["Expert 1", "Expert 2", "Expert 3"], even_shares=True
+    )
 
 
 def _add_articles(corpus: Corpus, data: dict[str, Any]) -> None:

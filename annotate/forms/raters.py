@@ -17,9 +17,15 @@ class InviteForm(Form):
     panel = forms.CharField(
         max_length=50,
         required=False,
-        help_text="Such as expert. Panels are reported apart, but share the screens to rate.",
+        help_text="Such as expert. Panels are reported apart. They share the screens to rate, unless you "
+        "add a panel under Add more.",
     )
-    more = ("panel",)
+    first_come = forms.BooleanField(
+        label="Let each rate as much as is free",
+        required=False,
+        help_text="Otherwise the screens are divided evenly among the raters.",
+    )
+    more = ("panel", "first_come")
 
     def clean_names(self) -> list[str]:
         names = lines(self.cleaned_data["names"])

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, cast
 
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 
-from annotate.models import Enrolment, Lease, Pool, Study
+from annotate.models import Enrolment, Lease, Pool, Slot, Study
 from annotate.queries import counting, sql
 
 Idle = Literal["excluded", "draft", "closed", "busy", "done", "full", "unqualified", "left", "stopped"]
@@ -15,6 +15,8 @@ Idle = Literal["excluded", "draft", "closed", "busy", "done", "full", "unqualifi
 _NEW = """NOT EXISTS (SELECT 1 FROM annotate_lease WHERE enrolment_id = %s AND unit_id = mine.unit_id)
     AND NOT EXISTS (SELECT 1 FROM annotate_unit_barred WHERE unit_id = mine.unit_id
     AND participant_id IN (%s, %s))"""
+# The slot is one for this participant's panel, and not one that was added for raters who came after them.
+_FOR_THEM = "panel = %s AND after_enrolment < %s"
 
 
 @dataclass(frozen=True)
@@ -73,10 +75,37 @@ def unanswered_leases(enrolment: Enrolment) -> list[tuple[int, str]]:
 
 
 def free_slots(enrolment: Enrolment, limit: int, lock: str = "") -> list[tuple[int, int]]:
-    """The ids of the next slots that they could take, and of their units."""
-    statement = f"""SELECT id, unit_id FROM annotate_slot mine
-        WHERE pool_id = %s AND free AND {_NEW} ORDER BY id LIMIT %s"""
-    return sql.rows(statement, enrolment.pool_id, *_new_parameters(enrolment), limit, lock=lock)
+    """The ids of the next slots that they could take, and of their units. Those reserved for them come first."""
+    return _free(enrolment, "id, unit_id", limit, lock)
+
+
+def _free(enrolment: Enrolment, columns: str, limit: int, lock: str = "") -> list[tuple]:
+    """Each of the two statements has an index to itself, so nobody's search passes over another's share."""
+    sources = [
+        ("reserved_for_id = %s AND reserved_for_id IS NOT NULL", enrolment.pk),
+        ("pool_id = %s AND reserved_for_id IS NULL", enrolment.pool_id),
+    ]
+    found: list[tuple] = []
+    for source, owner in sources:
+        if len(found) < limit:
+            statement = f"""SELECT {columns} FROM annotate_slot mine
+                WHERE {source} AND free AND {_FOR_THEM} AND {_NEW} ORDER BY unit_id LIMIT %s"""
+            values = (owner, enrolment.slot_panel, enrolment.pk, *_new_parameters(enrolment))
+            found += sql.rows(statement, *values, limit - len(found), lock=lock)
+    return found
+
+
+def slots_for(lease: Lease) -> QuerySet[Slot]:
+    """The free slots that an answer to this lease could fill."""
+    rater = lease.enrolment
+    return Slot.objects.filter(
+        unit=lease.unit_id, free=True, panel=rater.slot_panel, after_enrolment__lt=rater.pk
+    )
+
+
+def slots_to_deal(lease: Lease) -> QuerySet[Slot]:
+    """Those of `slots_for` that are not reserved for someone else."""
+    return slots_for(lease).filter(Q(reserved_for=None) | Q(reserved_for=lease.enrolment_id))
 
 
 def why_idle(enrolment: Enrolment) -> Idle:
@@ -95,9 +124,17 @@ def why_idle(enrolment: Enrolment) -> Idle:
         return "done" if done else "closed"
     expired = """SELECT 1 FROM annotate_lease
         WHERE enrolment_id = %s AND unit_id = mine.unit_id AND state = 'expired' """
+    wanted = f"pool_id = %s AND {_FOR_THEM} AND ({_NEW} OR EXISTS ({expired}))"
+    values = (pool.pk, enrolment.slot_panel, enrolment.pk, *_new_parameters(enrolment), enrolment.pk)
     held = f"""SELECT 1 FROM annotate_lease mine JOIN annotate_slot slot ON slot.id = mine.slot_id
-        WHERE mine.state = 'open' AND slot.pool_id = %s AND ({_NEW} OR EXISTS ({expired})) LIMIT 1"""
-    if room(enrolment) != 0 and sql.rows(held, pool.pk, *_new_parameters(enrolment), enrolment.pk):
+        WHERE mine.state = 'open' AND {wanted}"""
+    # Someone who has done their part does not wait for what is in another's share.
+    if done:
+        statements = [f"{held} AND reserved_for_id IS NULL"]
+    else:
+        reserved = f"SELECT 1 FROM annotate_slot mine WHERE free AND reserved_for_id IS NOT NULL AND {wanted}"
+        statements = [held, reserved]
+    if room(enrolment) != 0 and any(sql.rows(f"{statement} LIMIT 1", *values) for statement in statements):
         return "busy"
     return "done" if done else "full"
 
@@ -109,7 +146,8 @@ def has_work_ahead(enrolment: Enrolment) -> bool:
         return True
     if enrolment.pool.state != Pool.State.OPEN or room(enrolment) == 0:
         return False
-    if free_slots(enrolment, 1) or unanswered.filter(state=Lease.State.EXPIRED, unit__slots__free=True):
+    expired = unanswered.filter(state=Lease.State.EXPIRED, unit__slots__free=True)
+    if free_slots(enrolment, 1) or any(slots_to_deal(lease).exists() for lease in expired):
         return True
     return why_idle(enrolment) == "busy"
 
@@ -136,10 +174,9 @@ def room(enrolment: Enrolment) -> int | None:
 
 def units_left(enrolment: Enrolment, limit: int) -> int:
     """How many more units they could take as things stand, counted up to `limit`."""
-    pool = enrolment.pool
     if (allowed := room(enrolment)) is not None:
         limit = min(limit, allowed)
-    return min(limit, len({unit for _, unit in free_slots(enrolment, limit * pool.answers_per_unit)}))
+    return len(set(_free(enrolment, "DISTINCT unit_id", limit)))
 
 
 def task_position(lease: Lease) -> TaskPosition | None:

@@ -19,6 +19,7 @@ from annotate.models import Enrolment, Lease, Pool
 from annotate.queries import screens
 from annotate.queries.crowd import must_be_asked
 from annotate.queries.receipts import ScreenReceipt
+from annotate.queries.work import free_slots
 from annotate.views import drafts as autosave
 from annotate.views.base import download, number, one_of
 from annotate.views.entry import ask_consent
@@ -65,6 +66,8 @@ def next_screen(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
         and not (enrolment.excluded or enrolment.ended)
         and not enrolment.dealt
     ):
+        if not free_slots(enrolment, 1):
+            return idle(request, enrolment)
         # Opening the link takes no slot, so a mail program's preview of it takes none either.
         if "start" not in request.GET:
             return render(
@@ -130,6 +133,8 @@ def practice(request: HttpRequest, enrolment: Enrolment, step: int) -> HttpRespo
     study = enrolment.pool.study
     sheets = screens.practice(study)
     sheet = sheets[one_of(step, range(len(sheets)))]
+    if _has_practice_left(enrolment) and not enrolment.dealt and not rating.begin_practice(enrolment):
+        return redirect(enrolment)
     context: dict[str, Any] = {"step": step + 1, "steps": len(sheets), "key": enrolment.key}
     problems: Mapping[str, str] = {}
     if request.method == "POST" and (exercise := sheet.page.practice):

@@ -78,9 +78,9 @@ def study(request: HttpRequest, pk: int) -> HttpResponse:
     )
 
 
-def _invite(request: HttpRequest, study: Study, names: list[str], panel: str) -> None:
+def _invite(request: HttpRequest, study: Study, names: list[str], panel: str, first_come: bool) -> None:
     earlier = set(study.pool.enrolments.values_list("pk", flat=True))
-    invited = raters.invite(study, names, panel)
+    invited = raters.invite(study, names, panel, even_shares=not first_come)
     labels = raters.told_apart(names)
     if known := [label for label, rater in zip(labels, invited, strict=True) if rater.pk in earlier]:
         messages.warning(
@@ -108,7 +108,7 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def rater(request: HttpRequest, pk: int) -> HttpResponse:
     enrolment = get_object_or_404(Enrolment, pk=pk, pool__kind=Pool.Kind.RATING)
-    action = one_of(request.POST.get("action"), ("exclude", "reinstate", "revoke", "restore"))
+    action = one_of(request.POST.get("action"), ("exclude", "reinstate", "revoke", "restore", "pass_on"))
     form = NoteForm(request.POST)
     if not form.is_valid():
         messages.error(request, f"Nothing was changed. {form.problems()} You wrote: {form['note'].value()}")
@@ -116,6 +116,11 @@ def rater(request: HttpRequest, pk: int) -> HttpResponse:
     note = form.cleaned_data["note"]
     if action in ("revoke", "restore"):
         raters.set_revoked(enrolment, researcher(request), action == "revoke", note)
+    elif action == "pass_on":
+        raters.pass_share_on(enrolment, researcher(request), note)
+        messages.info(
+            request, "The rest of their share is open to the others. Ask them to open their links again."
+        )
     else:
         _set_excluded(request, enrolment, action == "exclude", note)
     return redirect(enrolment.pool.study)
