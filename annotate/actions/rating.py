@@ -50,7 +50,7 @@ def submit(lease: Lease, sheet: Sheet, answers: Answers | None, comment: str = "
     """Store parsed answers or, with None, a report that the item is broken.
 
     Returns False if the screen had already been answered: only `corrections.correct` replaces scores.
-    `number` is the answer that the rater's page was for, which is not the first if the screen was handed back.
+    `number` is the answer that the rater's page was for, which is a later one for a screen handed back.
     """
     payload = {"answers": answers, "comment": comment}
     new = work.submit(lease, 1, payload)
@@ -192,7 +192,7 @@ def _check_is_due(pool: Pool, dealt: Counter[str]) -> bool:
 def _screen_to_repeat(enrolment: Enrolment) -> Screen | None:
     """The oldest of their recent screens with the current question, unless it was reported or withdrawn.
 
-    One that they have not gone back to comes first, since they could copy their answers from one that they have.
+    One that they have gone back to is the last choice, since they could copy their answers from it.
     """
     had = enrolment.leases.exclude(slot=None).select_related("unit__screen").order_by("-pk")
     recent = had[: enrolment.pool.study.check_every]

@@ -97,9 +97,11 @@ def keep_a_screen(enrolment: Enrolment) -> bool:
         theirs_or_open = Q(reserved_for=None) | Q(reserved_for=enrolment)
         if Slot.objects.filter(theirs_or_open, pk=slot, free=True).update(reserved_for=enrolment):
             until = timezone.now() + timedelta(minutes=enrolment.pool.lease_minutes)
-            if enrolment.share == Share.HELD:
-                until = share_deadline()
-            Enrolment.objects.filter(pk=enrolment.pk).update(reserved_until=until)
+            rater = Enrolment.objects.filter(pk=enrolment.pk)
+            if enrolment.share:
+                rater.update(share=Share.HELD, reserved_until=share_deadline())
+            else:
+                rater.update(reserved_until=until)
             return True
     return False
 

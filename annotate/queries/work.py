@@ -75,7 +75,7 @@ def unanswered_leases(enrolment: Enrolment) -> list[tuple[int, str]]:
 
 
 def free_slots(enrolment: Enrolment, limit: int, lock: str = "") -> list[tuple[int, int]]:
-    """The ids of the next slots that they could take, and of their units. Those reserved for them come first."""
+    """The ids of the next slots that they could take, and of their units. Their own come first."""
     return _free(enrolment, "id, unit_id", limit, lock)
 
 

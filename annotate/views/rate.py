@@ -217,7 +217,7 @@ def _show(
     context = sheet_context(sheet, enrolment.pool.study.design.instructions, values, problems)
     context |= {"lease": lease, "key": enrolment.key, "done": done, "total": total}
     context |= {"draft_state": autosave.state(lease, _fields(sheet)), "held_back": held_back}
-    # A stale tab that is drawn again stays stale. Only a screen that was handed back waits for a later answer.
+    # A stale tab that is drawn again stays stale. Only a screen handed back waits for a later answer.
     waiting = lease.state in (Lease.State.OPEN, Lease.State.EXPIRED)
     context["answer_number"] = lease.answer_count + 1 if waiting else 1
     return render(request, "rate/screen.html", context, status=400 if problems else 200)
