@@ -38,8 +38,20 @@ def count_after_all(enrolment: Enrolment) -> None:
 
 
 @transaction.atomic
+def put_back(units: QuerySet[Unit]) -> None:
+    """Undo `withdraw`. The answers that the units have take their slots again, the oldest first."""
+    ids = list(units.values_list("pk", flat=True))
+    Unit.objects.filter(pk__in=ids).update(withdrawn=False)
+    Slot.objects.filter(unit__in=ids).update(free=True, reserved_for=None)
+    leases = Lease.objects.filter(unit__in=ids)
+    # Whoever lost the screen before answering may take it up again.
+    leases.filter(state=Lease.State.RELEASED, answer_count=0).update(state=Lease.State.EXPIRED)
+    work.recount(leases)
+
+
+@transaction.atomic
 def withdraw(units: QuerySet[Unit]) -> None:
-    """Take these units out of their pools for good. Nobody is dealt them, and no answer to them counts."""
+    """Take these units out of their pools. Nobody is dealt them, and no answer to them counts."""
     ids = list(units.values_list("pk", flat=True))
     Unit.objects.filter(pk__in=ids).update(withdrawn=True)
     Slot.objects.filter(unit__in=ids).update(free=False)

@@ -7,7 +7,7 @@ from django.db.models.functions import Concat
 
 from annotate.actions import counting, pay, work
 from annotate.actions.projects import log
-from annotate.models import Ask, Candidate, Event, Lease, Participant, Release, Screen, Summary, Unit
+from annotate.models import Ask, Candidate, Event, Item, Lease, Participant, Release, Screen, Summary, Unit
 from modelsvc.models import Job
 
 ERASED = "[Erased at its writer's request.]"
@@ -55,7 +55,10 @@ def _take_out_of_studies(copies: QuerySet[Candidate]) -> None:
     The whole item goes, so that all systems are still compared on the same items.
     """
     copies.update(text=ERASED)
-    counting.withdraw(Unit.objects.filter(screen__item__in=copies.exclude(system="").values("item")))
+    items = Item.objects.filter(pk__in=copies.exclude(system="").values("item"))
+    # An item that a researcher had dropped can no longer be put back.
+    items.update(dropped_because="")
+    counting.withdraw(Unit.objects.filter(screen__item__in=items))
     # A degraded control made from their words stands on another item's screen, for one rater.
     for control in copies.filter(system=""):
         checks = Lease.objects.filter(

@@ -71,7 +71,8 @@ def _may_follow_report(lease: Lease, answers: Answers | None, number: int) -> bo
     if handed_back and number == lease.answer_count + 1:
         return True
     # They reported the screen, and have now scored it after all, in a spreadsheet or another tab.
-    return bool(answers) and (handed_back or lease.answer_count == 1) and not lease.ratings.exists()
+    never_scored = not lease.answers.exclude(payload__answers=None).exists()
+    return bool(answers) and (handed_back or lease.answer_count == 1) and never_scored
 
 
 def offer_to_others(lease: Lease) -> None:

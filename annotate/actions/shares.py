@@ -47,11 +47,14 @@ def divide(pool_id: int) -> None:
     ):
         by_panel[rater.slot_panel].append(rater)
     for panel, raters in by_panel.items():
-        if all(rater.share for rater in raters):
-            _divide_among(pool, panel, raters, had_share)
+        newest_without_share = max((rater.pk for rater in raters if not rater.share), default=0)
+        theirs_alone = pool.slots.filter(panel=panel, after_enrolment__gte=newest_without_share)
+        _divide_among(pool, theirs_alone, [rater for rater in raters if rater.share], had_share)
 
 
-def _divide_among(pool: Pool, panel: str, raters: Sequence[Enrolment], had_share: set[int]) -> None:
+def _divide_among(
+    pool: Pool, slots: QuerySet[Slot], raters: Sequence[Enrolment], had_share: set[int]
+) -> None:
     sharers = {
         rater.pk: Sharer(rater.pk, cap=pool.units_per_person, had_share=rater.pk in had_share)
         for rater in raters
@@ -70,16 +73,16 @@ def _divide_among(pool: Pool, panel: str, raters: Sequence[Enrolment], had_share
     for rater in raters:
         sharers[rater.pk].units |= written[rater.participant_id] | written[rater.alias_id]
 
-    free = pool.slots.filter(free=True, panel=panel, reserved_for=None)
+    free = slots.filter(free=True, reserved_for=None)
     items = defaultdict(list)
     for item, *place in free.order_by("pk").values_list(
         "unit__screen__item", "pk", "unit", "after_enrolment"
     ):
         items[item].append(Place(*place))
-    for rater_id, slots in allot(items.values(), sharers.values(), pool.study.seed).items():
-        for start in range(0, len(slots), BATCH):
-            free.filter(pk__in=slots[start : start + BATCH]).update(reserved_for=rater_id)
-        if slots and rater_id not in had_share:
+    for rater_id, share in allot(items.values(), sharers.values(), pool.study.seed).items():
+        for start in range(0, len(share), BATCH):
+            free.filter(pk__in=share[start : start + BATCH]).update(reserved_for=rater_id)
+        if share and rater_id not in had_share:
             Enrolment.objects.filter(pk=rater_id).update(reserved_until=share_deadline())
 
 

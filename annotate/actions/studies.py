@@ -1,7 +1,7 @@
 """Building a study: sampling its items, and copying their texts."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -16,7 +16,7 @@ from annotate.designs.kinds.sentence import MAX_SENTENCES as MAX_SENTENCES  # De
 from annotate.designs.plan import Origin as Origin
 from annotate.designs.plan import StudyPlan as StudyPlan
 from annotate.errors import Refused
-from annotate.models import Article, Candidate, Corpus, Item, Pool, Result, Study, Unit
+from annotate.models import Addition, Article, Candidate, Corpus, Item, Pool, Result, Study, Unit
 from annotate.models.inputs import Draw
 from annotate.models.writing import Outcome
 from annotate.queries import leakage, offers
@@ -35,13 +35,13 @@ def create_study(corpus: Corpus, plan: StudyPlan) -> Study:
     """Create a draft study, which the researcher can preview and then open."""
     if not plan.design.compares_systems:
         plan = replace(plan, systems=(), long_source=0, normalise=False)
-    chosen, draw_record = _choose(corpus, plan)
+    chosen, draw_record = choose_items(corpus, plan)
     if not chosen:
         raise Refused("These systems have no item in common on which their summaries differ.")
     study = _store(
         corpus, plan, chosen, draw_record.articles if draw_record.one_an_article else draw_record.requests
     )
-    inputs.record(study, _with_plan(_with_systems(draw_record, corpus, plan, chosen), plan))
+    inputs.record(study, _with_plan(with_systems(draw_record, corpus, plan, chosen), plan))
     if plan.systems:
         start_scoring(study)
     return study
@@ -89,8 +89,13 @@ def delete_draft(study: Study) -> None:
         raise Refused("Only a study that has never been opened can be deleted.")
 
 
-def _choose(corpus: Corpus, plan: StudyPlan) -> tuple[list[Lineup], Draw]:
-    """The study's items with their texts, and the record of how they were chosen."""
+def choose_items(
+    corpus: Corpus, plan: StudyPlan, taken: Collection[tuple[int, str, str]] = (), group: str = ""
+) -> tuple[list[Lineup], Draw]:
+    """The study's items with their texts, and the record of how they were chosen.
+
+    A later draw passes over the requests that are `taken`, and may keep to one `group`.
+    """
     design = plan.design
     prepare: Callable[[Lineup], Lineup | None]
     if design.compares_systems:
@@ -105,6 +110,14 @@ def _choose(corpus: Corpus, plan: StudyPlan) -> tuple[list[Lineup], Draw]:
     else:
         found = [Lineup(Offer(pk), {}) for pk in corpus.articles.order_by("pk").values_list("pk", flat=True)]
         prepare, one_an_article = partial(_with_passages, design=design), False
+    articles_taken = {article for article, _, _ in taken} if one_an_article else set()
+    found = [
+        lineup
+        for lineup in found
+        if lineup.request.key not in taken
+        and lineup.request.article_id not in articles_taken
+        and group in ("", lineup.request.group)
+    ]
     if plan.item_list:
         return take_listed(corpus, plan, found, one_an_article=one_an_article, prepare=prepare)
     return draw(found, plan.items, plan.seed, one_an_article=one_an_article, prepare=prepare)
@@ -154,7 +167,7 @@ def _comparable(lineup: Lineup, design: Design, normalise: bool = False) -> Line
     return None
 
 
-def _with_systems(draw_record: Draw, corpus: Corpus, plan: StudyPlan, chosen: Sequence[Lineup]) -> Draw:
+def with_systems(draw_record: Draw, corpus: Corpus, plan: StudyPlan, chosen: Sequence[Lineup]) -> Draw:
     """Add what a reader must know about where the summaries came from."""
     uncontrolled = [
         name
@@ -206,21 +219,30 @@ def _store(corpus: Corpus, plan: StudyPlan, chosen: Sequence[Lineup], population
         population=population,
         check_every=plan.check_every,
     )
+    store_items(study, plan, chosen)
+    return study
+
+
+def store_items(
+    study: Study, plan: StudyPlan, chosen: Sequence[Lineup], addition: Addition | None = None
+) -> None:
+    """Copy the chosen texts into a study, after any items that it has, and make their screens."""
     long: set[int] = set()
     if plan.long_source is not None:
-        articles = corpus.articles.exclude(reference="").annotate(size=Length("text"))
+        articles = study.corpus.articles.exclude(reference="").annotate(size=Length("text"))
         long = set(articles.filter(size__gt=plan.long_source).values_list("pk", flat=True))
     items = [
         Item(
             study=study,
             number=number,
+            addition=addition,
             article_id=request.article_id,
             control=request.control,
             value=request.value,
             group=request.group,
             use_reference=request.article_id in long,
         )
-        for number, request in enumerate((lineup.request for lineup in chosen), 1)
+        for number, request in enumerate((lineup.request for lineup in chosen), study.items.count() + 1)
     ]
     Item.objects.bulk_create(items, work.BATCH)
     pairs = list(zip(items, chosen, strict=True))
@@ -240,4 +262,3 @@ def _store(corpus: Corpus, plan: StudyPlan, chosen: Sequence[Lineup], population
         for author in authors[screen.item_id]
     ]
     Unit.barred.through.objects.bulk_create(barred, work.BATCH)
-    return study

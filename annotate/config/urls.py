@@ -10,6 +10,7 @@ from annotate import models
 from annotate.api.routes import api
 from annotate.views import (
     accounts,
+    additions,
     campaigns,
     corpora,
     corrections,
@@ -150,6 +151,8 @@ urlpatterns = [
     page("corpora/<id:pk>/studies/new/<slug:key>/", studies.new, "new_study", models.Corpus),
     page("studies/<id:pk>/", studies.study, "study", models.Study),
     page("studies/<id:pk>/preview/", studies.preview, "preview", models.Study),
+    page("studies/<id:pk>/more/", additions.more, "study_more", models.Study),
+    page("studies/<id:pk>/broken/", additions.broken, "study_broken", models.Study),
     page("raters/<id:pk>/", studies.rater, "rater", models.Enrolment),
     page("studies/<id:pk>/results/", results.results, "results", models.Study),
     page("studies/<id:pk>/plots/<slug:name>.<slug:extension>", results.figure, "figure", models.Study),

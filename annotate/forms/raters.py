@@ -7,6 +7,13 @@ from annotate.forms.base import Form, file_field, lines, text_area
 MAX_NAME = 200
 
 
+def names_in(text: str) -> list[str]:
+    names = lines(text)
+    if any(len(name) > MAX_NAME for name in names):
+        raise forms.ValidationError(f"Give one name a line, of at most {MAX_NAME} characters.")
+    return names
+
+
 class InviteForm(Form):
     names = text_area(
         "Names",
@@ -28,10 +35,7 @@ class InviteForm(Form):
     more = ("panel", "first_come")
 
     def clean_names(self) -> list[str]:
-        names = lines(self.cleaned_data["names"])
-        if any(len(name) > MAX_NAME for name in names):
-            raise forms.ValidationError(f"Give one name a line, of at most {MAX_NAME} characters.")
-        return names
+        return names_in(self.cleaned_data["names"])
 
 
 class SpreadsheetForm(Form):

@@ -54,7 +54,7 @@ class Output(Controlled):
 
 
 class Study(models.Model):
-    """A rating study. Its design, items and texts are copied when it is created, and never change."""
+    """A rating study. Its design, items and texts are copies that never change. Items can be added later."""
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="studies")
     pool = models.OneToOneField(Pool, models.CASCADE, related_name="study")
@@ -91,7 +91,7 @@ class Addition(models.Model):
     answers_before = models.PositiveIntegerField()
     # Whether the results page had advised it.
     advised = models.BooleanField(default=False)
-    # How the new items were drawn: the fields of `inputs.Draw`. None if there are no new items.
+    # How the new items were drawn: the fields of `inputs.Draw`, and the `group` kept to. None without any.
     draw = models.JSONField(null=True)
     seed = models.PositiveIntegerField(default=0)
     # More answers for each item.

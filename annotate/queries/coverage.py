@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from annotate.models import Corpus, Pool, Study
 from annotate.queries.corpora import studies
-from annotate.queries.counting import withdrawn_items
+from annotate.queries.counting import dropped_items, withdrawn_items
 from annotate.queries.work import progress
 
 
@@ -15,6 +15,7 @@ class Coverage:
     wanted: int
     closed: bool
     withdrawn: int
+    dropped: int = 0
 
     @property
     def complete(self) -> bool:
@@ -31,6 +32,14 @@ class Coverage:
 
     @property
     def withdrawal(self) -> str:
+        """Which items have left the study."""
+        if not self.dropped:
+            return self._erasure
+        items = "one item" if self.dropped == 1 else f"{self.dropped:,} items"
+        return f"{self._erasure} The researchers dropped {items} from the study.".strip()
+
+    @property
+    def _erasure(self) -> str:
         if not self.withdrawn:
             return ""
         if self.withdrawn == 1:
@@ -48,7 +57,9 @@ class Coverage:
 def coverage(study: Study) -> Coverage:
     answers = progress(study.pool)
     closed = study.pool.state == Pool.State.CLOSED
-    return Coverage(answers.done, answers.wanted, closed, withdrawn_items(study).count())
+    return Coverage(
+        answers.done, answers.wanted, closed, withdrawn_items(study).count(), dropped_items(study).count()
+    )
 
 
 def named_studies(corpus: Corpus) -> list[tuple[Study, str]]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Count, F
 
 from annotate.models import Candidate, Enrolment, Lease, Screen, Study
+from annotate.queries.additions import raters_an_item, reasons_for_dropping
 from annotate.queries.coverage import Coverage, coverage
 from annotate.queries.inputs import draw_of
 from annotate.queries.presentation import Presentation
@@ -48,6 +49,10 @@ class Facts:
     left_out: str = ""
     # Answers that count and were not their rater's first to that screen.
     corrected: int = 0
+    # Reported screens that the researcher has given back to their raters.
+    handed_back: int = 0
+    raters_an_item: str = ""
+    reasons_for_dropping: str = ""
 
     @property
     def raters(self) -> int:
@@ -113,6 +118,9 @@ def facts(study: Study, parts: Sequence[Slice], shown: Sequence[Slice] | None = 
         shown=shown,
         left_out=presentation.left_out(study),
         corrected=changed.count(),
+        handed_back=real.exclude(handed_back=None).values("unit").distinct().count(),
+        raters_an_item=raters_an_item(study),
+        reasons_for_dropping=reasons_for_dropping(study),
     )
 
 

@@ -1,9 +1,10 @@
 """The plan of an existing study, and the way between a plan and its design file."""
 
+import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from django.db.models import Min
+from django.db.models import Min, Sum
 from django.db.models.functions import Length
 
 from annotate.designs import Design, rules
@@ -11,19 +12,24 @@ from annotate.designs.plan import ListedItem, Origin, StudyPlan
 from annotate.errors import Refused
 from annotate.formats.design_file import DrawnFromTable, read_design, write_design
 from annotate.models import Corpus, Experiment, Output, Result, Study
+from annotate.queries.additions import additions
 from annotate.queries.inputs import draw_of
 from annotate.queries.offers import system_names
 
 
 def plan_of(study: Study) -> StudyPlan:
-    """The plan that would make this study again, if the corpus and its systems have not changed."""
+    """The plan that would make this study again, if the corpus and its systems have not changed.
+
+    It is the study as it was opened, without what was added later.
+    """
     pool, how = study.pool, draw_of(study)
+    later_answers = study.additions.filter(panel="").aggregate(total=Sum("answers", default=0))["total"]
     plan = StudyPlan(
         name=study.name,
         design=study.design,
         systems=list(study.systems),
-        items=max(1, study.items.count()),
-        raters_per_item=pool.answers_per_unit,
+        items=max(1, study.items.filter(addition=None).count()),
+        raters_per_item=pool.answers_per_unit - later_answers,
         seed=study.seed,
         target=study.target,
         check_every=study.check_every,
@@ -83,7 +89,10 @@ def design_file(study: Study) -> str:
         drawn_from.articles = [key for pk, key in keys if pk in plan.articles]
     if plan.origin:
         drawn_from.experiment, drawn_from.task = plan.origin.experiment, plan.origin.task
-    return write_design(plan, drawn_from)
+    later = textwrap.wrap(additions(study), 108)
+    if later:
+        later.insert(0, "This file gives the study as it was opened.")
+    return write_design(plan, drawn_from) + "".join(f"# {line}\n" for line in later)
 
 
 def plan_from_file(corpus: Corpus, text: str, name: str = "The design file") -> StudyPlan:

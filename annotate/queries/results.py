@@ -17,6 +17,7 @@ from annotate.queries.ratings import ITEM, RATER, counted
 from annotate.queries.sampling import advantages
 from ctrlsum import stats
 from ctrlsum.stats import conclusions, report
+from ctrlsum.stats.results import Advice
 from ctrlsum.stats.standings import PANEL, RATERS, WELCH, SignificanceTest, Standings
 from ctrlsum.stats.tables import Table, correlation_table, tables
 
@@ -107,6 +108,12 @@ class Slice:
     @property
     def next_steps(self) -> list[str]:
         return conclusions.next_steps(self.analysis)
+
+    @property
+    def steps_with_work(self) -> list[tuple[str, Advice | None]]:
+        """Each of `next_steps`, with the work to add if it names any."""
+        work = conclusions.work_advised(self.analysis)
+        return [(step, work.get(step)) for step in self.next_steps]
 
     @cached_property
     def accuracy(self) -> stats.Proportion | None:

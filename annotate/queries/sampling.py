@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from annotate.designs import PILOT
 from annotate.models import Experiment, Study
 from annotate.models.inputs import Draw, ExperimentInputs
+from annotate.queries.additions import additions
 from annotate.queries.captions import describe_sample
 from annotate.queries.inputs import draw_of, recorded
 from ctrlsum.stats.wording import count
@@ -18,7 +19,11 @@ def sampling(study: Study) -> str:
     """Empty for an imported study, whose sampling sumlab cannot know."""
     if not study.population:
         return ""
-    rows = list(study.items.values_list("article", "group"))
+    return f"{_first_draw(study)} {additions(study)}".strip()
+
+
+def _first_draw(study: Study) -> str:
+    rows = list(study.items.filter(addition=None).values_list("article", "group"))
     drawn, articles = Counter(group for _, group in rows), len({article for article, _ in rows})
     sample = f"{count(len(rows), 'item')} on {count(articles, 'article')}"
     if study.design.key == PILOT.key:
@@ -36,7 +41,7 @@ def sampling(study: Study) -> str:
     if how.listed:
         sentences = [
             f"The researchers chose the {sample} themselves, from {how.requests:,} available. "
-            "The study drew no random sample, so the results may not hold for other items."
+            "That is no random sample, so the results may not hold for other items."
         ]
     elif len(rows) == how.requests:
         sentences = [f"The study took every item available: {sample}."]

@@ -12,7 +12,9 @@ from annotate.forms.studies import DESIGNS, StudyForm
 from annotate.forms.writing import NoteForm
 from annotate.models import Corpus, Enrolment, Lease, Pool, Study
 from annotate.queries import corpora, screens
-from annotate.queries.counting import barred, withdrawn_items
+from annotate.queries.additions import raters_an_item, unshared_slots
+from annotate.queries.broken_items import reported_items
+from annotate.queries.counting import barred, dropped_items, withdrawn_items
 from annotate.queries.offers import system_names
 from annotate.queries.raters import comments, events, records
 from annotate.queries.sampling import sampling
@@ -74,6 +76,10 @@ def study(request: HttpRequest, pk: int) -> HttpResponse:
         records=records(found),
         comments=comments(found)[:200],
         withdrawn=withdrawn_items(found).count(),
+        dropped=dropped_items(found).count(),
+        held_up=sum(each.lacks_answers for each in reported_items(found)),
+        unshared=unshared_slots(found),
+        raters_an_item=raters_an_item(found),
         events=events(found),
     )
 
@@ -97,7 +103,9 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(Study, pk=pk, provenance="")
     step = number(request.GET.get("step"))
     item, page = divmod(step, len(found.design.pages))
-    remaining = found.items.filter(number__gt=item).exclude(pk__in=withdrawn_items(found))
+    if "item" in request.GET:
+        item, page = number(request.GET["item"]) - 1, 0
+    remaining = found.items.filter(number__gt=item, dropped_because="").exclude(pk__in=withdrawn_items(found))
     if not (shown := remaining.order_by("number").first()):
         return redirect(found)
     step = (shown.number - 1) * len(found.design.pages) + page

@@ -18,6 +18,7 @@ from ctrlsum.stats.wording import (
 
 MAX_NAMED = 4
 MAX_ADVICE = 3
+ONE_RATER = "One rater cannot show what others would see. Add at least two more."
 
 
 def _names(names: list[str]) -> str:
@@ -191,7 +192,7 @@ def next_steps(analysis: Analysis) -> list[str]:
     if not analysis.pairs:
         return []
     if analysis.n_raters == 1:
-        return ["One rater cannot show what others would see. Add at least two more."]
+        return [ONE_RATER]
     best = next(iter(analysis.systems))
     open_pairs = [pair for pair in analysis.pairs if pair.a == best and not pair.significant]
     if not open_pairs:
@@ -226,3 +227,11 @@ def _step(advice: Advice) -> str:
         work = count(advice.new_items, "more item")
     screens = count(advice.screens or 0, "screen")
     return f"{work} would probably settle {advice.a} against {advice.b} ({screens})."
+
+
+def work_advised(analysis: Analysis) -> dict[str, Advice]:
+    """For each of `next_steps` that names an amount of further rating, that amount."""
+    if analysis.n_raters == 1 and analysis.pairs:
+        pair = analysis.pairs[0]
+        return {ONE_RATER: Advice(pair.a, pair.b, 2, analysis.n_items, 0, 2 * analysis.n_items)}
+    return {_step(advice): advice for advice in analysis.advice if advice.screens}
