@@ -100,8 +100,8 @@ def _check(study: Study, more: More, seen: int | None) -> None:
     pseudonyms = pool.enrolments.filter(participant__pseudonym__in=[label.upper() for label in labels])
     if known := (pool.enrolments.filter(label__in=labels) | pseudonyms).first():
         raise Refused(
-            f"{known.label or known.participant.pseudonym} is in this study already, and nobody rates a screen "
-            "twice. If this is another person, add something to the name, such as an initial."
+            f"{known.label or known.participant.pseudonym} is in this study already, and nobody rates a "
+            "screen twice. If this is another person, add something to the name, such as an initial."
         )
 
 

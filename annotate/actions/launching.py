@@ -24,7 +24,7 @@ def launch(
 ) -> Study:
     """Create a study, invite its raters and open it. If any of that is refused, nothing is stored."""
     study = create_study(corpus, plan)
-    raters.invite(study, names, panel)
+    raters.invite(study, names, panel, even_shares=True)
     if is_open:
         set_open(study.pool, True, user)
     return study

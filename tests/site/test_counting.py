@@ -1,14 +1,37 @@
 """One rule says whether an answer counts. Pay, closing and reopening never change it."""
 
+from collections import Counter
+from contextlib import suppress
+
 import pytest
 from django.db import transaction
+from django.db.models import Q
 from django.urls import reverse
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
-from annotate.actions import counting, erasure, raters, rating, review, studies, work, writing
+from annotate.actions import (
+    additions,
+    broken_items,
+    corrections,
+    counting,
+    erasure,
+    raters,
+    rating,
+    review,
+    studies,
+    work,
+    writing,
+)
 from annotate.designs import PRESETS
+from annotate.errors import Refused
 from annotate.models import Answer, Enrolment, Lease, Screen, Slot
 from annotate.queries.offers import LEAD, WRITERS
 from annotate.queries.ratings import counted, raw_rows
@@ -131,9 +154,10 @@ def test_a_reported_screen_is_not_dealt_back_as_a_hidden_check(tmp_path):
     assert reported.unit.screen.item not in {screen.item for screen in later}
 
 
-def test_any_history_counts_the_right_answers(tmp_path, user):
+@pytest.mark.parametrize("even_shares", [False, True])
+def test_any_history_counts_the_right_answers(tmp_path, user, even_shares):
     study = build.study(tmp_path, items=2, raters_per_item=2)
-    people = [rater.pk for rater in build.invite(study, 4)]
+    people = [rater.pk for rater in raters.invite(study, list("ABCD"), even_shares=even_shares)]
     anyone = st.sampled_from(people)
 
     class History(RuleBasedStateMachine):
@@ -144,6 +168,8 @@ def test_any_history_counts_the_right_answers(tmp_path, user):
             self.savepoint = transaction.savepoint()
             self.excluded, self.left, self.ended, self.banned, self.erased = (set() for _ in range(5))
             self.answered, self.too_late, self.closed = {}, set(), False
+            # Every answer that each lease has taken: the score given to all its summaries, or None for a report.
+            self.sent, self.dropped = {}, set()
 
         def teardown(self):
             transaction.savepoint_rollback(self.savepoint)
@@ -164,11 +190,62 @@ def test_any_history_counts_the_right_answers(tmp_path, user):
 
         @rule(pk=anyone)
         def send(self, pk):
-            if lease := Lease.objects.filter(enrolment=pk, answer_count=0).order_by("pk").last():
+            waiting = Lease.objects.filter(Q(answer_count=0) | Q(state="open"), enrolment=pk)
+            if lease := waiting.order_by("pk").last():
                 if self.closed and lease.state != "open":
                     self.too_late.add(lease.pk)
-                assert answer(lease)
+                sheet = build.sheet(lease)
+                assert rating.submit(lease, sheet, build.any_answers(sheet), number=lease.answer_count + 1)
                 self.answered[lease.pk] = (pk, lease.unit_id)
+                self.sent.setdefault(lease.pk, []).append(1)
+
+        @precondition(lambda self: self.answered)
+        @rule(
+            index=st.integers(0, 9),
+            score=st.sampled_from([None, None, 1, 2]),
+            stale=st.sampled_from([0, 0, 1]),
+        )
+        def correct(self, index, score, stale):
+            lease = Lease.objects.get(pk=sorted(self.answered)[index % len(self.answered)])
+            sheet, sent = build.sheet(lease), self.sent[lease.pk]
+            answers = score and dict.fromkeys(build.any_answers(sheet), score)
+            stored = False
+            with suppress(Refused):
+                stored = corrections.correct(lease, sheet, answers, "", len(sent) + 1 - stale)
+            is_out = lease.enrolment_id in self.excluded | self.banned | self.ended
+            is_final = is_out or self.closed or lease.unit_id in self.dropped
+            assert stored == (score != sent[-1] and not stale and not is_final)
+            if stored:
+                sent.append(score)
+            # The form that was first sent for this screen arrives once more.
+            assert not rating.submit(lease, sheet, build.any_answers(sheet))
+
+        @rule(number=st.sampled_from([1, 2]), hand_back=st.booleans())
+        def drop_put_back_or_hand_back(self, number, hand_back):
+            unit = Screen.objects.get(item__number=number).unit_id
+            if hand_back:
+                with suppress(Refused):
+                    broken_items.hand_back(study, number, "", user)
+            elif unit in self.dropped:
+                broken_items.put_back(study, number, user)
+                self.dropped.remove(unit)
+            else:
+                broken_items.drop(study, number, "Broken", user)
+                self.dropped.add(unit)
+
+        @precondition(lambda self: Slot.objects.count() == 4)
+        @rule()
+        def want_another_answer(self):
+            before, self.closed = self.results(), False
+            additions.extend(study, additions.More(answers=1), user)
+            assert self.results() >= before
+
+        @rule(pk=anyone)
+        def pass_share_on(self, pk):
+            if rater := self.rater(pk):
+                before = self.results()
+                raters.pass_share_on(rater, user)
+                assert self.results() >= before
 
         @rule(pk=anyone)
         def exclude_or_reinstate(self, pk):
@@ -209,14 +286,19 @@ def test_any_history_counts_the_right_answers(tmp_path, user):
         def holds(self):
             results, out = self.results(), self.excluded | self.left
             allowed = {pk for pk, (rater, _) in self.answered.items() if rater not in out} - self.too_late
+            allowed = {pk for pk in allowed if self.sent[pk][-1] and self.answered[pk][1] not in self.dropped}
             assert results <= allowed
+            scores = counted(study).values_list("lease", "value")
+            assert sorted(scores) == [(pk, self.sent[pk][-1]) for pk in sorted(results) for _ in range(4)]
             # No answer waits while its unit has a free slot, unless a ban keeps it out.
             free_units = set(Slot.objects.filter(free=True).values_list("unit", flat=True))
             for rater, unit in (self.answered[pk] for pk in allowed - results):
                 assert unit not in free_units or rater in self.banned
             assert set(Lease.objects.filter(state="done").values_list("pk", flat=True)) == results
             held = Lease.objects.filter(state__in=Lease.HOLDING).values_list("slot", flat=True)
-            assert sorted(held) == sorted(Slot.objects.filter(free=False).values_list("pk", flat=True))
-            assert set(Answer.objects.values_list("lease", flat=True)) == set(self.answered)
+            taken = Slot.objects.filter(free=False).exclude(unit__in=self.dropped)
+            assert sorted(held) == sorted(taken.values_list("pk", flat=True))
+            history = Counter(Answer.objects.values_list("lease", flat=True))
+            assert history == {pk: len(self.sent[pk]) for pk in self.answered}
 
     run_state_machine_as_test(History, settings=settings(max_examples=20, stateful_step_count=30))

@@ -18,7 +18,20 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from annotate.actions import batches, crowd, erasure, pay, raters, rating, review, work, writing
+from annotate.actions import (
+    additions,
+    batches,
+    broken_items,
+    corrections,
+    crowd,
+    erasure,
+    pay,
+    raters,
+    rating,
+    review,
+    work,
+    writing,
+)
 from annotate.errors import Refused
 from annotate.models import Enrolment, Recruitment, Visit
 from annotate.queries import payments, ratings, summaries
@@ -214,6 +227,33 @@ class Crowd(RuleBasedStateMachine):
         person, enrolment = self.pick(index)
         crowd.finish(enrolment)
         person.has_code = bool(person.answered)
+
+    @precondition(lambda self: not self.writing and self.has_people())
+    @rule(index=anyone, score=st.sampled_from([None, 2, 3]), hand_back=st.booleans())
+    def correct(self, index, score, hand_back):
+        """Correct a screen, report it or withdraw the report. Whatever follows, it is paid once."""
+        person, enrolment = self.pick(index)
+        if lease := enrolment.leases.filter(pk__in=person.answered).first():
+            sheet, before = build.sheet(lease), self.accounts()
+            answers = score and dict.fromkeys(build.any_answers(sheet), score)
+            with suppress(Refused):
+                corrections.correct(lease, sheet, answers, "Changed", lease.answer_count + 1)
+                if hand_back:
+                    broken_items.hand_back(self.owner, lease.unit.screen.item.number, "", self.user)
+            assert self.accounts() == before
+
+    @precondition(lambda self: not self.writing)
+    @rule(number=st.integers(1, 4), change=st.sampled_from(["drop", "put back", "add"]))
+    def change_the_study(self, number, change):
+        before = self.accounts()
+        with suppress(Refused):
+            if change == "drop":
+                broken_items.drop(self.owner, number, "Broken", self.user)
+            elif change == "put back":
+                broken_items.put_back(self.owner, number, self.user)
+            else:
+                additions.extend(self.owner, additions.More(answers=1), self.user)
+        assert self.accounts() == before
 
     def look_for_code(self, person):
         person.has_code = bool(Visit.objects.get(pk=person.visit).code)
