@@ -168,7 +168,7 @@ def test_any_history_counts_the_right_answers(tmp_path, user, even_shares):
             self.savepoint = transaction.savepoint()
             self.excluded, self.left, self.ended, self.banned, self.erased = (set() for _ in range(5))
             self.answered, self.too_late, self.closed = {}, set(), False
-            # Every answer that each lease has taken: the score given to all its summaries, or None for a report.
+            # Every answer that each lease has taken: the score of all its summaries, or None for a report.
             self.sent, self.dropped = {}, set()
 
         def teardown(self):
