@@ -193,16 +193,15 @@ def _check_is_due(pool: Pool, dealt: Counter[str]) -> bool:
 def _screen_to_repeat(enrolment: Enrolment) -> Screen | None:
     """The oldest of their recent screens with the current question, unless it was reported or withdrawn.
 
-    One that they have gone back to is the last choice, since they could copy their answers from it.
+    A report that came as a correction makes no difference, or a rater could steer which screen is repeated.
     """
     had = enrolment.leases.exclude(slot=None).select_related("unit__screen").order_by("-pk")
     recent = had[: enrolment.pool.study.check_every]
-    sound = [lease for lease in recent if lease.usable and not lease.unit.withdrawn]
+    rated = [lease for lease in recent if lease.usable or lease.answer_count > 1]
+    sound = [lease.unit.screen for lease in rated if not lease.unit.withdrawn]
     if not sound:
         return None
-    current = [lease for lease in sound if lease.unit.screen.page == sound[0].unit.screen.page]
-    not_reopened = [lease for lease in current if not lease.reopened_at]
-    return (not_reopened or current)[-1].unit.screen
+    return [screen for screen in sound if screen.page == sound[0].page][-1]
 
 
 def _deal_check(enrolment: Enrolment, original: Screen, checks: int) -> Lease:

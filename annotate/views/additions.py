@@ -64,7 +64,10 @@ def _extend(request: HttpRequest, study: Study, form: AdditionForm) -> None:
     elif wanted.raters or wanted.is_crowd:
         sentences.append("Recruit the new raters under Crowd and pay.")
     if wanted.items or (wanted.answers and not wanted.is_new_panel):
-        sentences.append("Ask your raters to open their links again.")
+        if Recruitment.objects.filter(pool=study.pool_id).exists():
+            sentences.append("Those who have their completion code get no more work, so recruit others.")
+        else:
+            sentences.append("Ask your raters to open their links again.")
     messages.success(request, " ".join(sentences))
     if (drawn := addition.items.count()) < wanted.items:
         messages.warning(request, f"Only {drawn:,} of the {wanted.items:,} new items could be found.")

@@ -171,6 +171,13 @@ def test_correcting_neither_mends_a_check_nor_helps_with_a_repeat(tmp_path, clie
     assert (of_copier.repeats.asked, len(of_copier.set_aside)) == (0, 1)
 
 
+def test_a_rater_cannot_choose_the_screen_that_is_repeated(tmp_path, client):
+    (rater,) = build.invite(build.study(tmp_path, items=3, check_every=2))
+    oldest, _ = build.rate(rater), build.rate(rater)
+    client.post(address(oldest), {"broken": "", "comment": "For now"})
+    assert rating.next_lease(rater).unit.screen.item == oldest.unit.screen.item
+
+
 def test_a_release_keeps_the_answers_that_stood_when_it_was_asked_for(client, study, lease):
     release = start_release(study.corpus)
     client.post(address(lease), all_at(lease, 4) | {"comment": "Later"})
