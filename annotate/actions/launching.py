@@ -1,6 +1,8 @@
-"""From a plan to raters' links in one transaction, and opening or closing from anywhere."""
+"""Opening and closing campaigns and studies, and inviting people to them, for pages, API and commands."""
 
+import unicodedata
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -9,22 +11,27 @@ from annotate.actions import raters, work
 from annotate.actions.projects import log
 from annotate.actions.studies import StudyPlan, create_study
 from annotate.errors import Refused
-from annotate.models import Corpus, Pool, Study
+from annotate.models import Corpus, Enrolment, Pool, Study
+
+MAX_INVITED = 1000
+MAX_NAME, MAX_PANEL = 200, 50
+
+
+@dataclass(frozen=True)
+class Invitation:
+    names: Sequence[str] = ()
+    panel: str = ""
+    # Whether each rater takes whatever is free, instead of an even share.
+    first_come: bool = False
 
 
 @transaction.atomic
 def launch(
-    corpus: Corpus,
-    plan: StudyPlan,
-    names: Sequence[str],
-    user: User | None,
-    *,
-    panel: str = "",
-    is_open: bool = True,
+    corpus: Corpus, plan: StudyPlan, invitation: Invitation, user: User | None, *, is_open: bool = True
 ) -> Study:
     """Create a study, invite its raters and open it. If any of that is refused, nothing is stored."""
     study = create_study(corpus, plan)
-    raters.invite(study, names, panel, even_shares=True)
+    invite(study.pool, invitation)
     if is_open:
         set_open(study.pool, True, user)
     return study
@@ -37,10 +44,42 @@ def set_open(pool: Pool, is_open: bool, user: User | None) -> None:
     pool.refresh_from_db(fields=["state"])
     if pool.state == (Pool.State.OPEN if is_open else Pool.State.CLOSED):
         return
-    if getattr(pool.owner, "provenance", ""):
-        raise Refused("These ratings were not collected here, so the study cannot be opened to raters.")
+    _refuse_if_imported(pool)
     if pool.state == Pool.State.DRAFT and not is_open:
         raise Refused(f"“{pool.owner.name}” has never been opened, so it cannot be closed.")
     work.set_open(pool, is_open)
     pool.refresh_from_db(fields=["state"])
     log(pool.project_id, user, "opened" if is_open else "closed", pool.owner.name)
+
+
+@transaction.atomic
+def invite(pool: Pool, invitation: Invitation) -> list[Enrolment]:
+    """Return an enrolment for each name. A name that has one keeps it; a name listed twice is two people."""
+    _refuse_if_imported(pool)
+    names, panel = [name.strip() for name in invitation.names], invitation.panel.strip()
+    if len(names) > MAX_INVITED:
+        raise Refused(f"Invite at most {MAX_INVITED:,} people at a time.")
+    if not all(0 < len(name) <= MAX_NAME and _is_one_line(name) for name in names):
+        raise Refused(f"Each person needs a name of 1 to {MAX_NAME} characters, on one line.")
+    if len(panel) > MAX_PANEL or not _is_one_line(panel):
+        raise Refused(f"A panel's name has at most {MAX_PANEL} characters, on one line.")
+    if pool.kind == Pool.Kind.RATING:
+        return raters.invite(pool.study, names, panel, even_shares=not invitation.first_come)
+    work.lock_pool(pool.pk)
+    return [_writer_named(pool, name) for name in raters.told_apart(names)]
+
+
+def _writer_named(pool: Pool, name: str) -> Enrolment:
+    if known := pool.enrolments.filter(label=name).first():
+        return known
+    return pool.enrolments.create(participant=pool.project.participants.create(), label=name)
+
+
+def _is_one_line(text: str) -> bool:
+    """Names are printed one a line, with a tab before the link. A surrogate cannot be stored at all."""
+    return not any(unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp") for character in text)
+
+
+def _refuse_if_imported(pool: Pool) -> None:
+    if getattr(pool.owner, "provenance", ""):
+        raise Refused("These ratings were not collected here, so the study cannot be opened to raters.")

@@ -1,41 +1,27 @@
 import tempfile
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
-from django.db.models import Model
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse
 from ninja import File, Form, NinjaAPI, UploadedFile
 from ninja.errors import HttpError
-from ninja.security import HttpBearer
 
 from annotate.actions import experiments, importer
 from annotate.actions.projects import log
 from annotate.actions.releases import start_release
 from annotate.actions.training import start_training
-from annotate.api import schemas
+from annotate.api import schemas, study_routes
+from annotate.api.access import Bearer, get_in_project, member_of
 from annotate.api.idempotency import idempotent
 from annotate.api.reference import Reference
 from annotate.errors import Refused
 from annotate.formats.mapped import OVERRIDES, parse_map
-from annotate.models import Corpus, Experiment, Member, Release, Role, Study
+from annotate.models import Corpus, Experiment, Release, Role, Study
 from annotate.queries import corpora, datasets
-from annotate.queries.access import member_by_token, project_of
 from annotate.views.access import require_hub_names, require_hub_systems
 from annotate.views.releases import send_release
 from ctrlsum.training import PRESETS
 from modelsvc import jobs
 from modelsvc.models import Job
-
-M = TypeVar("M", bound=Model)
-
-
-class Bearer(HttpBearer):
-    def authenticate(self, request: HttpRequest, token: str) -> Member | None:
-        """Any member's token may read, but only an owner's may write."""
-        member = member_by_token(token)
-        if member and request.method != "GET" and member.role != Role.OWNER:
-            raise HttpError(403, "Only an owner's token may change anything.")
-        return member
-
 
 api = NinjaAPI(
     title="sumlab",
@@ -49,6 +35,7 @@ api = NinjaAPI(
     urls_namespace="api",
 )
 api.add_decorator(idempotent, mode="view")
+api.add_router("", study_routes.router)
 
 
 @api.exception_handler(Refused)
@@ -56,20 +43,9 @@ def refused(request: HttpRequest, error: Any) -> HttpResponse:
     return api.create_response(request, {"detail": str(error)}, status=400)
 
 
-def _member(request: HttpRequest) -> Member:
-    return vars(request)["auth"]
-
-
-def _get_in_project(request: HttpRequest, model: type[M], id: int) -> M:
-    """Fetch a row of the token's project. Another project's row is a 404."""
-    if not 0 < id < 10**15 or project_of(model, id) != _member(request).project_id:
-        raise Http404
-    return model._default_manager.get(pk=id)
-
-
 @api.get("/corpora", response=list[schemas.Named])
 def list_corpora(request: HttpRequest) -> Any:
-    return _member(request).project.corpora.order_by("pk")
+    return member_of(request).project.corpora.order_by("pk")
 
 
 @api.post("/imports", response=schemas.Started)
@@ -77,7 +53,7 @@ def start_import(
     request: HttpRequest, options: Form[schemas.ImportIn], file: File[list[UploadedFile]]
 ) -> Any:
     """Articles, a NEWTS file or a Mechanical Turk batch; with "kind", outputs or ratings."""
-    member, columns = _member(request), parse_map(options.map)
+    member, columns = member_of(request), parse_map(options.map)
     record = importer.receive(
         member.project, member.user, options.corpus, [(each.name or "", each) for each in file]
     )
@@ -91,15 +67,15 @@ def start_import(
 
 @api.get("/jobs/{id}", response=schemas.JobOut)
 def get_job(request: HttpRequest, id: int) -> Any:
-    job = _get_in_project(request, Job, id)
-    if job.queue == "crowd" and _member(request).role != Role.OWNER:
+    job = get_in_project(request, Job, id)
+    if job.queue == "crowd" and member_of(request).role != Role.OWNER:
         raise HttpError(403, "Only an owner's token may read a Prolific job, which can show people's pay.")
     return job
 
 
 @api.post("/jobs/{id}/{action}", response=schemas.JobOut)
 def change_job(request: HttpRequest, id: int, action: Literal["cancel", "retry"]) -> Any:
-    job = _get_in_project(request, Job, id)
+    job = get_in_project(request, Job, id)
     if action == "cancel":
         jobs.cancel(job)
     else:
@@ -109,19 +85,19 @@ def change_job(request: HttpRequest, id: int, action: Literal["cancel", "retry"]
 
 @api.post("/corpora/{id}/trainings", response=schemas.Started)
 def train(request: HttpRequest, id: int, plan: schemas.TrainingIn) -> Any:
-    corpus = _get_in_project(request, Corpus, id)
+    corpus = get_in_project(request, Corpus, id)
     try:
         recipe = PRESETS[plan.preset].changed(plan.settings)
     except ValueError as error:
         raise Refused(str(error)) from error
-    require_hub_names(_member(request).user, [recipe.backbone, recipe.tagger])
+    require_hub_names(member_of(request).user, [recipe.backbone, recipe.tagger])
     return start_training(corpus, plan.name, recipe)
 
 
 @api.post("/corpora/{id}/experiments", response=schemas.Started)
 def start_experiment(request: HttpRequest, id: int, plan: schemas.ExperimentIn) -> Any:
-    corpus = _get_in_project(request, Corpus, id)
-    require_hub_systems(_member(request), plan.systems)
+    corpus = get_in_project(request, Corpus, id)
+    require_hub_systems(member_of(request), plan.systems)
     chosen: Any = plan.model_dump() | {
         name: list(dict.fromkeys(getattr(plan, name))) for name in ("systems", "tasks")
     }
@@ -130,12 +106,12 @@ def start_experiment(request: HttpRequest, id: int, plan: schemas.ExperimentIn) 
 
 @api.get("/experiments/{id}/results", response=list[schemas.ResultOut])
 def experiment_results(request: HttpRequest, id: int) -> Any:
-    return _get_in_project(request, Experiment, id).results.select_related("system")
+    return get_in_project(request, Experiment, id).results.select_related("system")
 
 
 @api.get("/corpora/{id}/studies", response=list[schemas.Named])
 def list_studies(request: HttpRequest, id: int) -> Any:
-    return corpora.studies(_get_in_project(request, Corpus, id))
+    return corpora.studies(get_in_project(request, Corpus, id))
 
 
 @api.get("/studies/{id}/results")
@@ -147,7 +123,7 @@ def study_results(request: HttpRequest, id: int) -> list[dict[str, Any]]:
         {"criterion": part.criterion.name, "panel": part.panel, "group": part.group}
         | part.analysis.to_json()
         | (part.report.to_json() if part.report else {})
-        for part in slices(_get_in_project(request, Study, id))
+        for part in slices(get_in_project(request, Study, id))
     ]
 
 
@@ -159,9 +135,9 @@ def export(
     format: Literal["newts", "jsonl", "parquet", "xlsx"],
 ) -> Any:
     """The accepted summaries, the counted ratings or the articles, as they stand now."""
-    corpus, file = _get_in_project(request, Corpus, id), tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
+    corpus, file = get_in_project(request, Corpus, id), tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
     datasets.export(corpus, datasets.source_of(corpus), table, format, file)
-    log(corpus.project_id, _member(request).user, "exported", f"{corpus.name}: {table}")
+    log(corpus.project_id, member_of(request).user, "exported", f"{corpus.name}: {table}")
     return FileResponse(
         file, as_attachment=True, filename=f"{table}.{'csv' if format == 'newts' else format}"
     )
@@ -169,17 +145,17 @@ def export(
 
 @api.get("/corpora/{id}/releases", response=list[schemas.ReleaseOut])
 def list_releases(request: HttpRequest, id: int) -> Any:
-    return _get_in_project(request, Corpus, id).releases.select_related("artifact").order_by("version")
+    return get_in_project(request, Corpus, id).releases.select_related("artifact").order_by("version")
 
 
 @api.post("/corpora/{id}/releases", response=schemas.Started)
 def release(request: HttpRequest, id: int, terms: schemas.ReleaseIn) -> Any:
     return start_release(
-        _get_in_project(request, Corpus, id), terms.licence, terms.with_text, _member(request).user
+        get_in_project(request, Corpus, id), terms.licence, terms.with_text, member_of(request).user
     )
 
 
 @api.get("/releases/{id}/{name}")
 def release_file(request: HttpRequest, id: int, name: str) -> Any:
     """A file that its manifest lists, or all.zip."""
-    return send_release(_get_in_project(request, Release, id), name, _member(request).user)
+    return send_release(get_in_project(request, Release, id), name, member_of(request).user)

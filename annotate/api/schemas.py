@@ -1,8 +1,11 @@
 from typing import Annotated, Any, Literal
 
 from ninja import Field, Schema
+from pydantic import ConfigDict
 
 from annotate.actions.importer import KINDS
+from annotate.actions.launching import MAX_INVITED
+from annotate.designs import PRESETS
 from annotate.formats.huggingface import LICENCES
 from annotate.queries.modelling import TASKS, UPLOADED_ONLY
 
@@ -88,3 +91,60 @@ class ReleaseIn(Schema):
 class ReleaseOut(Started):
     version: int
     manifest: dict[str, Any] | None = Field(None, alias="artifact.manifest")
+
+
+class Strict(Schema):
+    """A misspelt field is refused. If it were ignored, people would be sent work that nobody meant."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class PeopleIn(Strict):
+    names: list[Name] = Field(min_length=1, max_length=MAX_INVITED)
+
+
+class RatersIn(PeopleIn):
+    panel: str = Field("", description="Such as expert. Panels are reported apart.")
+    first_come: bool = Field(False, description="Each rates whatever is free, and not an even share.")
+
+
+class StudyIn(Strict):
+    """Give `preset` or `design`. The fields from `name` to `normalise` override either."""
+
+    preset: str = Field("", max_length=100, description=f"One of: {', '.join(PRESETS)}.")
+    design: str = Field("", description="The text of a design file.")
+    name: Name | None = None
+    systems: list[Name] | None = Field(None, max_length=100, description="By default, all with outputs.")
+    target: Name | None = Field(None, description="In a forced choice, the system that is the right answer.")
+    items: int | None = None
+    raters_per_item: int | None = None
+    seed: int | None = None
+    normalise: bool | None = Field(None, description="Give all summaries one casing and spacing.")
+    raters: list[Name] = Field([], max_length=MAX_INVITED, description="Names to make links for.")
+    panel: str = ""
+    first_come: bool = False
+    open: bool = Field(False, description="Otherwise it is a draft.")
+
+
+class Status(Named):
+    """`state` is draft, open or closed. `done` and `wanted` count screens, or a campaign's tasks."""
+
+    state: str
+    done: int
+    wanted: int
+
+
+class PersonalLinkOut(Schema):
+    name: str
+    panel: str
+    pseudonym: str
+    url: str
+
+
+class Links(Schema):
+    shared: str | None = Field(description="For strangers. A study has one only if it recruits a crowd.")
+    personal: list[PersonalLinkOut]
+
+
+class Created(Links, Status):
+    cautions: list[str]

@@ -72,6 +72,7 @@ class Study(models.Model):
     provenance = models.TextField(blank=True)
     # The choices that the results page opens with, as a query string of its form.
     presentation = models.TextField(blank=True)
+    # A hash of what an import or a command made it from, so that a repeat finds it and makes no other.
     import_digest = models.CharField(max_length=64, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 

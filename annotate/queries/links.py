@@ -1,5 +1,6 @@
-"""The links by which people enter a campaign or a study. Each is a credential, so only owners may see them."""
+"""The links by which people enter a campaign or a study. Each is a credential, for owners' eyes only."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.urls import reverse
@@ -15,15 +16,15 @@ class PersonalLink:
     url: str
 
 
-def link_of(enrolment: Enrolment, site: str) -> PersonalLink:
+def _link_of(enrolment: Enrolment, site: str) -> PersonalLink:
     url = site + enrolment.get_absolute_url()
     return PersonalLink(enrolment.label, enrolment.panel, enrolment.participant.pseudonym, url)
 
 
-def personal_links(pool: Pool, site: str) -> list[PersonalLink]:
-    """The links of those who were invited by name, except any that have been revoked."""
-    invited = pool.enrolments.exclude(label="").filter(revoked=False).select_related("participant")
-    return [link_of(enrolment, site) for enrolment in invited.order_by("pk")]
+def personal_links(pool: Pool, site: str, only: Sequence[Enrolment] | None = None) -> list[PersonalLink]:
+    """The links of all who were invited by name, or of `only` these. A revoked link is left out."""
+    invited = pool.enrolments.exclude(label="").select_related("participant").order_by("pk")
+    return [_link_of(each, site) for each in (invited if only is None else only) if not each.revoked]
 
 
 def shared_link(pool: Pool, site: str) -> str | None:

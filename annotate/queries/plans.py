@@ -1,8 +1,9 @@
 """The plan of an existing study, and the way between a plan and its design file."""
 
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from django.db.models import Min, Sum
 from django.db.models.functions import Length
@@ -95,16 +96,24 @@ def design_file(study: Study) -> str:
     return write_design(plan, drawn_from) + "".join(f"# {line}\n" for line in later)
 
 
-def plan_from_file(corpus: Corpus, text: str, name: str = "The design file") -> StudyPlan:
+def plan_from_file(
+    corpus: Corpus,
+    text: str,
+    name: str = "The design file",
+    choices: Mapping[str, Any] | None = None,
+    usual_systems: Sequence[str] = (),
+) -> StudyPlan:
     """Read a design file for this corpus. A file that lists no systems takes all that were uploaded or run.
 
+    `choices` override fields of the plan. `usual_systems`, if given, are taken in place of all.
     Raises `Refused`, with a message that begins with `name` and gives the place and the cause.
     """
     with rules.at(name):
         plan, drawn_from = read_design(text)
+        plan = replace(plan, **(choices or {}))
         if not plan.systems and plan.design.compares_systems:
             own = corpus.systems.exclude(outputs=None).order_by("pk")
-            plan = replace(plan, systems=list(own.values_list("name", flat=True)))
+            plan = replace(plan, systems=list(usual_systems or own.values_list("name", flat=True)))
         rules.check_plan(plan, system_names(corpus))
         with rules.at("drawn_from"):
             return _narrowed(corpus, plan, drawn_from)

@@ -5,7 +5,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from annotate.actions.launching import launch
+from annotate.actions.launching import Invitation, launch
 from annotate.forms.evaluation import EvaluationForm
 from annotate.models import Corpus, Study
 from annotate.queries import corpora, evaluation
@@ -20,9 +20,8 @@ def start(request: HttpRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         with form.refusals():
             data, is_open = form.cleaned_data, "draft" not in request.POST
-            study = launch(
-                corpus, form.plan(), data["names"], researcher(request), panel=data["panel"], is_open=is_open
-            )
+            invitation = Invitation(data["names"], data["panel"], data["first_come"])
+            study = launch(corpus, form.plan(), invitation, researcher(request), is_open=is_open)
             # Nobody who left the number of items alone needs to hear that their file had fewer.
             wanted = data["items"] if "items" in form.changed_data else None
             for caution in evaluation.cautions(study, wanted):

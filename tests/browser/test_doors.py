@@ -76,9 +76,8 @@ def test_no_anchor_breaks_mid_word_and_no_button_overruns_its_card(browser, widt
         cards += f'<div class="card"><fieldset class="question">{buttons}</fieldset></div>'
     with browser.new_context(viewport={"width": width, "height": 740}) as context:
         page = context.new_page()
-        page.set_content(
-            f'<!DOCTYPE html><main class="desk"><div class="pane source"></div><form class="pane">{cards}</form></main>'
-        )
+        panes = f'<div class="pane source"></div><form class="pane">{cards}</form>'
+        page.set_content(f'<!DOCTYPE html><main class="desk">{panes}</main>')
         page.add_style_tag(path=ROOT / "annotate/static/sumlab/site.css")
         assert page.locator(".scale label").count() == sum(map(len, SCALES))
         assert page.evaluate(FAULTS) == []

@@ -6,6 +6,7 @@ from django.urls import reverse
 from annotate.actions import launching, raters, studies
 from annotate.actions.imports import ingest
 from annotate.actions.outputs import import_outputs
+from annotate.actions.releases import start_release
 from annotate.designs import PRESETS
 from annotate.models import Corpus, Pool, Study
 from annotate.queries import corpora, doors
@@ -67,6 +68,26 @@ def test_collecting_asks_for_what_is_waiting_and_one_corpus_can_use_both_doors(t
     build.study(tmp_path)
     assert next_steps(corpus) == {doors.EVALUATE: "Raters", doors.COLLECT: "Review"}
     assert [stage.name for stage in corpora.stages(corpus)][-2:] == ["Generate", "Rate"]
+
+
+def test_a_campaign_leads_through_writing_and_review_to_a_release(tmp_path, user):
+    campaign = build.campaign(tmp_path, writers_per_article=2)
+
+    def advice():
+        step = doors.collecting(campaign.corpus).next
+        return step and step.advice
+
+    assert advice() == "Share the link of “First” with writers."
+    build.written(campaign)
+    assert advice() == "Follow the writers of “First”: 1 of 2 tasks are done."
+    launching.set_open(campaign.pool, False, user)
+    assert advice() == "Release the dataset."
+    start_release(campaign.corpus)
+    build.run_jobs("release")
+    assert advice() is None
+    launching.set_open(campaign.pool, True, user)
+    build.written(campaign)
+    assert advice().startswith("Release again")
 
 
 def test_a_file_becomes_links_with_two_forms(tmp_path, researcher):

@@ -1,6 +1,7 @@
 """Every route, as each role and as a stranger."""
 
 import io
+import json
 import re
 
 import pytest
@@ -38,7 +39,13 @@ READ_AND_WRITE = {
 }
 NEEDS = {name: roles for roles, names in READ_AND_WRITE.items() for name in names.split()}
 API = """list_corpora start_import get_job change_job train start_experiment experiment_results list_studies
-    study_results export list_releases release release_file"""
+    study_results export list_releases release release_file create_study get_study open_study close_study
+    study_design invite_raters study_links"""
+# What the calls take that do not take a name alone.
+API_BODIES = {
+    "create_study": {"preset": "quality"},
+    "invite_raters": {"names": ["Ann"]},
+}
 WORDS = {
     "extension": "csv",
     "name": "newts.csv",
@@ -123,15 +130,17 @@ def test_every_api_route_for_every_role(rows, user, client):
     assert sorted(each["operationId"].partition("routes_")[2] for *_, each in routes) == sorted(API.split())
     members = {role: person(user.memberships.get().project, role) for role in Role}
     _, outsider = person(projects.create_project("Other", None), Role.OWNER)
-    body = {"data": '{"name": "new"}', "content_type": "application/json"}
-    for method, path, _ in routes:
+    for method, path, call in routes:
+        data = API_BODIES.get(call["operationId"].partition("routes_")[2], {"name": "new"})
+        body = {"data": json.dumps(data), "content_type": "application/json"}
         url = "/api/" + filled(path.removeprefix("/api/"), rows)
         assert status(members[Role.OWNER][0], method, url).status_code == 401, url
         assert (
             "{id}" not in path or status(client, method, url, headers=outsider, **body).status_code == 404
         ), url
         for role, (_, token) in members.items():
-            wanted = 403 if method != "GET" and role < Role.OWNER else 422 if path == "/api/imports" else 200
+            for_owners = method != "GET" or path.endswith("/links")
+            wanted = 403 if for_owners and role < Role.OWNER else 422 if path == "/api/imports" else 200
             assert status(client, method, url, headers=token, **body).status_code == wanted, (url, role)
     assert client.get("/api/corpora", headers=outsider).json() == []
     assert client.get("/api/docs").status_code == 200

@@ -14,13 +14,20 @@ from annotate.config.urls import urlpatterns
 SNAPSHOT = Path(__file__).with_name("interface.txt")
 
 
+def flags(command, parser):
+    yield command
+    for action in parser._actions:
+        if isinstance(action.choices, dict):
+            for name, subparser in action.choices.items():
+                yield from flags(f"{command} {name}", subparser)
+        elif action.help != "==SUPPRESS==" and action.dest not in ("help", "skip_checks"):
+            flag = (action.option_strings or [action.dest.upper()])[-1]
+            yield from (f"{command} {flag} {choice}".strip() for choice in action.choices or [""])
+
+
 def interface():
     for name in (name for name, app in get_commands().items() if app == "annotate"):
-        yield f"sumlab {name}"
-        for action in load_command_class("annotate", name).create_parser("sumlab", name)._actions:
-            if action.help != "==SUPPRESS==" and action.dest not in ("help", "skip_checks"):
-                flag = (action.option_strings or [action.dest.upper()])[-1]
-                yield from (f"sumlab {name} {flag} {choice}".strip() for choice in action.choices or [""])
+        yield from flags(f"sumlab {name}", load_command_class("annotate", name).create_parser("sumlab", name))
     yield from (f"/{route.pattern}" for route in urlpatterns)
     for path, methods in api.get_openapi_schema()["paths"].items():
         yield from (f"{method.upper()} {path}" for method in methods)

@@ -1,0 +1,72 @@
+"""A study as a script asks for it: a preset or a design file, and the few choices that override either."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from annotate.designs import PRESETS, rules
+from annotate.designs.plan import StudyPlan
+from annotate.errors import Refused
+from annotate.models import Corpus
+from annotate.queries import evaluation
+from annotate.queries.offers import system_names
+from annotate.queries.plans import plan_from_file
+
+LIMITS = {"items": (1, 100_000), "raters_per_item": (1, 50), "seed": (0, 2**31 - 1)}
+
+
+@dataclass(frozen=True)
+class StudyRequest:
+    """A choice that is None is left to the design file or, with a preset, has its usual value."""
+
+    preset: str = ""
+    # The text of a design file, and what to call it in a refusal.
+    design: str = ""
+    design_name: str = "The design"
+    name: str | None = None
+    systems: Sequence[str] | None = None
+    target: str | None = None
+    items: int | None = None
+    raters_per_item: int | None = None
+    seed: int | None = None
+    normalise: bool | None = None
+
+    @property
+    def choices(self) -> dict[str, Any]:
+        names = ("name", "systems", "target", "normalise", *LIMITS)
+        return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
+
+
+def plan_for(
+    corpus: Corpus, request: StudyRequest, invited: int, usual_systems: Sequence[str] = ()
+) -> StudyPlan:
+    """The plan, checked against the corpus. `usual_systems` are compared if nothing else names any."""
+    _check(request)
+    usual_systems = usual_systems or [system.name for system in evaluation.own_systems(corpus)]
+    if request.design:
+        plan = plan_from_file(corpus, request.design, request.design_name, request.choices, usual_systems)
+        if plan.item_list and request.items is not None:
+            raise Refused(f"{request.design_name} lists its items, so their number cannot be chosen.")
+        return plan
+    design = PRESETS[request.preset]
+    plan = StudyPlan(design.name, design, usual_systems, raters_per_item=evaluation.raters_per_item(invited))
+    plan = replace(plan, **request.choices)
+    rules.check_plan(plan, system_names(corpus))
+    return plan
+
+
+def _check(request: StudyRequest) -> None:
+    if bool(request.preset) == bool(request.design):
+        raise Refused("Give either a preset or a design file that is not empty.")
+    if request.preset and request.preset not in PRESETS:
+        raise Refused(f"There is no preset '{request.preset}'. Choose from: {', '.join(PRESETS)}.")
+    if request.name is not None:
+        check_name(request.name)
+    for name, (low, high) in LIMITS.items():
+        if not low <= request.choices.get(name, low) <= high:
+            raise Refused(f"'{name}' must be from {low} to {high:,}.")
+
+
+def check_name(name: str) -> None:
+    if not name.strip() or len(name) > 100 or not name.isprintable():
+        raise Refused("A name needs 1 to 100 printable characters.")
