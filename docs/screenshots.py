@@ -85,7 +85,7 @@ def generating(page: Page) -> None:
     expect(page.locator("#outputs .prose")).to_have_count(2)
     save(page, "playground", 980)
 
-    stage(page, "Generate")
+    stage(page, "Outputs")
     page.get_by_label("Default").uncheck()
     page.get_by_label("Entity control").uncheck()
     page.get_by_label("Lead-3").check()
@@ -135,7 +135,7 @@ def crowd(page: Page) -> None:
 
 def administration(page: Page) -> None:
     for address, name, height in (
-        ("/", "home", 760),
+        ("/", "home", 1120),
         ("/projects/1/", "project", 640),
         ("/status/", "status", 520),
     ):

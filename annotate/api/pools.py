@@ -21,7 +21,7 @@ def status_of(owner: Campaign | Study) -> dict[str, Any]:
         "name": owner.name,
         "state": owner.pool.state,
         "done": so_far.done,
-        "wanted": so_far.total,
+        "wanted": so_far.wanted,
     }
 
 

@@ -19,7 +19,7 @@ def open_workbench(page):
 
 
 def open_playground(page, article):
-    stage(page, "Generate")
+    stage(page, "Outputs")
     click(page, "Playground", "link")
     page.get_by_label("Default").uncheck()
     page.get_by_label("Article", exact=True).fill(article)

@@ -67,7 +67,7 @@ def test_from_articles_to_results(researcher, visitor, tmp_path):
     (row,) = samples.read_csv(download.value.path())
     assert (row["docId"], row["summary1"], row["summary2"]) == (article["id"], texts[0], "")
 
-    stage(page, "Generate")
+    stage(page, "Outputs")
     page.get_by_label("Articles", exact=True).fill("2")
     page.get_by_label("Default").uncheck()
     page.get_by_text("More options").last.click()

@@ -10,7 +10,7 @@ from tests.browser.steps import click, open_study, press, serious, stage
 
 def test_a_model_is_trained_and_tried_in_the_playground(researcher, tmp_path):
     page = researcher
-    stage(page, "Generate")
+    stage(page, "Outputs")
     click(page, "Training", "link")
     page.get_by_label("Model name").fill("tiny")
     page.get_by_text("More options").click()
