@@ -13,10 +13,11 @@ from annotate.api import schemas, study_routes
 from annotate.api.access import Bearer, get_in_project, member_of
 from annotate.api.idempotency import idempotent
 from annotate.api.reference import Reference
+from annotate.api.study_routes import list_studies as list_studies  # Defined here in release 0.1.
 from annotate.errors import Refused
 from annotate.formats.mapped import OVERRIDES, parse_map
 from annotate.models import Corpus, Experiment, Release, Role, Study
-from annotate.queries import corpora, datasets
+from annotate.queries import datasets
 from annotate.views.access import require_hub_names, require_hub_systems
 from annotate.views.releases import send_release
 from ctrlsum.training import PRESETS
@@ -107,11 +108,6 @@ def start_experiment(request: HttpRequest, id: int, plan: schemas.ExperimentIn) 
 @api.get("/experiments/{id}/results", response=list[schemas.ResultOut])
 def experiment_results(request: HttpRequest, id: int) -> Any:
     return get_in_project(request, Experiment, id).results.select_related("system")
-
-
-@api.get("/corpora/{id}/studies", response=list[schemas.Named])
-def list_studies(request: HttpRequest, id: int) -> Any:
-    return corpora.studies(get_in_project(request, Corpus, id))
 
 
 @api.get("/studies/{id}/results")

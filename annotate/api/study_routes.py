@@ -9,11 +9,19 @@ from annotate.actions import launching
 from annotate.api import pools, schemas
 from annotate.api.access import get_in_project, member_of
 from annotate.models import Corpus, Study
-from annotate.queries import evaluation
+from annotate.queries import corpora, evaluation
 from annotate.queries.plans import design_file
 from annotate.queries.study_requests import StudyRequest, plan_for
 
 router = Router()
+
+
+# Clients that were generated from release 0.1's description know the call by this id.
+@router.get(
+    "/corpora/{id}/studies", response=list[schemas.Named], operation_id="annotate_api_routes_list_studies"
+)
+def list_studies(request: HttpRequest, id: int) -> Any:
+    return corpora.studies(get_in_project(request, Corpus, id))
 
 
 @router.post("/corpora/{id}/studies", response=schemas.Created)
