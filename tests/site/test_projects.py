@@ -43,7 +43,7 @@ API = """list_corpora start_import get_job change_job train start_experiment exp
     study_design invite_raters study_links"""
 # What the calls take that do not take a name alone.
 API_BODIES = {
-    "create_study": {"preset": "quality"},
+    "create_study": {"preset": "quality", "systems": ["alpha", "beta"]},
     "invite_raters": {"names": ["Ann"]},
 }
 WORDS = {
