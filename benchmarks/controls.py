@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from ctrlsum.control import Request, oracle_value
-from ctrlsum.metrics.report import Case, Scorer
+from ctrlsum.metrics import ScoredOutput, Scorer
 from ctrlsum.systems import load
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -47,7 +47,7 @@ def none() -> Requests:
 
 
 def keywords() -> Requests:
-    """An oracle."""
+    """Oracle keywords, which are taken from each article's reference."""
     for row in news():
         value = oracle_value("keywords", row["article"], row["highlights"])
         yield Request(row["article"], "keywords", value), [row["highlights"]]
@@ -68,7 +68,7 @@ def squad() -> Requests:
             for each in paragraph["qas"]:
                 yield (
                     Request(paragraph["context"], "question", each["question"]),
-                    [a["text"] for a in each["answers"]],
+                    [answer["text"] for answer in each["answers"]],
                 )
 
 
@@ -81,8 +81,9 @@ def topic() -> Requests:
     labels = csv.DictReader((DATA / "newts/dev_labels.csv").open())
     ok = {(row["AssignmentId"], row["which"]) for row in labels if row["label"] == "ok"}
     for row in csv.DictReader((DATA / "newts/dev.csv").open()):
-        for which in (which for which in "12" if (row["AssignmentId"], which) in ok):
-            yield Request(row["article"], "topic", row["phrases" + which]), [row["summary" + which]]
+        for which in "12":
+            if (row["AssignmentId"], which) in ok:
+                yield Request(row["article"], "topic", row["phrases" + which]), [row["summary" + which]]
 
 
 def contribution() -> Requests:
@@ -111,18 +112,19 @@ def main() -> None:
     parser.add_argument("--out", type=Path)
     parser.add_argument("--bertscore", action="store_true")
     options = parser.parse_args()
-    system, score = load(options.system), Scorer(bertscore=options.bertscore)
+    system = load(options.system)
+    score = Scorer(bertscore=options.bertscore)
     for part in options.parts:
         requests, references = zip(*list(PARTS[part]())[:: options.every], strict=True)
         print(f"\n{part}: {len(requests)} requests\n{system.signature(requests[0].control)}")
         start = time.perf_counter()
         texts = [output.text for output in system.summarize(requests)]
-        seconds, peak = (
-            time.perf_counter() - start,
-            resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20,
-        )
-        print(f"{seconds / len(requests):.2f} s a request, peak memory {peak:.1f} GB")
-        cases = [Case(*each, system.buckets) for each in zip(requests, texts, references, strict=True)]
+        seconds = time.perf_counter() - start
+        peak_gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+        print(f"{seconds / len(requests):.2f} s a request, peak memory {peak_gigabytes:.1f} GB")
+        cases = [
+            ScoredOutput(*each, system.buckets) for each in zip(requests, texts, references, strict=True)
+        ]
         for name, figure in score(cases).items():
             print(
                 f"  {name:22}{figure.value or 0:7.2f}  ({figure.low or 0:.2f} to {figure.high or 0:.2f})",

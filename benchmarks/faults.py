@@ -15,6 +15,7 @@ from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from functools import partial
 from http.client import HTTPException
 from itertools import cycle
 from pathlib import Path
@@ -35,17 +36,19 @@ class Person:
     """Sends a request again until it is answered, as someone at a page that says "try again" would."""
 
     def __init__(self, port: int, seed: int, pause: float) -> None:
-        self.browser, self.chance, self.pause = Browser(port), random.Random(seed), pause
+        self.browser = Browser(port)
+        self.chance = random.Random(seed)
+        self.pause = pause
         self.acknowledged: dict[str, Any] = {}
         self.retries = 0
 
     def ask(self, path: str, form: dict[str, object] | None = None) -> tuple[int, str]:
         for _ in range(600):
             with suppress(OSError, HTTPException):
-                reply = self.browser.send(path) if form is None else self.browser.post(path, form)
-                if reply[0] < 500 and reply[0] != 429:
-                    assert reply[0] < 400, reply
-                    return reply
+                status, text = self.browser.send(path) if form is None else self.browser.post(path, form)
+                if status < 500 and status != 429:
+                    assert status < 400, (status, text)
+                    return status, text
             self.retries += 1
             time.sleep(self.chance.uniform(0.2, 1))
         raise TimeoutError(path)
@@ -71,9 +74,16 @@ class Person:
 
 
 def faults_for(site: Site, others: dict[str, servers.Server]) -> dict[str, Callable[[], object]]:
+    """Each fault's name, and the function that causes it."""
+
     def kill(process: psutil.Process | None) -> None:
-        with suppress(psutil.Error, AttributeError):
-            process.kill()
+        if process:
+            with suppress(psutil.Error):
+                process.kill()
+
+    def kill_web_process() -> None:
+        if server := site.child("web"):
+            kill(next(iter(server.children()), None))
 
     def restart(server: servers.Server) -> None:
         server.stop()
@@ -81,9 +91,9 @@ def faults_for(site: Site, others: dict[str, servers.Server]) -> dict[str, Calla
         server.start()
 
     return {
-        "web process": lambda: kill(next(iter(web.children()), None) if (web := site.child("web")) else None),
+        "web process": kill_web_process,
         "checks worker": lambda: kill(site.child("worker", "checks")),
-        **{name: lambda server=server: restart(server) for name, server in others.items()},
+        **{name: partial(restart, server) for name, server in others.items()},
         "web server": lambda: kill(site.child("web")),
         "sweeper": lambda: kill(site.child("sweeper")),
     }
@@ -91,10 +101,8 @@ def faults_for(site: Site, others: dict[str, servers.Server]) -> dict[str, Calla
 
 def run(setup: str, people: int, pause: float) -> dict[str, Any]:
     with ExitStack() as stack:
-        lab, others = (
-            Lab(Path(stack.enter_context(tempfile.TemporaryDirectory())), SUMLAB_STALE_SECONDS="5"),
-            {},
-        )
+        lab = Lab(Path(stack.enter_context(tempfile.TemporaryDirectory())), SUMLAB_STALE_SECONDS="5")
+        others = {}
         if setup == "production":
             others = {
                 "redis": stack.enter_context(servers.Redis()),
@@ -104,12 +112,13 @@ def run(setup: str, people: int, pause: float) -> dict[str, Any]:
 
         def inside(call: str) -> Any:
             return json.loads(
-                lab.python(f"import json, benchmarks.load.drain as d; print(json.dumps(d.{call}))")
+                lab.python(f"import json; from benchmarks.load import drain; print(json.dumps(drain.{call}))")
             )
 
         lab.run("migrate")
         links = inside(f"open_work({str(lab.home)!r}, {people // 2})")
-        site, injected = stack.enter_context(lab.up()), Counter[str]()
+        site = stack.enter_context(lab.up())
+        injected = Counter[str]()
         crowd = [Person(int(site.url.rpartition(":")[2]), seed, pause) for seed in range(people // 2 * 2)]
         with ThreadPoolExecutor(len(crowd)) as pool:
             work = [
@@ -125,9 +134,15 @@ def run(setup: str, people: int, pause: float) -> dict[str, Any]:
                 injected[name] += 1
             for each in work:
                 each.result()
-        wait_for(lambda: time.sleep(4) or not inside("outcome()")["without_verdict"], "the verdicts", 400)
+
+        def all_judged() -> bool:
+            time.sleep(4)
+            return not inside("outcome()")["without_verdict"]
+
+        wait_for(all_judged, "the verdicts", 400)
         found = inside("outcome()")
-    stored, sent = found.pop("stored"), {k: v for person in crowd for k, v in person.acknowledged.items()}
+    stored = found.pop("stored")
+    sent = {lease: payload for person in crowd for lease, payload in person.acknowledged.items()}
     lost = sum(stored.get(lease) != payload for lease, payload in sent.items())
     counts = {
         "people": len(crowd),
@@ -146,7 +161,8 @@ def main() -> None:
     )
     options = parser.parse_args()
     for setup in options.setup:
-        print(json.dumps(result := run(setup, options.people, options.pause)), flush=True)
+        result = run(setup, options.people, options.pause)
+        print(json.dumps(result), flush=True)
         if broken := [name for name in PROMISES if result[name]]:
             sys.exit(f"Broken: {', '.join(broken)}.")
 

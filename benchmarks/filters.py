@@ -15,7 +15,7 @@ from scipy.optimize import minimize
 from spoiling import FAULTS
 
 from ctrlsum.checks import CHECKS, POLICIES, Attempt, Finding, TopicBrief, grounding, live_marks
-from ctrlsum.checks.case import Case
+from ctrlsum.checks.case import CheckedSummary
 from ctrlsum.neural.audit import audit, seed_topics
 from ctrlsum.neural.checker import Checker
 
@@ -40,19 +40,27 @@ def read(data: Path, labels: Path) -> tuple[list[Attempt], np.ndarray]:
     """The attempts, and a label for each summary in turn."""
     with data.open(encoding="utf-8", newline="") as rows, labels.open(encoding="utf-8", newline="") as marks:
         label = {(row["AssignmentId"], row["which"]): row["label"] for row in csv.DictReader(marks)}
-        attempts, found = [], []
+        attempts = []
+        found = []
         for row in csv.DictReader(rows):
             first, second = (
-                TopicBrief(int(row[f"tid{n}"]), row[f"words{n}"], row[f"phrases{n}"]) for n in "12"
+                TopicBrief(int(row[f"tid{which}"]), row[f"words{which}"], row[f"phrases{which}"])
+                for which in "12"
             )
             attempts.append(Attempt(row["article"], (first, second), (row["summary1"], row["summary2"])))
-            found += [label.get((row["AssignmentId"], n), "") for n in "12"]
+            found += [label.get((row["AssignmentId"], which), "") for which in "12"]
     return attempts, np.array(found)
 
 
 def hit(summaries: Sequence[list[Finding]], names: Collection[str], only_fail: bool = False) -> np.ndarray:
+    """For each summary, whether one of the named checks flagged or failed it."""
     outcomes = ("fail",) if only_fail else ("flag", "fail")
-    return np.array([any(f.name in names and f.outcome in outcomes for f in found) for found in summaries])
+    return np.array(
+        [
+            any(finding.name in names and finding.outcome in outcomes for finding in found)
+            for found in summaries
+        ]
+    )
 
 
 def share(hits: np.ndarray) -> str:
@@ -71,7 +79,8 @@ def peak_memory() -> str:
 
 def speed(attempts: Sequence[Attempt], checker: Checker) -> None:
     """What the checks worker does: one submission at a time, with the article's features at hand."""
-    topic_model, times = seed_topics(attempts), []
+    topic_model = seed_topics(attempts)
+    times = []
     for attempt in attempts[:41]:
         clock = [time.perf_counter()]
         features = checker.article_features(attempt.article)
@@ -82,7 +91,10 @@ def speed(attempts: Sequence[Attempt], checker: Checker) -> None:
         times.append(np.diff([*clock, time.perf_counter()]))
     quantiles = np.quantile(times[1:], [0.5, 0.95], axis=0).T * 1000
     steps = ("Article features, once", "Checking a submission", "Live marks")
-    rows = [(step, f"{a:.0f} ms", f"{b:.0f} ms") for step, (a, b) in zip(steps, quantiles, strict=True)]
+    rows = [
+        (step, f"{median:.0f} ms", f"{slow:.0f} ms")
+        for step, (median, slow) in zip(steps, quantiles, strict=True)
+    ]
     table(["Step", "Median", "95th percentile"], rows)
     print(
         f"Peak memory with warm models: {peak_memory()}. Load average: {os.getloadavg()[0]:.1f}\n", flush=True
@@ -90,13 +102,17 @@ def speed(attempts: Sequence[Attempt], checker: Checker) -> None:
 
 
 def logistic(signals: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    spread, sign = signals.std(axis=0), np.where(truth, 1, -1)
-    x = (signals - signals.mean(axis=0)) / spread
+    """Each signal's weight in a ridge logistic regression."""
+    spread = signals.std(axis=0)
+    sign = np.where(truth, 1, -1)
+    standardised = (signals - signals.mean(axis=0)) / spread
 
-    def loss(w: np.ndarray) -> float:
-        return np.logaddexp(0, -sign * (x @ w[1:] + w[0])).sum() + 0.3 * w[1:] @ w[1:]
+    def loss(parameters: np.ndarray) -> float:
+        intercept = parameters[0]
+        weights = parameters[1:]
+        return np.logaddexp(0, -sign * (standardised @ weights + intercept)).sum() + 0.3 * weights @ weights
 
-    return minimize(loss, np.zeros(x.shape[1] + 1)).x[1:] / spread
+    return minimize(loss, np.zeros(signals.shape[1] + 1)).x[1:] / spread
 
 
 def cross_validate(
@@ -109,21 +125,32 @@ def cross_validate(
     """
     topic_model = seed_topics(attempts)
     readings = [checker.read(attempt, topic_model) for attempt in attempts]
-    cases = [Case(a, which, pair) for a, pair in zip(attempts, readings, strict=True) for which in (0, 1)]
+    cases = [
+        CheckedSummary(attempt, which, pair)
+        for attempt, pair in zip(attempts, readings, strict=True)
+        for which in (0, 1)
+    ]
     signals = np.array([grounding.signals(case) if case.sentences else (0, 0, 0) for case in cases])
-    scores = {n: np.array([f.score or 0 for fs in found for f in fs if f.name == n]) for n in ALLOWANCE}
+    findings = [finding for of_summary in found for finding in of_summary]
+    scores = {
+        name: np.array([finding.score or 0 for finding in findings if finding.name == name])
+        for name in ALLOWANCE
+    }
     articles = sorted({attempt.article for attempt in attempts})
     Random(0).shuffle(articles)
     folds = np.array([articles.index(case.attempt.article) % 10 for case in cases])
     fixed = set(JUDGED) - set(ALLOWANCE)
-    stopped, failed = hit(found, fixed), hit(found, {*fixed, "topic"}, only_fail=True)
+    stopped = hit(found, fixed)
+    failed = hit(found, {*fixed, "topic"}, only_fail=True)
     for fold in range(10):
-        held, good = folds == fold, (folds != fold) & (labels == "ok")
+        held = folds == fold
+        good = (folds != fold) & (labels == "ok")
         seen = good | (~held & (labels == "ungrounded"))
         scores["grounding"] = signals @ logistic(signals[seen], labels[seen] == "ungrounded")
         for name, score in scores.items():
             stopped |= held & (score > np.quantile(score[good], 1 - ALLOWANCE[name]))
-            failed |= held & (score > score[good].max()) & (name != "topic")
+            if name != "topic":
+                failed |= held & (score > score[good].max())
     return stopped, failed
 
 
@@ -138,19 +165,22 @@ def labelled(attempts: Sequence[Attempt], labels: np.ndarray, checker: Checker) 
     )
     columns["Paper's policy, stopped"] = hit(paper, JUDGED)
     rows = [
-        (name, sum(labels == name), *(share(c[labels == name]) for c in columns.values())) for name in LABELS
+        (name, sum(labels == name), *(share(column[labels == name]) for column in columns.values()))
+        for name in LABELS
     ]
     table(["Label", "Summaries", *columns], rows)
-    table(
-        ["Stopped by", *LABELS], [(c, *(share(hit(ours, {c})[labels == n]) for n in LABELS)) for c in CHECKS]
-    )
+    by_check = [
+        (check, *(share(hit(ours, {check})[labels == label]) for label in LABELS)) for check in CHECKS
+    ]
+    table(["Stopped by", *LABELS], by_check)
 
 
 def injected(good: Sequence[Attempt], count: int, checker: Checker) -> None:
     rows = []
     for name, (fault, checks) in FAULTS.items():
         random = Random(name)
-        spoilt = [made for a in random.sample(good, len(good)) if (made := fault(a, good, random))][:count]
+        made = [fault(attempt, good, random) for attempt in random.sample(good, len(good))]
+        spoilt = [attempt for attempt in made if attempt][:count]
         ours, paper = (
             [first for first, _ in audit(spoilt, POLICIES[policy], checker=checker)]
             for policy in ("default", "paper")

@@ -30,7 +30,9 @@ DATA = Path(__file__).resolve().parents[2] / "shared/data/cnndm/articles.jsonl.g
 
 
 def stock(model: str) -> Callable[[list[str]], list[str]]:
-    tokenizer, network = AutoTokenizer.from_pretrained(model), AutoModelForSeq2SeqLM.from_pretrained(model)
+    """Summarize with transformers' own `generate`, one article at a time."""
+    tokenizer = AutoTokenizer.from_pretrained(model)
+    network = AutoModelForSeq2SeqLM.from_pretrained(model)
 
     def summarize(article: str) -> str:
         output = network.generate(
@@ -49,6 +51,7 @@ def stock(model: str) -> Callable[[list[str]], list[str]]:
 
 
 def bare(model: str) -> Callable[[list[str]], list[str]]:
+    """Summarize with CTranslate2 alone, on the same converted model."""
     tokenizer = AutoTokenizer.from_pretrained(model)
     translator = ctranslate2.Translator(str(converted(model)), compute_type="int8")
 
@@ -101,7 +104,9 @@ def main() -> None:
         texts = summarize([row["article"] for row in rows])
         seconds = (time.perf_counter() - start) / len(rows)
         scores = [rouge(row["highlights"], text) for row, text in zip(rows, texts, strict=True)]
-        figures = ", ".join(f"{name} {100 * fmean(s[name] for s in scores):.2f}" for name in scores[0])
+        figures = ", ".join(
+            f"{name} {100 * fmean(score[name] for score in scores):.2f}" for name in scores[0]
+        )
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
         print(
             f"{make.__name__}: {seconds:.2f} s an article, {figures}, peak so far {peak:.1f} GB", flush=True

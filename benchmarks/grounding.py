@@ -103,7 +103,8 @@ def questions(tuning: bool) -> Iterator[Row]:
 def without_answer(row: Row) -> Iterator[Row]:
     """One of an article's own questions, on the article less every sentence that has a word of its answer."""
     for question, answer in zip(row["Q"], row["GA"], strict=True):
-        texts, telling = sentences(row["article"]), set(content_words(answer))
+        texts = sentences(row["article"])
+        telling = set(content_words(answer))
         kept = [text for text in texts if telling.isdisjoint(content_words(text))]
         if len(texts) / 2 < len(kept) < len(texts):
             yield {
@@ -140,12 +141,16 @@ def invents(article: str, summary: str) -> bool:
 
 
 def figures(row: Row) -> dict[str, float]:
-    article, summary = row["article"], row["summary"]
-    found = {"with a note (%)": 100.0 * bool(row["note"]), "empty (%)": 100.0 * (not summary)}
+    """One output's figures. A yes is 100 and a no is 0, so that their mean is a percentage."""
+    article = row["article"]
+    summary = row["summary"]
+    answers = {"with a note": bool(row["note"]), "empty": not summary}
     if row["control"] == "keywords":
-        found["invent (%)"] = 100.0 * invents(article, summary)
-        found["use the keyword (%)"] = 100.0 * (row["value"] in content_words(summary))
-        found["copied whole (%)"] = 100.0 * copied_whole(article, summary)
+        answers["invent"] = invents(article, summary)
+        answers["use the keyword"] = row["value"] in content_words(summary)
+        answers["copied whole"] = copied_whole(article, summary)
+    found = {f"{name} (%)": 100.0 if answer else 0.0 for name, answer in answers.items()}
+    if row["control"] == "keywords":
         found["words"] = len(summary.split())
     if row.get("reference"):
         found["F1"] = 100 * answer_f1(row["reference"], summary)
@@ -153,7 +158,8 @@ def figures(row: Row) -> dict[str, float]:
 
 
 def summarize(requests: Iterator[Row], system: str, stem: Path) -> list[Row]:
-    asked, answered = stem.with_suffix(".requests.jsonl"), stem.with_suffix(".jsonl")
+    asked = stem.with_suffix(".requests.jsonl")
+    answered = stem.with_suffix(".jsonl")
     asked.write_text("".join(json.dumps(row) + "\n" for row in requests))
     call_command("summarize", asked, out=answered, system=system)
     with answered.open() as file:

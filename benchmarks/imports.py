@@ -20,11 +20,12 @@ from tests.lab import Lab
 
 def rows(count: int, newts: bool) -> Iterator[list[object]]:
     header, first, *_ = samples.newts_rows()
-    chance, texts = random.Random(0), [article["text"][:900] for article in samples.ARTICLES]
+    chance = random.Random(0)
+    texts = [article["text"][:900] for article in samples.ARTICLES]
     yield header if newts else ["id", "article"]
-    for n in range(count):
-        article = f"{n}. " + " ".join(chance.sample(texts, 4))
-        yield [n, f"A{n}", n, article, *first[4:]] if newts else [n, article]
+    for number in range(count):
+        article = f"{number}. " + " ".join(chance.sample(texts, 4))
+        yield [number, f"A{number}", number, article, *first[4:]] if newts else [number, article]
 
 
 def measure(lab: Lab, *arguments: object) -> str:
@@ -39,10 +40,8 @@ def main() -> None:
     for table in sys.argv[1:] or ("articles", "summaries"):
         for count in (10_000, 100_000):
             with tempfile.TemporaryDirectory() as folder:
-                lab, file = (
-                    Lab(Path(folder)),
-                    samples.write_csv(Path(folder, "in.csv"), rows(count, table != "articles")),
-                )
+                lab = Lab(Path(folder))
+                file = samples.write_csv(Path(folder, "in.csv"), rows(count, table != "articles"))
                 lab.run("migrate")
                 print(
                     f"{count:,} rows of {table}: ingest {measure(lab, 'ingest', file, '--corpus', 'big')}",

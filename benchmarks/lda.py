@@ -41,17 +41,18 @@ def main() -> None:
             bar.update(task, completed=done, total=total)
 
         model = TopicModel.fit(texts, args.topics, progress=progress)
-    seconds, usage = time.perf_counter() - calls[0], resource.getrusage(resource.RUSAGE_SELF)
+    seconds = time.perf_counter() - calls[0]
+    usage = resource.getrusage(resource.RUSAGE_SELF)
     print(f"{sum(1 for _ in texts()):,} articles, {model.signature}")
     print(f"Fit: {seconds:.0f} s ({usage.ru_utime + usage.ru_stime:.0f} s of processor time)")
     print(f"Peak memory: {usage.ru_maxrss / 1024:.0f} MB")
-    print(f"Longest wait for progress: {max(b - a for a, b in pairwise(calls)):.0f} s")
+    print(f"Longest wait for progress: {max(later - earlier for earlier, later in pairwise(calls)):.0f} s")
 
     npmi = model.npmi(texts)
     ranked = sorted(npmi, key=npmi.__getitem__, reverse=True)
     kept = ranked[: max(2, args.topics // 5)]
     print(
-        f"Mean NPMI: {fmean(npmi.values()):.3f}; of the best {len(kept)}: {fmean(npmi[t] for t in kept):.3f}"
+        f"Mean NPMI: {fmean(npmi.values()):.3f}; of the best {len(kept)}: {fmean(npmi[topic] for topic in kept):.3f}"
     )
     sample = [model.infer(text) for text in islice(texts(), 0, None, 10)]
     for name, topics in (("all topics", ranked), (f"the best {len(kept)}", kept)):

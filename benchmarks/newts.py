@@ -16,7 +16,7 @@ import numpy as np
 
 from ctrlsum.control import Request
 from ctrlsum.control.topic import TopicBrief, topic_passage
-from ctrlsum.metrics.report import Case, Scorer
+from ctrlsum.metrics import ScoredOutput, Scorer
 from ctrlsum.metrics.tables import figures_table
 from ctrlsum.systems import load
 from ctrlsum.text import sentences
@@ -45,7 +45,9 @@ def news(name: str) -> list[dict[str, str]]:
 
 
 def brief(row: dict[str, str], which: str) -> TopicBrief:
-    return TopicBrief(int(row["tid" + which]), *(row[n + which] for n in ("words", "phrases", "sentences")))
+    return TopicBrief(
+        int(row["tid" + which]), *(row[column + which] for column in ("words", "phrases", "sentences"))
+    )
 
 
 def examples(method: str) -> Iterator[Example]:
@@ -56,10 +58,11 @@ def examples(method: str) -> Iterator[Example]:
     return (Example(row["article"], row["summary" + which], topic=brief(row, which)) for row, which in pairs)
 
 
-def cases(step: int, told: bool) -> dict[tuple[str, str], Case]:
+def cases(step: int, told: bool) -> dict[tuple[str, str], ScoredOutput]:
+    """The requests of every `step`th row, without summaries yet. If `told`, each names the other topic."""
     return {
-        (row["AssignmentId"], own): Case(
-            Request(row["article"], "topic", row["phrases" + own], row["phrases" + other] * told),
+        (row["AssignmentId"], own): ScoredOutput(
+            Request(row["article"], "topic", row["phrases" + own], row["phrases" + other] if told else ""),
             "",
             [row["summary" + own]],
             other_references=[row["summary" + other]],
@@ -75,12 +78,15 @@ def without_topic(request: Request) -> str:
     return topic_passage(sentences(request.article), "", "", lambda texts, phrases: np.zeros(len(texts)))
 
 
-def answered(folder: Path, name: str) -> dict[tuple[str, str], Case]:
+def answered(folder: Path, name: str) -> dict[tuple[str, str], ScoredOutput]:
+    """One row of the table's outputs. The model is trained and run only if they are not in the folder."""
     system, step = ROWS[name]
-    method, asked = system.partition(",")[0], cases(step, "told" in name or "steered" in name)
+    method = system.partition(",")[0]
+    asked = cases(step, "told" in name or "steered" in name)
     if not system:
         return {key: replace(case, summary=without_topic(case.request)) for key, case in asked.items()}
-    if not (kept := folder / f"{name}.json").exists():
+    kept = folder / f"{name}.json"
+    if not kept.exists():
         if method in TOPIC_METHODS:
             prepare(
                 folder / method,
@@ -115,8 +121,10 @@ def main() -> None:
     ok = {(row["AssignmentId"], row["which"]) for row in table("dev_labels.csv") if row["label"] == "ok"}
     score = Scorer(topics=topic_model())
     for title, wanted in (("All summaries", None), ("Those labelled ok", ok)):
-        rows = {n: [c for key, c in each.items() if not wanted or key in wanted] for n, each in found.items()}
-        print(figures_table({name: score(each) for name, each in rows.items()}, title).markdown())
+        figures = {}
+        for name, outputs in found.items():
+            figures[name] = score([output for key, output in outputs.items() if not wanted or key in wanted])
+        print(figures_table(figures, title).markdown())
     print(score.signature)
 
 

@@ -25,19 +25,23 @@ def rewritten(attempt: Attempt, summary: str) -> Attempt:
 
 
 def other_article(attempt: Attempt, others: Sequence[Attempt], random: Random) -> Attempt | None:
-    donors = [a for a in others if a.topics[0].id == attempt.topics[0].id and a.article != attempt.article]
+    donors = [
+        other
+        for other in others
+        if other.topics[0].id == attempt.topics[0].id and other.article != attempt.article
+    ]
     return rewritten(attempt, random.choice(donors).summaries[0]) if donors else None
 
 
 def shuffled(attempt: Attempt, others: Sequence[Attempt], random: Random) -> Attempt:
-    """Within each sentence, which is harder to see than a shuffle of the whole."""
+    """Shuffle the words within each sentence, which is harder to detect than shuffling the whole."""
     parts = [sentence.rstrip(".").split() for sentence in sentences(attempt.summaries[0])]
     return rewritten(attempt, " ".join(" ".join(random.sample(part, len(part))) + "." for part in parts))
 
 
 def copied(changes: int) -> Fault:
     def fault(attempt: Attempt, others: Sequence[Attempt], random: Random) -> Attempt:
-        taken = random.choice([s.split() for s in sentences(attempt.article) if len(s.split()) >= 8])
+        taken = random.choice([text.split() for text in sentences(attempt.article) if len(text.split()) >= 8])
         for place in random.sample(range(len(taken) - 1), changes):
             taken[place] = random.choice(FILLERS)
         own = sentences(attempt.summaries[0])
@@ -50,7 +54,12 @@ def copied(changes: int) -> Fault:
 def swapped_name(pattern: re.Pattern[str]) -> Fault:
     def fault(attempt: Attempt, others: Sequence[Attempt], random: Random) -> Attempt | None:
         own = [name for name in pattern.findall(attempt.summaries[0]) if name in attempt.article]
-        foreign = [n for a in others for n in pattern.findall(a.summaries[0]) if n not in attempt.article]
+        foreign = [
+            name
+            for other in others
+            for name in pattern.findall(other.summaries[0])
+            if name not in attempt.article
+        ]
         if not own or not foreign:
             return None
         return rewritten(attempt, attempt.summaries[0].replace(random.choice(own), random.choice(foreign), 1))
@@ -63,7 +72,7 @@ def swapped_topics(attempt: Attempt, others: Sequence[Attempt], random: Random) 
 
 
 def unrelated_topic(attempt: Attempt, others: Sequence[Attempt], random: Random) -> Attempt | None:
-    topics = [a.topics[0] for a in others if a.topics[0] not in attempt.topics]
+    topics = [other.topics[0] for other in others if other.topics[0] not in attempt.topics]
     return replace(attempt, topics=(random.choice(topics), attempt.topics[1])) if topics else None
 
 

@@ -32,14 +32,18 @@ def main(home: str, name: str, *settings: str) -> None:
     with lab.up() as site, closing(sqlite3.connect(lab.home / "sumlab.sqlite3")) as database:
         print(site.url, flush=True)
         lab.python(START.format(name=name, settings=settings))
-        start, state, killed, peak = time.monotonic(), "queued", False, 0
+        start = time.monotonic()
+        state = "queued"
+        killed = False
+        peak = 0
         while state in ("queued", "running"):
             time.sleep(2)
             state, attempt, progress, artifact, log = database.execute(STATE, [name]).fetchone()
-            now, worker = json.loads(progress), site.child("worker", "training")
-            peak = max(
-                [peak, *(child.memory_info().rss for child in worker.children(True))] if worker else [peak]
-            )
+            now = json.loads(progress)
+            worker = site.child("worker", "training")
+            if worker:
+                for child in worker.children(recursive=True):
+                    peak = max(peak, child.memory_info().rss)
             if not killed and now.get("stage") == "summarizer" and now["step"] > now["steps"] / 2 + 3:
                 print(f"Killing the worker at step {now['step']} of {now['steps']}.", flush=True)
                 worker.kill()

@@ -63,7 +63,12 @@ def main() -> None:
             link = lab.python(
                 "from django.urls import reverse" + OPEN.format(articles=options.submissions + 1)
             )
-            wait_for(lambda: "Start" in client.get(link).text or time.sleep(1), "the campaign to open", 900)
+
+            def is_open() -> bool:
+                time.sleep(1)
+                return "Start" in client.get(link).text
+
+            wait_for(is_open, "the campaign to open", 900)
             _warm_up, *seconds = (submit(client, link, rows) for _ in range(options.submissions + 1))
             status = Path(f"/proc/{site.child('worker', 'checks').pid}/status").read_text()
     peak = int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) / 1024

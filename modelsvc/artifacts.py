@@ -49,7 +49,7 @@ def write(kind: str, fill: Callable[[Path], object], **provenance: Any) -> Artif
 
 
 def folder(artifact: Artifact) -> Path:
-    """Fetched first, if this machine has no copy."""
+    """The artifact's folder on this machine. It is fetched first if there is no copy here."""
     if not local(artifact).exists():
         fetch(artifact, storages["artifacts"].open)
     return local(artifact)
@@ -69,7 +69,8 @@ def fetch(artifact: Artifact, open_key: Callable[[str], IO[bytes]]) -> None:
     """Make this machine's copy, and check it against the manifest."""
     with _draft(artifact) as draft:
         for name, key in keys(artifact).items():
-            if not (path := draft / name).resolve().is_relative_to(draft):
+            path = draft / name
+            if not path.resolve().is_relative_to(draft):
                 raise OSError(f"The stored file {key} is outside its folder.")
             path.parent.mkdir(parents=True, exist_ok=True)
             with open_key(key) as source, path.open("wb") as copy:
@@ -79,6 +80,7 @@ def fetch(artifact: Artifact, open_key: Callable[[str], IO[bytes]]) -> None:
 
 
 def publish(artifact: Artifact) -> None:
+    """Copy to the storage each file that it does not have yet."""
     for name, key in keys(artifact).items():
         if not storages["artifacts"].exists(key):
             with (local(artifact) / name).open("rb") as file:
@@ -86,8 +88,9 @@ def publish(artifact: Artifact) -> None:
 
 
 def delete(artifact: Artifact) -> None:
-    """Its files go once the caller's transaction commits."""
-    path, stored = local(artifact), keys(artifact).values()
+    """Delete the row now, and its files once the caller's transaction commits."""
+    path = local(artifact)
+    stored = keys(artifact).values()
     artifact.delete()
 
     def remove() -> None:
@@ -108,9 +111,11 @@ def hash_texts(texts: Iterable[str]) -> str:
 
 @contextmanager
 def _draft(artifact: Artifact) -> Iterator[Path]:
+    """A temporary folder that becomes the artifact's own if the block ends without an error."""
     settings.ARTIFACTS_ROOT.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=settings.ARTIFACTS_ROOT, prefix=".partial-") as scratch:
-        (draft := Path(scratch, "files").resolve()).mkdir()
+        draft = Path(scratch, "files").resolve()
+        draft.mkdir()
         yield draft
         try:
             draft.rename(local(artifact))

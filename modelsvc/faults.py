@@ -1,4 +1,4 @@
-"""Faults of the machine, in words that say what to do."""
+"""Describing a failure to the researcher."""
 
 import errno
 import re
@@ -7,10 +7,11 @@ DISK_FULL = "The server's disk is full. Once some space is freed, trying again w
 
 
 def disk_is_full(error: BaseException) -> bool:
-    """As the system, SQLite or PostgreSQL says it."""
+    """Whether the error is the operating system's, SQLite's or PostgreSQL's report of a full disk."""
     said = re.search("disk is full|No space left on device", str(error))
     return bool(said) or getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
 
 
 def explain(error: BaseException) -> str:
+    """A message that can be stored with a job. PostgreSQL cannot store a null character."""
     return DISK_FULL if disk_is_full(error) else f"{type(error).__name__}: {error}".replace("\0", "")

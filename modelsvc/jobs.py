@@ -28,11 +28,12 @@ def enqueue(kind: str, *, title: str, scope: str, **params: Any) -> Job:
 
 
 def cancel(job: Job) -> None:
-    """A running job stops at its next progress report and stores nothing more."""
+    """Cancel a job. If it is running, it stops at its next progress report and stores nothing more."""
     Job.objects.filter(pk=job.pk, state__in=Job.ACTIVE).update(state=Job.State.CANCELLED)
 
 
 def retry(job: Job) -> None:
+    """Queue a failed or cancelled job again, with its failures forgotten."""
     stopped = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED])
     if stopped.update(state=Job.State.QUEUED, failures=0, error="", touched_at=timezone.now()):
         transaction.on_commit(lambda: _publish(job))
@@ -64,13 +65,14 @@ def sweep() -> None:
 
 
 def retry_failed(kind: str) -> None:
-    """For jobs that nobody watches: try again after a pause, as the cause may have passed."""
+    """Retry failed jobs of a kind that nobody watches, after a pause in which the cause may have passed."""
     rested = timezone.now() - timedelta(seconds=6 * settings.JOB_STALE_SECONDS)
     for job in Job.objects.filter(state=Job.State.FAILED, touched_at__lt=rested, kind=kind)[:RESEND_BATCH]:
         retry(job)
 
 
 def alive() -> QuerySet[Worker]:
+    """The workers that have reported in recently."""
     return Worker.objects.filter(seen_at__gte=_stale())
 
 
@@ -80,6 +82,7 @@ def live_workers() -> Counter[str]:
 
 
 def _stale() -> datetime:
+    """The time before which a heartbeat counts as missed."""
     return timezone.now() - timedelta(seconds=settings.JOB_STALE_SECONDS)
 
 

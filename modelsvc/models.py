@@ -1,3 +1,5 @@
+"""The tables of jobs, workers and artifacts."""
+
 import uuid
 
 from django.db import models
@@ -5,7 +7,7 @@ from django.utils import timezone
 
 
 class Job(models.Model):
-    """Work for a worker. This row is the truth; a broker message only says "look at it"."""
+    """Work for a worker. Its state is kept in this row alone, and a broker message carries only its id."""
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -23,14 +25,14 @@ class Job(models.Model):
     scope = models.CharField(max_length=50, db_index=True)
     params = models.JSONField(default=dict)
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
-    # Rises with every claim and never falls, so it tells a worker that another has taken over.
+    # It rises with every claim, so a worker can tell when another has taken the job over.
     attempt = models.PositiveIntegerField(default=0)
     failures = models.PositiveIntegerField(default=0)
     done = models.PositiveIntegerField(default=0)
     total = models.PositiveIntegerField(default=0)
     log = models.TextField(blank=True)
     error = models.TextField(blank=True)
-    # For a job whose answer is stored nowhere else.
+    # The job's answer, if that is stored nowhere else.
     result = models.JSONField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
     # When it was last sent to the broker or, while it runs, its last heartbeat.

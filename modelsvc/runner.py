@@ -25,7 +25,7 @@ PROGRESS_SECONDS = 0.5
 
 
 class JobError(Exception):
-    """A failure that trying again cannot mend. Its message is shown to the researcher."""
+    """A failure that would recur if the job were tried again. Its message is shown to the researcher."""
 
 
 class Superseded(Exception):
@@ -40,6 +40,7 @@ class Run:
 
     def __init__(self, job: Job) -> None:
         self.job = job
+        # This matches the job's row only while this attempt is the current one.
         self.mine = Job.objects.filter(pk=job.pk, attempt=job.attempt, state=Job.State.RUNNING)
         self._reported = 0.0
 
@@ -60,7 +61,7 @@ class Run:
 
     @contextmanager
     def finish(self) -> Iterator[None]:
-        """The last transaction: its writes and the job's end commit together, so they happen once."""
+        """The job's last transaction. Its writes commit together with the job's end, so they happen once."""
         with self.step():
             yield
             self.end()
@@ -74,6 +75,7 @@ class Run:
 
 
 def claim(job_id: int) -> Run | None:
+    """Start a new attempt at a queued job. Returns None if the job is no longer queued."""
     with transaction.atomic():
         queued = Job.objects.filter(pk=job_id, state=Job.State.QUEUED)
         if not queued.update(state=Job.State.RUNNING, attempt=F("attempt") + 1, touched_at=timezone.now()):
@@ -82,6 +84,7 @@ def claim(job_id: int) -> Run | None:
 
 
 def execute(job_id: int) -> None:
+    """Run a job, and record how it ended. After an unexpected error it is queued again."""
     run = claim(job_id)
     if run is None:
         return

@@ -32,17 +32,19 @@ def run_job(job_id: int) -> None:
 
 
 def _devices() -> str:
-    """Without loading torch, which most queues never need."""
+    """Describe this machine's cores and GPUs without loading torch, which most queues never need."""
     gpus = []
     if program := shutil.which("nvidia-smi"):
         listed = subprocess.run(
             [program, "--query-gpu=name", "--format=csv,noheader"], capture_output=True, text=True
         )
-        gpus = [] if listed.returncode else listed.stdout.splitlines()
+        if listed.returncode == 0:
+            gpus = listed.stdout.splitlines()
     return ", ".join([f"{os.cpu_count()} cores", *gpus])[:500]
 
 
 def serve(queue: str) -> None:
+    """Run one queue's jobs until the process is stopped."""
     niceness, warm_up = settings.JOB_QUEUES[queue]
     os.nice(niceness)
     name = f"{queue}-{os.getpid()}@{socket.gethostname()}"

@@ -36,7 +36,8 @@ class TrainForm(Form):
         data = self.cleaned_data
         if not self.errors:
             chosen = [f"method={data['method']}", f"pretrained={not data['scratch']}"]
-            chosen += [f"backbone={data['backbone']}"] * bool(data["backbone"])
+            if data["backbone"]:
+                chosen.append(f"backbone={data['backbone']}")
             try:
                 self.recipe: Recipe = PRESETS[data["preset"]].changed(chosen + lines(data["settings"]))
             except ValueError as error:

@@ -1,4 +1,4 @@
-"""The least that stands in for a browser, so that the load generator leaves the cores to the server."""
+"""A minimal stand-in for a browser, so that the load generator leaves the cores to the server."""
 
 import html
 import re
@@ -39,7 +39,7 @@ class Browser:
 
 
 def rating_form(page: str, score: int) -> tuple[str, dict[str, object]] | None:
-    """Where a rater's screen is sent, and every question answered."""
+    """The address that a rater's screen posts to, and its fields with every question answered."""
     if not (action := re.search(r'<form id="sheet"[^>]* action="([^"]+)"', page)):
         return None
     return html.unescape(action[1]), dict.fromkeys(

@@ -18,7 +18,7 @@ from tests import samples
 
 
 def open_work(folder: str, people: int) -> dict[str, Any]:
-    """Places for half of the writers, and about three screens for each rater."""
+    """Open a campaign with places for half of the writers, and a study with about three screens a rater."""
     header, *rows = samples.newts_rows()
     corpus = ingest(samples.write_csv(Path(folder, "tasks.csv"), [header, *rows]), "news").corpus
     ingest(samples.articles_file(Path(folder)), "news")

@@ -32,7 +32,7 @@ def installed() -> Path:
 
 @contextmanager
 def serving(folder: Path, items: Sequence[dict[str, str]]) -> Iterator[tuple[int, int]]:
-    """Its port and its process id."""
+    """Run Potato on these items, and yield its port and its process id."""
     (folder / "items.jsonl").write_text("".join(json.dumps(item) + "\n" for item in items))
     scale = {"annotation_type": "likert", "size": 5, "min_label": "Poor", "max_label": "Good"}
     config = {
@@ -50,7 +50,8 @@ def serving(folder: Path, items: Sequence[dict[str, str]]) -> Iterator[tuple[int
         "annotation_schemes": [scale | {"name": name, "description": name} for name in SCHEMES],
     }
     (folder / "config.yaml").write_text(json.dumps(config))
-    command = [installed(), "start", "config.yaml", "-p", str(port := free_port()), "--host", "127.0.0.1"]
+    port = free_port()
+    command = [installed(), "start", "config.yaml", "-p", str(port), "--host", "127.0.0.1"]
     with (folder / "log").open("w") as log, running(command, cwd=folder, stdout=log, stderr=log) as process:
         wait_for(lambda: listening(port) or process.poll() is not None, "Potato")
         assert process.poll() is None, (folder / "log").read_text()

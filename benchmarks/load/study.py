@@ -9,6 +9,7 @@ from annotate.models import Corpus, Lease, Study
 
 # Answered items, made in SQL because the ORM would take minutes. Ids start above `base`.
 _NUMBERS = "WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < {count} - 1)"
+# For each table: its rows for one item, its name and columns, and their values.
 _PAST = [
     (1, "unit (id, pool_id, private)", "{base} + i, {pool}, false"),
     (1, 'item (id, study_id, number, article_id, control, value, "group", use_reference)', "{base} + i, {study}, {base} + i, {article}, 'entity', 'Ann', '', false"),
@@ -33,11 +34,12 @@ def open_study(people: int, items: int, past: int = 0) -> list[str]:
     invited = raters.invite(study, [f"Rater {n}" for n in range(people)])
     names = {"base": 10**6, "pool": study.pool_id, "study": study.pk, "article": corpus.articles.first().pk}
     names |= {"rater": invited[0].pk, "raters": people, "now": "CURRENT_TIMESTAMP"}
-    for each, table, values in _PAST if past else ():
-        numbers = _NUMBERS.format(count=each * past)
-        connection.cursor().execute(
-            f"{numbers} INSERT INTO annotate_{table} SELECT {values.format(**names)} FROM n"
-        )
+    if past:
+        for rows_per_item, table, values in _PAST:
+            numbers = _NUMBERS.format(count=rows_per_item * past)
+            connection.cursor().execute(
+                f"{numbers} INSERT INTO annotate_{table} SELECT {values.format(**names)} FROM n"
+            )
     return [rater.get_absolute_url() for rater in invited]
 
 

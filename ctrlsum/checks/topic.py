@@ -30,7 +30,8 @@ def _fit(case: CheckedSummary, summary: int, topic: int) -> float:
 
 def _gain_from_swapping(case: CheckedSummary) -> float:
     """How much better both summaries would fit each other's topic, or -1 if the other cannot be read."""
-    own, other = case.which, 1 - case.which
+    own = case.which
+    other = 1 - case.which
     if not case.readings[other].support or not is_latin(case.attempt.summaries[other]):
         return -1
     own_gain = _fit(case, own, other) - _fit(case, own, own)

@@ -24,19 +24,24 @@ MAX_ITEM = 800
 
 @dataclass(frozen=True)
 class Contributions:
-    """`source` is the introduction without its claims."""
+    """A paper's claims, and as `source` its introduction without them."""
 
     source: str
     claims: tuple[str, ...]
 
     @property
     def reference(self) -> str:
-        """Numbered to follow the prompt, which ends in "(1)"."""
-        return " ".join(f"({n}) {claim}" for n, claim in enumerate(self.claims, 1)).removeprefix("(1) ")
+        """The claims, numbered so that they continue the prompt, which ends in "(1)"."""
+        return " ".join(f"({number}) {claim}" for number, claim in enumerate(self.claims, 1)).removeprefix(
+            "(1) "
+        )
 
 
 def extract_contributions(paper: str) -> Contributions | None:
-    """From plain text, Markdown or LaTeX. None unless the introduction announces a list of two or more."""
+    """Read a paper in plain text, Markdown or LaTeX.
+
+    Returns None unless its introduction announces a list of two or more contributions.
+    """
     heading = _INTRODUCTION.search(paper)
     text = paper[heading.end() :] if heading else paper
     for announced in _ANNOUNCEMENT.finditer(text):
@@ -55,15 +60,20 @@ def _items(text: str, place: int) -> tuple[tuple[str, ...], int]:
     first = _BULLET.search(text, place, place + 120)
     bullet = first if first and _LIST_START.fullmatch(text, place, first.start()) else None
     while bullet and len(claims) < 12:
-        start, limit = bullet.end(), min(bullet.end() + MAX_ITEM, len(text))
-        bullet, stop = _BULLET.search(text, start, limit), _LIST_END.search(text, start, limit)
+        start = bullet.end()
+        limit = min(bullet.end() + MAX_ITEM, len(text))
+        bullet = _BULLET.search(text, start, limit)
+        stop = _LIST_END.search(text, start, limit)
         if bullet and stop and text[stop.start() : bullet.start()].strip():
             bullet = None
         if bullet:
             end = place = bullet.start()
         elif stop:
-            end, place = stop.start(), stop.end() if stop[0].startswith("\\") else stop.start()
+            end = stop.start()
+            # LaTeX's \end belongs to the list, but a sentence such as "The rest of this paper" does not.
+            place = stop.end() if stop[0].startswith("\\") else stop.start()
         else:  # In running text the last item is one sentence.
-            end = place = text.find(". ", start, limit) + 1 or limit
+            full_stop = text.find(". ", start, limit)
+            end = place = limit if full_stop < 0 else full_stop + 1
         claims.append(" ".join(text[start:end].split()))
     return tuple(claim for claim in claims if claim), place

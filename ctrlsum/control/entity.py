@@ -1,4 +1,4 @@
-"""Entities: where an article names them, and what it says of them."""
+"""Finding where an article names an entity, and the sentences about it."""
 
 import random
 import re
@@ -11,7 +11,8 @@ from ctrlsum.control.naming import INSTITUTIONS, RANKS, TITLES, WEEKDAYS, name_f
 from ctrlsum.control.naming import names as names
 from ctrlsum.text import STOP_WORDS, Span, fold, sentence_spans, sentences
 
-MIN_FOCUS_WORDS, MAX_FOCUS_WORDS = 40, 70
+MIN_FOCUS_WORDS = 40
+MAX_FOCUS_WORDS = 70
 LEAD = 3
 # A letter or digit, but not of a script that puts no space between its words.
 _IN_WORD = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}]]"
@@ -49,9 +50,13 @@ def spelling(text: str, entity: str) -> str:
 
 
 def _plain(text: str) -> str:
-    """In lower case and without accents. Each character stays in its place."""
-    table = {ord(letter): fold(letter.lower())[:1] or letter for letter in set(text) if letter.isalpha()}
-    return text.translate({code: plain for code, plain in table.items() if code < 0x1F00}).replace("’", "'")
+    """The text in lower case and without accents. Each character keeps its offset."""
+    table = {}
+    for letter in set(text):
+        # Folding would change the letters of later scripts, such as Hangul, into other letters.
+        if letter.isalpha() and ord(letter) < 0x1F00:
+            table[ord(letter)] = fold(letter.lower())[:1] or letter
+    return text.translate(table).replace("’", "'")
 
 
 def namesakes(text: str, entity: str) -> list[str]:
@@ -85,23 +90,27 @@ def mentions(text: str, entity: str) -> list[Span]:
 
 
 def focus(article: str, entities: Sequence[str]) -> str:
-    """The first sentences that name the entities, however late they come. Empty if none does.
+    """The first sentences that name the entities, wherever they are in the article, or an empty string.
 
-    Those with a name in full go before those with only its last word. If short, they get their neighbours.
+    Sentences with a full name are preferred to those with only its last word. If they come to few words, the
+    sentences that follow them are added.
     """
     spans = sentence_spans(article)
-    texts, starts = [article[span.start : span.end] for span in spans], [span.start for span in spans]
+    if not spans:
+        return ""
+    texts = [article[span.start : span.end] for span in spans]
+    starts = [span.start for span in spans]
     chosen: set[int] = set()
     for entity in entities:
-        found = occurrences(article, spelling(article, entity)) + mentions(article, entity) if texts else []
+        found = occurrences(article, spelling(article, entity)) + mentions(article, entity)
         named = list(dict.fromkeys(max(bisect_right(starts, span.start) - 1, 0) for span in found))
         following = [index + 1 for index in named if index + 1 < len(texts)]
-        mine: dict[str, int] = {}
+        taken: dict[str, int] = {}
         for candidates, enough in ((named, MAX_FOCUS_WORDS), (following, MIN_FOCUS_WORDS)):
             for index in candidates:
-                if sum(len(text.split()) for text in mine) < enough / len(entities):
-                    mine.setdefault(texts[index], index)
-        chosen.update(mine.values())
+                if sum(len(text.split()) for text in taken) < enough / len(entities):
+                    taken.setdefault(texts[index], index)
+        chosen.update(taken.values())
     return " ".join(texts[index] for index in sorted(chosen))
 
 
@@ -127,12 +136,15 @@ def choose_entities(article: str, entities: Sequence[str], seed: int = 0) -> dic
     for entity in sorted(set(entities)):
         if not any(entity != other and f" {entity} " in f" {other} " for other in entities):
             groups["important" if mentions(lead, entity) else "unimportant"].append(entity)
-    shuffle = random.Random(f"{seed}:{article}")
-    return {group: shuffle.choice(found) for group, found in groups.items() if found}
+    chance = random.Random(f"{seed}:{article}")
+    return {group: chance.choice(found) for group, found in groups.items() if found}
 
 
 def _whole_names(article: str, entities: Sequence[str]) -> list[str]:
-    """A recognizer may give "Dr" as a name, or "Fenny" and "Road School" for one school."""
+    """Drop titles and complete the pieces of names.
+
+    A recognizer may give "Dr" as a name, or "Fenny" and "Road School" for one school.
+    """
     pieces = {name for entity in entities for name in without_titles_and_dates(entity)}
     forms = name_forms(article)
     whole = []

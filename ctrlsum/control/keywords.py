@@ -52,7 +52,7 @@ def may_be_keyword(token: str) -> bool:
 
 
 def joined(keywords: Iterable[Keyword]) -> str:
-    """In the article's order, with a bar between those of different sentences."""
+    """The keywords in the article's order, with a bar between those of different sentences."""
     groups = groupby(sorted(keywords), lambda keyword: keyword.sentence)
     return " | ".join(" ".join(keyword.word for keyword in group) for _, group in groups)
 
@@ -62,7 +62,10 @@ def dropout(keywords: Iterable[Keyword], chance: random.Random) -> list[Keyword]
     parts = defaultdict(list)
     for keyword in keywords:
         parts[keyword.part].append(keyword)
-    return sorted(k for part in parts.values() for k in chance.sample(part, chance.randint(1, len(part))))
+    kept = []
+    for part in parts.values():
+        kept += chance.sample(part, chance.randint(1, len(part)))
+    return sorted(kept)
 
 
 def select(scored: Sequence[Keyword], thresholds: Thresholds, count: int | None = None) -> list[Keyword]:
@@ -76,15 +79,21 @@ def select(scored: Sequence[Keyword], thresholds: Thresholds, count: int | None 
 
     groups = [list(group) for _, group in groupby(scored, lambda keyword: keyword.sentence)]
     groups.sort(key=lambda group: -sum(map(weight, group)) / len(group))
-    candidates = [k for group in groups[: thresholds.sentences] for k in group if may_be_keyword(k.word)]
+    best_groups = groups[: thresholds.sentences]
+    candidates = [keyword for group in best_groups for keyword in group if may_be_keyword(keyword.word)]
     chosen: dict[str, Keyword] = {}
     for keyword in sorted(candidates, key=weight, reverse=True):
-        if len(chosen) < (count or thresholds.most) and (count or weight(keyword) > thresholds.epsilon):
+        if len(chosen) >= (count or thresholds.most):
+            break
+        if count or weight(keyword) > thresholds.epsilon:
             chosen.setdefault(keyword.word.lower(), keyword)
     return sorted(chosen.values())
 
 
 def agreement(ours: Iterable[str], theirs: Iterable[str]) -> float:
     """The F1 of two sets of words."""
-    a, b = set(ours), set(theirs)
-    return 2 * len(a & b) / (len(a) + len(b)) if a or b else 1.0
+    our_words = set(ours)
+    their_words = set(theirs)
+    if not our_words and not their_words:
+        return 1.0
+    return 2 * len(our_words & their_words) / (len(our_words) + len(their_words))

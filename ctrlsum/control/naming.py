@@ -13,7 +13,7 @@ nurse warden treasurer lawyer attorney solicitor coroner superintendent sheriff 
 congressman congresswoman councilman councilwoman headteacher researcher scientist economist journalist
 photographer actor actress singer striker midfielder goalkeeper
 """
-# Never part of a name, when they stand before one or alone.
+# These are not part of a name when they stand before one, or alone.
 TITLES = frozenset(_TITLES.split())
 # Titles that may also be part of a name, as in "General Motors" and "King Street".
 RANKS = frozenset({"captain", "general", "king", "queen", "prince", "princess", "lord", "lady", "pope"})
@@ -57,7 +57,7 @@ def name_forms(text: str) -> list[str]:
             if sentence.startswith(("'t", "’t"), match.end()):  # As in "Didn't".
                 continue
             is_function_word = first.lower() in STOP_WORDS and not first.isupper()
-            # A sentence's first word has its capital anyway.
+            # A sentence's first word has a capital whether or not it is a name.
             may_be_common = not rest or (first.lower() in common and rest[0].isupper())
             if is_function_word or (match.start() in openings and may_be_common):
                 run = rest
@@ -89,7 +89,8 @@ def without_titles_and_dates(run: str) -> list[str]:
     parts = run.split()
     groups: list[list[str]] = [[]]
     for index, part in enumerate(parts):
-        word, following = part.lower().rstrip("."), parts[index + 1 : index + 2]
+        word = part.lower().rstrip(".")
+        following = parts[index + 1 : index + 2]
         is_surname = not following and len(groups[-1]) == 1  # As in "Igor Judge".
         is_day = word in WEEKDAYS and not _NEWSPAPERS.intersection(following)
         is_title = word in TITLES or word.endswith("ologist")

@@ -9,7 +9,7 @@ from ctrlsum.control.request import BUCKET_STARTS, length_bucket
 from ctrlsum.text import ngrams, sentences, summary_sentences
 
 ORACLES = ("entity", "length", "keywords")
-# A longer run of tokens is no sentence, and matching it would take time in the square of its length.
+# Sentences are cut to this many tokens, because matching takes time in the square of their length.
 MAX_TOKENS = 300
 
 
@@ -26,9 +26,14 @@ def oracle_keywords(article: Sequence[str], reference: Sequence[str]) -> list[Ke
     for index in _greedy(source, list(map(str, unmatched)), min(max(3, len(reference)), 40)):
         left: list[object] = list(source[index])
         while (match := SequenceMatcher(None, left, unmatched, autojunk=False).find_longest_match()).size:
-            for a, b in zip(range(match.a, match.a + match.size), range(match.b, len(parts)), strict=False):
-                found.append(Keyword(index, a, source[index][a], part=parts[b][0]))
-                left[a], unmatched[b] = 0, None
+            for offset in range(match.size):
+                in_source = match.a + offset
+                in_reference = match.b + offset
+                part, _ = parts[in_reference]
+                found.append(Keyword(index, in_source, source[index][in_source], part=part))
+                # The two sides are blanked with different values, so that they cannot match again.
+                left[in_source] = 0
+                unmatched[in_reference] = None
     return sorted(keyword for keyword in found if may_be_keyword(keyword.word))
 
 
@@ -42,20 +47,27 @@ def oracle_value(control: str, article: str, reference: str, buckets: Sequence[i
 
 
 def _greedy(source: list[list[str]], target: list[str], limit: int) -> list[int]:
-    def grams(sentence: list[str]) -> list[set[tuple[str, ...]]]:
-        plain = [token.lower() for token in sentence if token[0].isalnum()]
-        return [set(ngrams(plain, n)) for n in (1, 2)]
+    """The indexes of up to `limit` sentences, each adding the most ROUGE-1 and ROUGE-2 recall."""
 
-    wanted = grams(target)
-    sizes = [len(each) or 1 for each in wanted]
-    have = [grams(sentence) for sentence in source]
+    def grams(sentence: list[str], size: int) -> set[tuple[str, ...]]:
+        return set(ngrams([token.lower() for token in sentence if token[0].isalnum()], size))
+
+    missing_words = grams(target, 1)
+    missing_pairs = grams(target, 2)
+    word_count = len(missing_words) or 1
+    pair_count = len(missing_pairs) or 1
+    offered = [(grams(sentence, 1), grams(sentence, 2)) for sentence in source]
     chosen: list[int] = []
-    while have and len(chosen) < limit:
+    while offered and len(chosen) < limit:
         gains = [
-            sum(len(g & w) / size for g, w, size in zip(each, wanted, sizes, strict=True)) for each in have
+            len(words & missing_words) / word_count + len(pairs & missing_pairs) / pair_count
+            for words, pairs in offered
         ]
-        if not max(gains):
+        if max(gains) == 0:
             break
-        chosen.append(gains.index(max(gains)))
-        wanted = [w - g for w, g in zip(wanted, have[chosen[-1]], strict=True)]
+        best = gains.index(max(gains))
+        chosen.append(best)
+        words, pairs = offered[best]
+        missing_words -= words
+        missing_pairs -= pairs
     return chosen

@@ -66,17 +66,17 @@ def centrality(texts: Sequence[str]) -> np.ndarray:
 
 
 def earliness(count: int) -> np.ndarray:
-    """From 1 down towards 0: news and papers put what matters first."""
+    """A weight for each sentence that falls from 1 towards 0, since what matters tends to come first."""
     return 1 / np.sqrt(1 + np.arange(count))
 
 
 def salience(texts: Sequence[str]) -> np.ndarray:
-    """What matters when no control says otherwise: early and central sentences."""
+    """Each sentence's importance when there is no control. It is highest for early and central ones."""
     return centrality(texts) + 4 * earliness(len(texts))
 
 
 def overlap(texts: Sequence[str], query: str) -> np.ndarray:
-    """For each sentence, the query's words that it holds, the rarer in the document the weightier."""
+    """A score for each sentence from the query's words in it. Words that are rare here count for more."""
     wanted = content_stems(query)
     found = [content_stems(text) & wanted for text in texts]
     counts = Counter(word for words in found for word in words)

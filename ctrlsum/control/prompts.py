@@ -1,4 +1,4 @@
-"""What a guided model reads. Training and generation share it."""
+"""The input of a guided model, built the same way in training and in generation."""
 
 from ctrlsum.control.request import Request
 
@@ -16,7 +16,7 @@ PROMPTED = ("contribution", "purpose", "question")
 
 
 def prompt(request: Request) -> str:
-    """Empty for a control that has none."""
+    """The request's prompt, or an empty string for a control that has none."""
     return PROMPTS.get(request.control, "").format(" ".join(request.value.split()))
 
 

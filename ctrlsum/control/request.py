@@ -1,3 +1,5 @@
+"""A request for a summary, and the length buckets."""
+
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -31,15 +33,17 @@ class Request:
 
     @property
     def entities(self) -> list[str]:
-        """Several are separated by ; or |, since a name may hold a comma."""
+        """The names in `value`. They are separated by ; or |, since a name may hold a comma."""
         return [name.strip() for name in self.value.replace("|", ";").split(";") if name.strip()]
 
 
 def length_bucket(summary: str, starts: Sequence[int] = BUCKET_STARTS) -> int:
+    """The summary's bucket, from 0 for the shortest to 4."""
     return bisect_right(starts, len(summary.split()))
 
 
 def buckets_mark(starts: Sequence[int]) -> str:
+    """How a signature records a system's own buckets."""
     return "buckets:" + ",".join(map(str, starts))
 
 

@@ -12,7 +12,9 @@ from ctrlsum.control.passages import earliness
 from ctrlsum.text import content_stems, content_words, stem, words
 from ctrlsum.topics import suggest_sentence
 
-WRITTEN, SHARED = 70, 45
+# The words in a typical writer's summary, and how many of them are also in the article.
+WRITTEN = 70
+SHARED = 45
 # The cosine of each text with a query.
 Closeness = Callable[[Sequence[str], str], np.ndarray]
 
@@ -27,10 +29,12 @@ class TopicBrief:
     sentence: str = ""
 
     def prompt(self, kind: str) -> str:
-        """Its "words", "phrases", "sentence" or "id"."""
+        """The topic in one of the four forms: "words", "phrases", "sentence" or "id"."""
         if kind == "sentence":
             return self.sentence or suggest_sentence([part.strip() for part in self.phrases.split(",")])
-        return f"_TID{self.id}" if kind == "id" else getattr(self, kind).strip(", ")
+        if kind == "id":
+            return f"_TID{self.id}"
+        return getattr(self, kind).strip(", ")
 
 
 def find_topic(phrases: str, known: Sequence[TopicBrief]) -> tuple[TopicBrief, bool]:
@@ -39,14 +43,20 @@ def find_topic(phrases: str, known: Sequence[TopicBrief]) -> tuple[TopicBrief, b
         if words(topic.phrases) == words(phrases):
             return topic, True
     wanted = content_stems(phrases)
-    closest = max(known, key=lambda t: len(wanted & content_stems(f"{t.words} {t.phrases}")), default=None)
+
+    def stems_in_common(topic: TopicBrief) -> int:
+        return len(wanted & content_stems(f"{topic.words} {topic.phrases}"))
+
+    closest = max(known, key=stems_in_common, default=None)
     listed = ", ".join(list(dict.fromkeys(content_words(phrases)))[:10])
     return TopicBrief(closest.id if closest else 0, listed, phrases), False
 
 
 def topic_weights(texts: Sequence[str], phrases: str, other: str, closeness: Closeness) -> np.ndarray:
     """How likely a writer on `phrases` is to draw on each sentence, keeping away from any `other` topic."""
-    near = closeness(texts, phrases) - (0.5 * closeness(texts, other) if other else 0)
+    near = closeness(texts, phrases)
+    if other:
+        near = near - 0.5 * closeness(texts, other)
     return np.exp(5.5 * near) * earliness(len(texts))
 
 
@@ -60,10 +70,8 @@ def topic_sentences(texts: Sequence[str], phrases: str, other: str, closeness: C
     That summary is taken to have `WRITTEN` words, `SHARED` of them drawn from the sentences by their weights.
     Each step adds the sentence that most raises the expected F1 of words, so none repeats another.
     """
-    weights, bags = (
-        topic_weights(texts, phrases, other, closeness),
-        [Counter(map(stem, words(t))) for t in texts],
-    )
+    weights = topic_weights(texts, phrases, other, closeness)
+    bags = [Counter(map(stem, words(text))) for text in texts]
     rates: dict[str, float] = defaultdict(float)
     scale = SHARED / (weights @ [bag.total() for bag in bags] or 1)
     for weight, bag in zip(weights, bags, strict=True):
@@ -71,13 +79,15 @@ def topic_sentences(texts: Sequence[str], phrases: str, other: str, closeness: C
             rates[word] += scale * weight * count
 
     def expected_f1(chosen: list[int]) -> float:
-        said = sum((bags[n] for n in chosen), Counter[str]())
+        said = sum((bags[index] for index in chosen), Counter[str]())
         return sum(_matches(rates[word], count) for word, count in said.items()) / (said.total() + WRITTEN)
 
-    candidates, chosen = np.argsort(-weights, kind="stable")[:40].tolist(), list[int]()
+    candidates = np.argsort(-weights, kind="stable")[:40].tolist()
+    chosen: list[int] = []
     for _ in range(4):
-        chosen = max([*([*chosen, n] for n in candidates if n not in chosen), chosen], key=expected_f1)
-    return [texts[n] for n in sorted(chosen)]
+        longer = [[*chosen, index] for index in candidates if index not in chosen]
+        chosen = max([*longer, chosen], key=expected_f1)
+    return [texts[index] for index in sorted(chosen)]
 
 
 def _matches(rate: float, count: int) -> float:
@@ -89,7 +99,7 @@ def _matches(rate: float, count: int) -> float:
 def topic_keywords(
     texts: Sequence[str], phrases: str, other: str, closeness: Closeness, count: int
 ) -> list[Keyword]:
-    """CTRLsum's control function for a topic: of its best sentences' words, those closest to it."""
+    """CTRLsum's control function for a topic: the words closest to it in its three best sentences."""
     found: dict[str, Keyword] = {}
     for sentence in np.argsort(-topic_weights(texts, phrases, other, closeness), kind="stable")[:3].tolist():
         for place, word in enumerate(tokens(texts[sentence])[:200]):
@@ -101,7 +111,9 @@ def topic_keywords(
 
 
 def topic_bias(texts: Sequence[str], phrases: str, other: str, closeness: Closeness) -> dict[str, float]:
-    """For a decoder: 1 for the article's words of the topic, and -1 for those of the other topic alone."""
+    """Signs for steering a decoder: 1 for the article's words on the topic, and -1 for those only on the
+    other.
+    """
     theirs = topic_keywords(texts, other, phrases, closeness, 12) if other else []
     ours = topic_keywords(texts, phrases, other, closeness, 12)
     return {keyword.word: -1.0 for keyword in theirs} | {keyword.word: 1.0 for keyword in ours}

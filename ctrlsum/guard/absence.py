@@ -1,4 +1,4 @@
-"""What an article lacks of what was asked for, as a note to the reader."""
+"""Notes that tell the reader when the article lacks what was asked for."""
 
 from collections.abc import Sequence
 
@@ -11,8 +11,10 @@ NO_TOPIC = "The article seems to say little or nothing on this topic. These sent
 NO_ANSWER = "The article does not seem to answer this question."
 DOUBTFUL_ANSWER = "The article may not answer this question. This is only the likeliest passage."
 # These were chosen on the tuning half of `benchmarks/grounding.py`.
-TOPIC_COSINE, TOPIC_WORDS_FOUND = 0.25, 0.34
-NO_EVIDENCE, WEAK_EVIDENCE = -2.5, 0.0
+TOPIC_COSINE = 0.25
+TOPIC_WORDS_FOUND = 0.34
+NO_EVIDENCE = -2.5
+WEAK_EVIDENCE = 0.0
 
 
 def absence(request: Request) -> str:
@@ -32,6 +34,7 @@ def absence(request: Request) -> str:
 
 
 def absent_entities(article: str, entities: Sequence[str]) -> str:
+    """The note for entities that the article does not name, or an empty string."""
     absent = [entity for entity in entities if not spelling(article, entity)]
     if not absent:
         return ""
@@ -46,14 +49,17 @@ def absent_entities(article: str, entities: Sequence[str]) -> str:
 
 
 def absent_topic(request: Request, cosine: float) -> str:
-    """`cosine` is that of the topic with the article's closest sentence."""
+    """The note for an absent topic, or an empty string. `cosine` is the topic's with the closest sentence."""
     if cosine < TOPIC_COSINE and _share_found(request) < TOPIC_WORDS_FOUND:
         return NO_TOPIC
     return ""
 
 
 def absent_answer(request: Request, margin: float, cosine: float) -> str:
-    """`margin` is the answering model's, and `cosine` that of the question with the closest sentence."""
+    """The note for an absent or doubtful answer, or an empty string.
+
+    `margin` is the answering model's, and `cosine` is the question's with the closest sentence.
+    """
     # A logistic regression's weights, rounded. The model alone often answers a question on another subject.
     evidence = 0.3 * margin + 10 * cosine - 5.5 * (1 - _share_found(request))
     if evidence < NO_EVIDENCE:

@@ -17,7 +17,7 @@ from ctrlsum.text import content_stems
 FILL = 0.75
 # With more keywords than this, a summary need not use each one.
 FEW_KEYWORDS = 3
-# A longer run of words is no sentence, and only a part of it is quoted.
+# Only a part is quoted of a sentence that is longer than this.
 MAX_QUOTED_WORDS = 100
 
 Draft = Sequence[str]
@@ -25,7 +25,7 @@ Merit = Callable[[str], tuple[float, ...]]
 
 
 def fillable(tokens: int, source: str) -> int:
-    """`tokens`, or fewer if the source cannot fill them: a model that may not stop makes things up."""
+    """Lower a least length, `tokens`, to what the source can fill. A model made to go on invents things."""
     # In steps of five, since only requests with the same limits share a batch.
     most = int(FILL * len(source.split())) // 5 * 5
     return max(1, min(tokens, most))
@@ -75,7 +75,7 @@ def release(
 
 
 def _mended(draft: Draft, support: Support) -> list[str]:
-    """Each sentence that the article does not support gives way to the one it was drawn from, if any."""
+    """Replace each unsupported sentence with the article's sentence that it was drawn from, or drop it."""
     said: list[str] = []
     for sentence in draft:
         if support.holds(sentence):
@@ -90,18 +90,18 @@ def _mended(draft: Draft, support: Support) -> list[str]:
 
 
 def _adding(said: list[str], sentence: str) -> list[str]:
-    """With the sentence at the end, or in place of those that it repeats in full. Nothing is said twice."""
+    """Add a sentence at the end, or in place of those that it repeats in full, unless it says nothing new."""
     stems = content_stems(sentence)
     if sentence in said or (stems and any(stems < content_stems(each) for each in said)):
         return said
-    repeated = [each for each in said if set() < content_stems(each) <= stems]
+    repeated = [each for each in said if content_stems(each) and content_stems(each) <= stems]
     if not repeated:
         return [*said, sentence]
     return [sentence if each == repeated[0] else each for each in said if each not in repeated[1:]]
 
 
 def _with_phrase(said: list[str], phrase: str, support: Support) -> list[str]:
-    """With the article's first sentence that holds the phrase, if the summary lacks it."""
+    """Add the article's first sentence that holds the phrase, if the summary lacks the phrase."""
     if occurrences(" ".join(said), phrase):
         return said
     for sentence in support.sentences:
@@ -111,7 +111,7 @@ def _with_phrase(said: list[str], phrase: str, support: Support) -> list[str]:
 
 
 def _inserting(said: list[str], quoted: str, support: Support) -> list[str]:
-    """With a sentence of the article, before the first one that was drawn from later in the article."""
+    """Insert a sentence of the article before the first one that was drawn from later in the article."""
     place = support.closest(quoted)[:1]
     later = (index for index, sentence in enumerate(said) if support.closest(sentence)[:1] > place)
     index = next(later, len(said))
@@ -126,11 +126,16 @@ def _quoted(sentence: str, phrase: str = "") -> str:
     place = next((len(sentence[: span.start].split()) for span in occurrences(sentence, phrase)), 0)
     start = max(0, place - MAX_QUOTED_WORDS // 4)
     end = start + MAX_QUOTED_WORDS // 2
-    return ("… " if start else "") + " ".join(parts[start:end]) + (" …" if end < len(parts) else "")
+    quoted = parts[start:end]
+    if start > 0:
+        quoted.insert(0, "…")
+    if end < len(parts):
+        quoted.append("…")
+    return " ".join(quoted)
 
 
 def _resized(said: list[str], aim: int, bucket: int, support: Support) -> list[str]:
-    """Brought towards its length bucket, by dropping last sentences or adding salient ones of the article."""
+    """Bring a summary towards its length bucket, by dropping last sentences or adding salient ones."""
 
     def distance(parts: list[str]) -> tuple[int, int]:
         text = " ".join(parts)
@@ -154,7 +159,8 @@ def _too_short(request: Request, text: str) -> str:
     """The note for a summary that falls short of its length bucket."""
     if request.control != "length" or length_bucket(text) >= int(request.value):
         return ""
-    least, available = BUCKET_STARTS[int(request.value) - 1], len(request.article.split())
+    least = BUCKET_STARTS[int(request.value) - 1]
+    available = len(request.article.split())
     if FILL * available < least:
         return f"The article has only {available} words, too few for a summary of {least} words or more."
     return f"The summary is shorter than the {least} words that were asked for."

@@ -1,4 +1,4 @@
-"""Whether an article supports a sentence. The test is of words, and errs towards no."""
+"""Testing whether an article supports a sentence. The test compares words, and says no when in doubt."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,8 @@ which also of in on at
 """
 # What a summary may add to the article's words in order to join them.
 GLUE = frozenset(_GLUE.split()) | _SAYING
-_MASCULINE, _FEMININE = frozenset({"he", "him", "his"}), frozenset({"she", "her", "hers"})
+_MASCULINE = frozenset({"he", "him", "his"})
+_FEMININE = frozenset({"she", "her", "hers"})
 _CLAUSE_OPENERS = """
 and but or as after before because while when where which who whose since although though in on at during with
 according including following despite
@@ -51,6 +52,8 @@ _FULL_STOP = regex.compile(r"[\p{Sentence_Terminal}…\"”][\s'’)\]]*$")
 
 @dataclass(frozen=True)
 class Word:
+    """A word of a sentence, with what around it changes its meaning."""
+
     # Without case or accents. A number keeps its sign, currency and per cent mark.
     text: str
     capital: bool
@@ -83,7 +86,10 @@ def read(sentence: str) -> list[Word]:
         paused = index + 1 == len(plain) or bool(_PAUSE.search(gaps[index + 1]))
         if text[:1].isdigit():
             sign = _SIGN.search(sentence, max(spans[index].start - 2, 0), spans[index].start)
-            text = (sign[0] if sign else "") + text + ("%" if gaps[index + 1].startswith("%") else "")
+            if sign:
+                text = sign[0] + text
+            if gaps[index + 1].startswith("%"):
+                text += "%"
         before = plain[max(index - 2, 0) : index]
         bound = next((each for each in (" ".join(before), *before[-1:]) if each in BOUNDS), "")
         following = "" if paused else plain[index + 1]
@@ -130,7 +136,9 @@ class Support:
         return False
 
     def _passage_holds(self, passage: Sequence[Word], said: Sequence[Word]) -> bool:
-        spelt, claims = {word.text for word in passage}, {word.claim for word in passage}
+        """Whether the passage has each word that was said, and lets a sentence end at the last one."""
+        spelt = {word.text for word in passage}
+        claims = {word.claim for word in passage}
         # A name may be given in full where the passage has only a part of it.
         completed = {
             name for pair in _name_pairs(said) & self._name_pairs if spelt & {*pair} for name in pair
@@ -162,7 +170,11 @@ def _content(sentence: Sequence[Word]) -> set[str]:
 
 def _name_pairs(sentence: Sequence[Word]) -> set[tuple[str, str]]:
     """Neighbouring capitalised words, so that no name is made from the halves of two."""
-    return {(a.text, b.text) for a, b in pairwise(sentence) if a.capital and b.capital and a.following}
+    return {
+        (first.text, second.text)
+        for first, second in pairwise(sentence)
+        if first.capital and second.capital and first.following
+    }
 
 
 def _counts_the_same(said: Word, source: Word) -> bool:

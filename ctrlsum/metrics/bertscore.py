@@ -11,7 +11,7 @@ MODEL = "FacebookAI/roberta-large"
 
 
 class BertScore:
-    """`model` is one that the bert-score package has a baseline for."""
+    """A loaded scorer. The bert-score package must have a baseline for its `model`."""
 
     def __init__(self, model: str = MODEL) -> None:
         name = model.rpartition("/")[2]
@@ -19,7 +19,7 @@ class BertScore:
         self._scorer = BERTScorer(
             model, model2layers[name], lang="en", rescale_with_baseline=True, baseline_path=baseline
         )
-        # The package asks for this at each call, where transformers 5 ignores it. The baselines assume it.
+        # The baselines assume a prefix space. The package asks for one in a way that transformers 5 ignores.
         self._scorer._tokenizer = AutoTokenizer.from_pretrained(model, add_prefix_space=True)
         self.signature = f"bertscore:{model},layer {model2layers[name]},rescaled"
 

@@ -15,9 +15,11 @@ from ctrlsum.stats import plots
 
 
 def figures_plot(systems: Figures, format: plots.Format, metric: str = "") -> bytes:
-    """A metric with its interval: by default, the one that says most about the control."""
-    metric, labels = metric or metrics_in(systems)[0], list(map(plots.wrap, systems))
-    with plots.drawing(out := io.BytesIO(), format, plots.height_for(labels)) as axes:
+    """Plot each system's value and interval for one metric, by default the first that applies."""
+    metric = metric or metrics_in(systems)[0]
+    labels = list(map(plots.wrap, systems))
+    out = io.BytesIO()
+    with plots.drawing(out, format, plots.height_for(labels)) as axes:
         for row, figures in enumerate(systems.values()):
             if (figure := figures.get(metric)) and figure.value is not None:
                 axes.plot([figure.value], [row], "o", color=plots.ACCENT)
@@ -31,14 +33,16 @@ def curve_plot(
     curves: Mapping[str, Mapping[float, Figure]], title: str, metric: str, format: plots.Format
 ) -> bytes:
     """Learning curves: for each model, a metric with its interval against what `title` names."""
-    with plots.drawing(out := io.BytesIO(), format, 2.8 + 0.18 * len(curves)) as axes:
+    out = io.BytesIO()
+    with plots.drawing(out, format, 2.8 + 0.18 * len(curves)) as axes:
         for (name, points), color in zip(curves.items(), cycle(plots.LINES)):
-            xs = sorted(points)
-            value, low, high = (
-                np.array([getattr(points[x], n) for x in xs], float) for n in ("value", "low", "high")
-            )
-            axes.plot(xs, value, "o-", color=color, label=plots.wrap(name, 60))
-            axes.fill_between(xs, low, high, color=color, alpha=0.12, linewidth=0)
+            positions = sorted(points)
+            figures = [points[position] for position in positions]
+            value = np.array([figure.value for figure in figures], float)
+            low = np.array([figure.low for figure in figures], float)
+            high = np.array([figure.high for figure in figures], float)
+            axes.plot(positions, value, "o-", color=color, label=plots.wrap(name, 60))
+            axes.fill_between(positions, low, high, color=color, alpha=0.12, linewidth=0)
         axes.set(
             xlabel=title,
             ylabel=label_of(metric),
@@ -50,11 +54,13 @@ def curve_plot(
 
 
 def loss_plot(points: Sequence[Sequence[float]], format: plots.Format) -> bytes:
-    """`points` are (step, loss)."""
-    steps, losses = [point[0] for point in points], [point[1] for point in points]
+    """Plot the training loss, given as (step, loss) pairs, with its moving average."""
+    steps = [point[0] for point in points]
+    losses = [point[1] for point in points]
     reach = max(1, len(points) // 15)
-    recent = [losses[max(0, n + 1 - reach) : n + 1] for n in range(len(losses))]
-    with plots.drawing(out := io.BytesIO(), format, 2.6) as axes:
+    recent = [losses[max(0, end - reach) : end] for end in range(1, len(losses) + 1)]
+    out = io.BytesIO()
+    with plots.drawing(out, format, 2.6) as axes:
         axes.plot(steps, losses, ".", color=plots.ACCENT, alpha=0.35, markeredgewidth=0)
         axes.plot(steps, [sum(each) / len(each) for each in recent], color=plots.ACCENT)
         axes.set(xlabel="Step", ylabel="Training loss")

@@ -42,7 +42,7 @@ class ScoredOutput:
 
     @cached_property
     def rouge_by_reference(self) -> list[dict[str, float]]:
-        """It is kept because several metrics read it."""
+        """Every ROUGE score against each reference. It is cached because several metrics read it."""
         return [rouge(reference, self.text) for reference in self.references]
 
 

@@ -39,27 +39,29 @@ def rouge(reference: str, summary: str) -> dict[str, float]:
     return {name: float(score.fmeasure) for name, score in _scorer().score(*lines).items()}
 
 
+def _answer_words(text: str) -> Counter[str]:
+    unpunctuated = regex.sub(r"[\p{P}\p{S}]", "", spaced_out(without_sentence_marks(text)).lower())
+    return Counter(word for word in unpunctuated.split() if word not in ("a", "an", "the"))
+
+
 def answer_f1(reference: str, answer: str) -> float:
     """SQuAD's word F1, which ignores case, punctuation and articles."""
-    gold, given = (
-        Counter(
-            word
-            for word in regex.sub(
-                r"[\p{P}\p{S}]", "", spaced_out(without_sentence_marks(text)).lower()
-            ).split()
-            if word not in ("a", "an", "the")
-        )
-        for text in (reference, answer)
-    )
-    return 2 * (gold & given).total() / ((gold.total() + given.total()) or 1)
+    wanted = _answer_words(reference)
+    given = _answer_words(answer)
+    if not wanted and not given:
+        return 0.0
+    return 2 * (wanted & given).total() / (wanted.total() + given.total())
 
 
 def word_count(summary: str) -> int:
-    """What stands between spaces. In a script without spaces, each character counts as a word."""
+    """The number of words between spaces. In a script without spaces, each character counts as a word."""
     count = 0
     for token in without_sentence_marks(summary).split():
         parts = spaced_out(token).split()
-        count += 1 if len(parts) == 1 else sum(bool(words(part)) for part in parts)
+        if len(parts) == 1:
+            count += 1
+        else:
+            count += sum(1 for part in parts if words(part))
     return count
 
 
@@ -86,5 +88,6 @@ def echoes(article: str, summary: str, phrases: str) -> bool:
 
 def copied_share(article: str, summary: str, n: int = 3) -> float:
     """The share of the summary's word n-grams that stand in the article."""
-    source, grams = set(ngrams(_compared(article), n)), list(ngrams(_compared(summary), n))
+    source = set(ngrams(_compared(article), n))
+    grams = list(ngrams(_compared(summary), n))
     return sum(gram in source for gram in grams) / len(grams) if grams else 0.0

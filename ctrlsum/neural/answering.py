@@ -8,17 +8,24 @@ from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 from ctrlsum.text import word_spans
 
 MODEL = "deepset/roberta-base-squad2"
-WINDOW, OVERLAP, MAX_QUESTION, MAX_ANSWER = 384, 96, 64, 15
+WINDOW = 384
+OVERLAP = 96
+MAX_QUESTION = 64
+MAX_ANSWER = 15
 
 
 @dataclass(frozen=True)
-class Answer:
+class AnswerSpan:
+    """The words of a text that answer a question."""
+
     text: str
     # The model's score for this span less its score for giving no answer.
     margin: float
 
 
 class Answerer:
+    """An extractive question-answering model."""
+
     def __init__(self, model: str = MODEL) -> None:
         self.signature = f"model:{model}|window:{WINDOW}|overlap:{OVERLAP}|max_tokens:{MAX_ANSWER}"
         self._tokenizer = AutoTokenizer.from_pretrained(model)
@@ -29,7 +36,7 @@ class Answerer:
         return self.find(question, text).text
 
     @torch.inference_mode()
-    def find(self, question: str, text: str) -> Answer:
+    def find(self, question: str, text: str) -> AnswerSpan:
         """The likeliest span of whole words, even where the model would rather not answer."""
         asked = self._tokenizer.encode(
             question, add_special_tokens=False, truncation=True, max_length=MAX_QUESTION
@@ -50,13 +57,13 @@ class Answerer:
             scores = output.start_logits[0, :, None].cpu() + output.end_logits[0, None, :].cpu()
             allowed = (inside[:, None] & inside[None, :]).triu().tril(MAX_ANSWER - 1)
             first, last = divmod(int(scores.masked_fill(~allowed, -torch.inf).argmax()), len(ids))
-            # Against the score for "no answer here", which makes windows comparable.
+            # Subtracting the score for "no answer here" makes the windows comparable.
             spans.append((float(scores[first, last] - scores[0, 0]), offsets[first][0], offsets[last][1]))
         margin, start, end = max(spans)
-        # The model reads pieces of words, and "4" is not "4,000".
+        # The model reads pieces of words, so widen its span to whole ones: "4" may be part of "4,000".
         for word in word_spans(text):
             if word.start < start < word.end:
                 start = word.start
             if word.start < end < word.end and text[end : word.end] not in ("'s", "’s"):
                 end = word.end
-        return Answer(text[start:end].strip(), margin)
+        return AnswerSpan(text[start:end].strip(), margin)

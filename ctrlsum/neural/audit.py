@@ -11,9 +11,9 @@ from ctrlsum.neural.checker import Checker
 from ctrlsum.neural.runtime import THREADS, one_core
 from ctrlsum.text import content_words
 from ctrlsum.topics.lda import TopicModel
-from ctrlsum.topics.training import Progress
+from ctrlsum.topics.training import ProgressCallback
 
-_EARLIER = 10  # Texts kept for each fingerprint; more copies of one text say nothing new.
+_EARLIER = 10  # How many earlier texts are compared for each fingerprint.
 
 
 def seed_topics(attempts: Sequence[Attempt]) -> TopicModel:
@@ -37,7 +37,8 @@ def with_earlier(attempts: Sequence[Attempt]) -> list[Attempt]:
         article = set(content_words(attempt.article))
         for which, summary in enumerate(attempt.summaries):
             found = content_words(summary)
-            order.append((-sum(word in article for word in found) / max(len(found), 1), row, which))
+            share_in_article = sum(word in article for word in found) / max(len(found), 1)
+            order.append((-share_in_article, row, which))
     seen: dict[int, list[tuple[int, str]]] = defaultdict(list)
     earlier = {}
     for _, row, which in sorted(order):
@@ -47,18 +48,27 @@ def with_earlier(attempts: Sequence[Attempt]) -> list[Attempt]:
         earlier[row, which] = (*attempts[row].earlier[which], *sorted(texts))
         for key in keys:
             seen[key].append((row, summary))
-    return [replace(a, earlier=(earlier[row, 0], earlier[row, 1])) for row, a in enumerate(attempts)]
+    return [
+        replace(attempt, earlier=(earlier[row, 0], earlier[row, 1])) for row, attempt in enumerate(attempts)
+    ]
 
 
 def read_all(
-    attempts: Sequence[Attempt], checker: Checker, topic_model: TopicModel, progress: Progress | None = None
+    attempts: Sequence[Attempt],
+    checker: Checker,
+    topic_model: TopicModel,
+    progress: ProgressCallback | None = None,
 ) -> list[tuple[Reading, Reading]]:
     """Run the models over the attempts, on all cores, embedding each article once."""
     features = lru_cache(maxsize=2000)(checker.article_features)
+
+    def read(attempt: Attempt) -> tuple[Reading, Reading]:
+        return checker.read(attempt, topic_model, features(attempt.article))
+
     readings = []
     with one_core(), ThreadPoolExecutor(THREADS) as pool:
         # Leaving this loop by an exception cancels the attempts not yet begun.
-        for pair in pool.map(lambda a: checker.read(a, topic_model, features(a.article)), attempts):
+        for pair in pool.map(read, attempts):
             readings.append(pair)
             if progress:
                 progress(len(readings), len(attempts))
@@ -70,7 +80,7 @@ def audit(
     policy: Policy,
     *,
     checker: Checker | None = None,
-    progress: Progress | None = None,
+    progress: ProgressCallback | None = None,
 ) -> list[tuple[list[Finding], list[Finding]]]:
     """The findings for each attempt's two summaries, in order.
 
@@ -82,4 +92,7 @@ def audit(
     checker = checker or Checker()
     readings = read_all(attempts, checker, topic_model, progress)
     models = f"{checker.signature}|{topic_model.signature}"
-    return [judge(a, pair, policy, models) for a, pair in zip(with_earlier(attempts), readings, strict=True)]
+    return [
+        judge(attempt, pair, policy, models)
+        for attempt, pair in zip(with_earlier(attempts), readings, strict=True)
+    ]

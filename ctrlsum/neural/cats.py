@@ -16,7 +16,9 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 PAD, UNKNOWN, END = range(3)
-WIDTH, HIDDEN, PASSAGE = 128, 256, 15
+WIDTH = 128
+HIDDEN = 256
+PASSAGE = 15
 
 
 def split(text: str) -> list[str]:
@@ -32,11 +34,14 @@ class Cats(nn.Module):
         super().__init__()
         self.vocabulary = list(vocabulary)
         self.numbers = {word: number for number, word in enumerate(["<pad>", "<unk>", "<end>", *vocabulary])}
-        self.embedding, self.dropout = nn.Embedding(len(self.numbers), WIDTH, PAD), nn.Dropout(0.2)
+        self.embedding = nn.Embedding(len(self.numbers), WIDTH, PAD)
+        self.dropout = nn.Dropout(0.2)
         self.encoder = nn.LSTM(WIDTH, HIDDEN // 2, batch_first=True, bidirectional=True)
         self.decoder = nn.LSTM(WIDTH, HIDDEN, batch_first=True)
-        self.keys, self.mix = nn.Linear(HIDDEN, HIDDEN, bias=False), nn.Linear(2 * HIDDEN, WIDTH)
-        self.words, self.gate = nn.Linear(WIDTH, len(self.numbers)), nn.Linear(2 * WIDTH, 1)
+        self.keys = nn.Linear(HIDDEN, HIDDEN, bias=False)
+        self.mix = nn.Linear(2 * HIDDEN, WIDTH)
+        self.words = nn.Linear(WIDTH, len(self.numbers))
+        self.gate = nn.Linear(2 * WIDTH, 1)
 
     def save_pretrained(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -55,11 +60,17 @@ class Cats(nn.Module):
     def encode(
         self, source: Sequence[str], shares: Mapping[str, float], target: Sequence[str]
     ) -> dict[str, list]:
-        """`shares` is the topic's share of each word. A word outside the vocabulary can still be copied."""
+        """One example as lists of numbers. `shares` is the topic's share of each word.
+
+        A word outside the vocabulary gets a number of its own, so that it can still be copied.
+        """
         extra = self._extra(source)
-        ids = [[self.numbers.get(w) or extra.get(w, UNKNOWN) for w in text] for text in (source, target)]
+
+        def numbered(text: Sequence[str]) -> list[int]:
+            return [self.numbers.get(word) or extra.get(word, UNKNOWN) for word in text]
+
         topical = [shares.get(word.casefold(), 0.0) for word in source]
-        return {"source": ids[0], "topical": topical, "target": [END, *ids[1], END]}
+        return {"source": numbered(source), "topical": topical, "target": [END, *numbered(target), END]}
 
     def forward(self, source: Tensor, topical: Tensor, target: Tensor) -> dict[str, Tensor]:
         chances, _ = self._predict(
@@ -75,7 +86,9 @@ class Cats(nn.Module):
         """Beam search with no repeated trigram, for `least` to `most` tokens."""
         given = collate([self.encode(source, shares, [])])
         read = given["source"], given["topical"], self.encoder(self._embed(given["source"]))[0]
-        paths, scores, state = [[END]], torch.zeros(1), None
+        paths = [[END]]
+        scores = torch.zeros(1)
+        state = None
         ended: list[tuple[float, list[int]]] = []
         while len(ended) < beams and len(paths[0]) <= most:
             last = torch.tensor([path[-1:] for path in paths])
@@ -88,14 +101,17 @@ class Cats(nn.Module):
                 if len(path) > least and chances[row, 0].argmax() == END:
                     ended.append((float(scores[row]) / len(path), path))
             scores, places = totals.flatten().topk(beams)
-            rows, words = places // totals.shape[1], places % totals.shape[1]
+            rows = places // totals.shape[1]
+            words = places % totals.shape[1]
             paths = [[*paths[row], word] for row, word in zip(rows.tolist(), words.tolist(), strict=True)]
             state = tuple(each[:, rows] for each in state)
         spelled = [*self.numbers, *self._extra(source)]
-        text = " ".join(spelled[n] for n in max(ended, default=(0, paths[0]))[1][1:] if n < len(spelled))
+        _, best_path = max(ended, default=(0, paths[0]))
+        text = " ".join(spelled[number] for number in best_path[1:] if number < len(spelled))
         return regex.sub(r" (?=[.,;:!?%)])|(?<=[($£]) ", "", text)
 
     def _extra(self, source: Sequence[str]) -> dict[str, int]:
+        """Numbers for the source's words that are outside the vocabulary."""
         unknown = dict.fromkeys(word for word in source if word not in self.numbers)
         return {word: number for number, word in enumerate(unknown, len(self.numbers))}
 
@@ -116,6 +132,5 @@ class Cats(nn.Module):
         chances = nn.functional.pad(
             generating * self.words(self.dropout(mixed)).float().softmax(-1), (0, source.shape[1])
         )
-        return chances.scatter_add(
-            2, source[:, None].expand_as(attention), (1 - generating) * attention
-        ), state
+        copying = (1 - generating) * attention
+        return chances.scatter_add(2, source[:, None].expand_as(attention), copying), state

@@ -17,28 +17,35 @@ from ctrlsum.neural.runtime import THREADS, one_core
 from ctrlsum.text import Span, sentences
 from ctrlsum.topics.lda import TopicModel
 
-_PASSAGES = 200  # At most, for one article: a longer one is embedded several sentences at a time.
+_PASSAGES = 200  # An article with more sentences than this is embedded several sentences at a time.
 
 
 class Checker:
+    """Runs the checks on attempts, with its three models kept in memory."""
+
     def __init__(self) -> None:
-        self._embedder, self._recognizer, self._language = Embedder(), Recognizer(), LanguageModel()
-        self.signature = "|".join(m.signature for m in (self._embedder, self._recognizer, self._language))
+        self._embedder = Embedder()
+        self._recognizer = Recognizer()
+        self._language = LanguageModel()
+        self.signature = "|".join(
+            model.signature for model in (self._embedder, self._recognizer, self._language)
+        )
         self._side = ThreadPoolExecutor(THREADS)  # The language model runs beside the other two.
         self._topic_vector = lru_cache(maxsize=1000)(self._embed_topic)
 
     def article_features(self, article: str) -> dict[str, Any]:
-        """The article's passage embeddings, a byte a number, to store as JSON and hand to `check`."""
+        """The article's passage embeddings, rounded to bytes, in a form to store as JSON and pass to `check`."""
         found = sentences(article) or [""]
         step = math.ceil(len(found) / _PASSAGES)
         with one_core():
             vectors = self._embedder.embed(
-                [" ".join(found[i : i + step]) for i in range(0, len(found), step)]
+                [" ".join(found[start : start + step]) for start in range(0, len(found), step)]
             )
         packed = np.round(127 * vectors / np.abs(vectors).max(axis=1, keepdims=True)).astype(np.int8)
         return self._stamp(article) | {"passages": base64.b64encode(packed.tobytes()).decode()}
 
     def _stamp(self, article: str) -> dict[str, Any]:
+        """What stored features must match in order to be used again."""
         return {"signature": self.signature, "article": hashlib.sha256(article.encode()).hexdigest()[:16]}
 
     def check(

@@ -29,8 +29,8 @@ class Embedder:
         """A unit vector for each text, from its first 256 tokens."""
         vectors = np.zeros((len(texts), self._model.config.hidden_size), dtype=np.float32)
         by_length = sorted(range(len(texts)), key=lambda row: len(texts[row]))
-        for i in range(0, len(texts), _BATCH):
-            rows = by_length[i : i + _BATCH]
+        for start in range(0, len(texts), _BATCH):
+            rows = by_length[start : start + _BATCH]
             batch = self._tokenizer(
                 [texts[row] for row in rows],
                 padding=True,

@@ -31,9 +31,10 @@ class LanguageModel:
             return_offsets_mapping=True,
             verbose=False,
         )
-        ids, costs = encoded["input_ids"], []
-        for i in range(0, len(ids), _WINDOW):
-            costs += self._costs(ids[i : i + _WINDOW])
+        ids = encoded["input_ids"]
+        costs = []
+        for first in range(0, len(ids), _WINDOW):
+            costs += self._costs(ids[first : first + _WINDOW])
         places = zip(encoded.word_ids(), encoded["offset_mapping"], strict=True)
         return list(zip((chunks[chunk].start() + start for chunk, (start, _) in places), costs, strict=True))
 

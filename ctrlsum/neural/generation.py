@@ -20,7 +20,8 @@ from ctrlsum.neural.runtime import keep_memory
 
 MAX_SOURCE = 1024
 MAX_OPENING = 128
-BATCH, BATCH_TOKENS = 16, 16_384 if torch.cuda.is_available() else 2048
+BATCH = 16
+BATCH_TOKENS = 16_384 if torch.cuda.is_available() else 2048
 
 Ids = list[int]
 Bias = Sequence[tuple[str, float]]
@@ -28,7 +29,7 @@ Bias = Sequence[tuple[str, float]]
 
 @dataclass(frozen=True)
 class Decoding:
-    """Every value is given, because checkpoints ship defaults of their own. These are CTRLsum's."""
+    """Beam search settings, by default CTRLsum's. All are passed, to override a checkpoint's own."""
 
     beams: int = 4
     keep: int = 1
@@ -49,17 +50,21 @@ def seq2seq_config(model: str) -> Any:
 
 
 def task_prefix(config: Any) -> str:
-    """T5's "summarize: "."""
-    return (getattr(config, "task_specific_params", None) or {}).get("summarization", {}).get("prefix", "")
+    """The words that a model such as T5 expects before an article, or an empty string."""
+    tasks = getattr(config, "task_specific_params", None) or {}
+    return tasks.get("summarization", {}).get("prefix", "")
 
 
 def source_limit(config: Any, wanted: int) -> int:
-    # ProphetNet's positions start after its padding index.
-    return min(wanted, getattr(config, "max_position_embeddings", 10**6) - 2 * hasattr(config, "ngram"))
+    """`wanted` tokens, or fewer if the model has fewer positions."""
+    positions = getattr(config, "max_position_embeddings", 10**6)
+    if hasattr(config, "ngram"):  # This is ProphetNet, whose positions start after its padding index.
+        positions -= 2
+    return min(wanted, positions)
 
 
 def placed(kind: Any, model: str) -> Any:
-    """A model of this transformers class: in half precision on a GPU, or else in fp32 on the CPU."""
+    """Load a model of this transformers class, in half precision on a GPU or else in fp32 on the CPU."""
     if not torch.cuda.is_available():
         return kind.from_pretrained(model, trust_remote_code=False, dtype=torch.float32)
     half = torch.bfloat16 if torch.cuda.is_bf16_supported(False) else torch.float16
@@ -77,7 +82,8 @@ class Generator:
     ) -> None:
         config = seq2seq_config(model)
         self.tokenizer = AutoTokenizer.from_pretrained(model, trust_remote_code=False)
-        self.task, self.limit = task_prefix(config), source_limit(config, source_tokens)
+        self.task = task_prefix(config)
+        self.limit = source_limit(config, source_tokens)
         self.first = [self.tokenizer.bos_token_id] if bos and config.model_type == "bart" else []
         convertible = config.model_type in ("bart", "pegasus", "t5") and not torch.cuda.is_available()
         self.backend = backend or ("ctranslate2" if convertible else "torch")
@@ -89,12 +95,13 @@ class Generator:
             keep_memory()
             precision = "int8"
         else:
-            self.lanes, self.model = 1, placed(AutoModelForSeq2SeqLM, model)
+            self.lanes = 1
+            self.model = placed(AutoModelForSeq2SeqLM, model)
             precision = str(self.model.dtype).removeprefix("torch.")
         self.signature = f"backend:{self.backend},{precision}|source:{self.limit}"
 
     def fits(self, source: str) -> bool:
-        """Whether the model reads all of it."""
+        """Whether the model reads the whole source."""
         return len(self._encode(source, self.limit + 1)) <= self.limit
 
     def generate(
@@ -117,24 +124,27 @@ class Generator:
             for text in openings or [""] * len(sources)
         ]
         found: dict[int, list[str]] = {}
-        # A batch has one limit, and in torch one length of opening.
-        kinds = [len(each) * (strip or self.backend == "torch") for each in forced]
+        # Sources may share a batch only if they are of one kind. Openings of different lengths cannot, if
+        # they are prompts, which change the token limits, or if torch is to stack them in one tensor.
+        kinds = [0] * len(forced)
+        if strip or self.backend == "torch":
+            kinds = [len(opening) for opening in forced]
 
         def search(batch: list[int]) -> list[list[Ids]]:
-            skip = len(forced[batch[0]]) * strip
+            skip = len(forced[batch[0]]) if strip else 0
             limits = replace(
                 decoding, min_tokens=decoding.min_tokens + skip, max_tokens=decoding.max_tokens + skip
             )
-            inputs = [encoded[i] for i in batch], [forced[i] for i in batch], limits
+            inputs = [encoded[index] for index in batch], [forced[index] for index in batch], limits
             if self.backend == "ctranslate2":
                 results = self._ctranslate2(*inputs)
+            elif any(biases):
+                results = self._torch(*inputs, [self._nudge([biases[index] for index in batch])])
             else:
-                results = self._torch(
-                    *inputs, [self._nudge([biases[i] for i in batch])] if any(biases) else []
-                )
+                results = self._torch(*inputs, [])
             return [[beam[skip:] for beam in beams] for beams in results]
 
-        # The longest first, so that the lanes end together.
+        # The longest batches go first, so that the lanes, which are threads, end together.
         batches = list(_batches(encoded, kinds, self.lanes))[::-1]
         with ThreadPoolExecutor(self.lanes) as pool:
             searched = list(pool.map(search, batches))
@@ -150,7 +160,8 @@ class Generator:
         return self.tokenizer.encode(self.task + source[: 50 * limit], truncation=True, max_length=limit)
 
     def _ctranslate2(self, batch: list[Ids], forced: list[Ids], decoding: Decoding) -> list[list[Ids]]:
-        tokens, ids = self.tokenizer.convert_ids_to_tokens, self.tokenizer.convert_tokens_to_ids
+        tokens = self.tokenizer.convert_ids_to_tokens
+        ids = self.tokenizer.convert_tokens_to_ids
         results = self.model.translate_batch(
             [tokens(each) for each in batch],
             target_prefix=[tokens(each) for each in forced] if any(forced) else None,
@@ -165,12 +176,14 @@ class Generator:
         return [[ids(beam) for beam in result.hypotheses] for result in results]
 
     def _nudge(self, biases: Sequence[Bias]) -> Callable[[Any, Any], Any]:
+        """A logits processor that adds each source's biases. A word that has been written loses its reward."""
         table = torch.zeros(len(biases), self.model.config.vocab_size, device=self.model.device)
         for row, bias in enumerate(biases):
             for word, value in bias:
                 # A piece of one or two characters begins too many other words.
                 for first in self.tokenizer.encode(" " + word, add_special_tokens=False)[:1]:
-                    table[row, first] = value * (len(self.tokenizer.decode(first).strip()) > 2)
+                    if len(self.tokenizer.decode(first).strip()) > 2:
+                        table[row, first] = value
 
         def nudge(written: Any, scores: Any) -> Any:
             rows = table.repeat_interleave(len(scores) // len(table), 0)

@@ -12,7 +12,7 @@ MODEL = "dslim/distilbert-NER"
 
 @dataclass(frozen=True)
 class Entity:
-    """`kind` is PER, ORG, LOC or MISC."""
+    """A name in a text. Its `kind` is PER, ORG, LOC or MISC."""
 
     text: str
     start: int
@@ -29,17 +29,24 @@ class Recognizer:
     def entities(self, text: str) -> list[Entity]:
         """The names in a text of any length, in order, as whole words without a possessive ending."""
         spans = word_spans(text)
-        starts, ends = [span.start for span in spans], [span.end for span in spans]
+        if not spans:
+            return []
+        starts = [span.start for span in spans]
+        ends = [span.end for span in spans]
         found: list[Entity] = []
-        for tag in self._tag(text.encode(errors="replace").decode()) if spans else ():
-            first, last = bisect_right(ends, tag["start"]), bisect_left(starts, tag["end"]) - 1
+        for tag in self._tag(text.encode(errors="replace").decode()):
+            first = bisect_right(ends, tag["start"])
+            last = bisect_left(starts, tag["end"]) - 1
             if first > last:
                 continue
-            start, end, kind = starts[first], ends[last], tag["entity_group"]
+            start = starts[first]
+            end = ends[last]
+            kind = tag["entity_group"]
             if text[start:end].endswith(("'s", "’s")):
                 end -= 2
             if found and (start <= found[-1].end or text[found[-1].end : start] == "-"):
                 previous = found.pop()
-                start, kind = previous.start, previous.kind
+                start = previous.start
+                kind = previous.kind
             found.append(Entity(text[start:end], start, end, kind))
         return found

@@ -18,6 +18,8 @@ Past = list[torch.Tensor]
 
 @dataclass(frozen=True)
 class Steering:
+    """PPLM's settings: the number and size of its gradient steps, and the weight of its KL term."""
+
     steps: int = 3
     size: float = 0.3
     kl: float = 0.01
@@ -28,7 +30,7 @@ class Steering:
 
 
 def prompt_ids(tokenizer: Any, article: str, limit: int) -> list[int]:
-    """What the model continues, in training and after."""
+    """The tokens that the model continues, both in training and in generation."""
     return tokenizer.encode(article[: 50 * limit], truncation=True, max_length=limit) + tokenizer.encode(CUE)
 
 
@@ -42,17 +44,21 @@ class Pplm:
         ).requires_grad_(False)
         self.model.to("cuda" if torch.cuda.is_available() else "cpu")
         room = self.model.config.max_position_embeddings - steering.max_tokens - 8
-        self.limit, self.steering = min(source_tokens, room), steering
+        self.limit = min(source_tokens, room)
+        self.steering = steering
 
     def fits(self, article: str) -> bool:
         return prompt_ids(self.tokenizer, article, self.limit) == prompt_ids(self.tokenizer, article, 10**5)
 
     def generate(self, articles: Sequence[str], bags: Sequence[Sequence[str]]) -> list[str]:
-        """Greedily, for one batch. An empty bag leaves its text unsteered."""
-        tokenizer, steering, end = self.tokenizer, self.steering, self.tokenizer.eos_token_id
+        """Decode one batch greedily. An article whose bag is empty is not steered."""
+        tokenizer = self.tokenizer
+        steering = self.steering
+        end = self.tokenizer.eos_token_id
         prompts = {"input_ids": [prompt_ids(tokenizer, article, self.limit) for article in articles]}
         batch = tokenizer.pad(prompts, return_tensors="pt").to(self.model.device)
-        mask, written = batch.attention_mask, batch.input_ids[:, -1:]
+        mask = batch.attention_mask
+        written = batch.input_ids[:, -1:]
         wanted = torch.zeros(
             len(articles), self.model.config.vocab_size, dtype=torch.bool, device=mask.device
         )
@@ -68,9 +74,11 @@ class Pplm:
                 scores[:, end] = -torch.inf
             token = scores.argmax(-1, keepdim=True).masked_fill((written == end).any(1, keepdim=True), end)
             wanted.scatter_(1, token, False)  # Greedy search would otherwise say one word over and over.
-            written, past = torch.cat([written, token], 1), following
+            written = torch.cat([written, token], 1)
+            past = following
             mask = torch.cat([mask, mask[:, -1:]], 1)
-        return [" ".join(t.split()) for t in tokenizer.batch_decode(written[:, 1:], skip_special_tokens=True)]
+        texts = tokenizer.batch_decode(written[:, 1:], skip_special_tokens=True)
+        return [" ".join(text.split()) for text in texts]
 
     def _next(self, ids: torch.Tensor, mask: torch.Tensor, past: Past) -> tuple[torch.Tensor, Past]:
         """The log-probabilities of the token after `ids`, and the cache with them in it."""
@@ -79,11 +87,13 @@ class Pplm:
             cache.update(keys, values, layer)
         positions = (mask.cumsum(1) - 1).clamp(min=0)[:, -ids.shape[1] :]
         output = self.model(ids, attention_mask=mask, position_ids=positions, cache=cache, logits_to_keep=1)
-        return output.logits[:, -1].log_softmax(-1), [t for x in cache.layers for t in (x.keys, x.values)]
+        extended = [tensor for layer in cache.layers for tensor in (layer.keys, layer.values)]
+        return output.logits[:, -1].log_softmax(-1), extended
 
     def _steered(
         self, last: torch.Tensor, mask: torch.Tensor, past: Past, plain: torch.Tensor, wanted: torch.Tensor
     ) -> torch.Tensor:
+        """The next token's log-probabilities after the gradient steps on the cache."""
         has_bag = wanted.any(1)
         for _ in range(self.steering.steps):
             past = [each.detach().requires_grad_() for each in past]
@@ -93,8 +103,10 @@ class Pplm:
             gradients = torch.autograd.grad((missed + self.steering.kl * drift)[has_bag].sum(), past)
             past = [
                 each.detach().addcdiv(
-                    g, g.flatten(1).norm(dim=1).view(-1, 1, 1, 1) + 1e-12, value=-self.steering.size
+                    gradient,
+                    gradient.flatten(1).norm(dim=1).view(-1, 1, 1, 1) + 1e-12,
+                    value=-self.steering.size,
                 )
-                for each, g in zip(past, gradients, strict=True)
+                for each, gradient in zip(past, gradients, strict=True)
             ]
         return self._next(last, mask, past)[0]

@@ -12,7 +12,10 @@ THREADS = min(os.cpu_count() or 1, 8)
 
 
 def keep_memory() -> None:
-    """By default glibc hands each large tensor back to the kernel, which must zero its pages again."""
+    """Have glibc keep freed memory.
+
+    By default it hands each large tensor back to the kernel, which must then zero its pages again.
+    """
     if platform.libc_ver()[0] == "glibc":
         for trim_or_mmap_threshold in (-1, -3):
             ctypes.CDLL(None).mallopt(trim_or_mmap_threshold, 2**30)

@@ -13,8 +13,11 @@ Window = tuple[list[int], list[tuple[int, int]]]
 
 
 def article_tokens(texts: Sequence[str]) -> list[Keyword]:
+    """Every token of these sentences, as a candidate keyword."""
     return [
-        Keyword(n, place, word) for n, text in enumerate(texts) for place, word in enumerate(tokens(text))
+        Keyword(sentence, place, word)
+        for sentence, text in enumerate(texts)
+        for place, word in enumerate(tokens(text))
     ]
 
 
@@ -27,16 +30,26 @@ class Tagger:
         self.window = min(window, self.tokenizer.model_max_length)
 
     def windows(self, words: Sequence[Keyword]) -> list[Window]:
-        """They overlap by a quarter."""
+        """Split the words into windows that overlap by a quarter."""
         encoded = self.tokenizer(
-            [k.word for k in words], is_split_into_words=True, add_special_tokens=False, verbose=False
+            [keyword.word for keyword in words],
+            is_split_into_words=True,
+            add_special_tokens=False,
+            verbose=False,
         )
-        ids, owners = encoded.input_ids, [-1, *encoded.word_ids()]
-        size, overlap = self.window - 2, self.window // 4
+        ids = encoded.input_ids
+        owners = [-1, *encoded.word_ids()]
+        size = self.window - 2
+        overlap = self.window // 4
         found: list[Window] = []
         for start in range(0, max(1, len(ids) - overlap), size - overlap):
             inside = range(start, min(start + size, len(ids)))
-            firsts = [(n - start + 1, owners[n + 1]) for n in inside if owners[n + 1] != owners[n]]
+            # A token starts a word if the token before it belongs to another word.
+            firsts = [
+                (token - start + 1, owners[token + 1])
+                for token in inside
+                if owners[token + 1] != owners[token]
+            ]
             marked = [self.tokenizer.cls_token_id, *ids[start : start + size], self.tokenizer.sep_token_id]
             found.append((marked, firsts))
         return found
@@ -45,8 +58,11 @@ class Tagger:
     def score(self, texts: Sequence[str]) -> list[Keyword]:
         """Every token of these sentences, scored by its first subword where it has most context."""
         words = article_tokens(texts)
+        if not words:
+            return []
+        # For each word: its distance from the edge of a window, and its score there.
         best: dict[int, tuple[int, float]] = {}
-        for ids, firsts in self.windows(words) if words else ():
+        for ids, firsts in self.windows(words):
             logits = self.model(torch.tensor([ids], device=self.model.device)).logits[0]
             chances = logits.float().softmax(-1)[:, 1].tolist()
             for position, index in firsts:

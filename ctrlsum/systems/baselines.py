@@ -13,7 +13,7 @@ from ctrlsum.control.request import BUCKET_STARTS
 from ctrlsum.neural.generation import Decoding, Generator, placed
 from ctrlsum.systems.base import Output
 from ctrlsum.systems.keyworded import ANSWER, PAPER
-from ctrlsum.systems.reader import Reader, Reading
+from ctrlsum.systems.reader import ModelInput, Reader
 from ctrlsum.training.card import Card
 
 PLAIN = Decoding(min_tokens=30)
@@ -23,35 +23,41 @@ class Plain(Reader):
     """A pretrained summarizer, such as BART or PEGASUS. If `prompted`, its decoder gets the prompt."""
 
     def __init__(self, name: str, generator: Generator, *, prompted: bool = False) -> None:
-        self.name, self.generator, self.prompted = name, generator, prompted
+        self.name = name
+        self.generator = generator
+        self.prompted = prompted
 
     def signature(self, control: str) -> str:
         guide = "guide:prompt" if self.prompted else "control:ignored"
         return f"{self.name}|{guide}|{self.generator.signature}|{self._decoding(control)}"
 
-    def reading(self, request: Request) -> Reading:
-        return Reading(
-            request.article, self._decoding(request.control), prompt=prompt(request) * self.prompted
-        )
+    def reading(self, request: Request) -> ModelInput:
+        opening = prompt(request) if self.prompted else ""
+        return ModelInput(request.article, self._decoding(request.control), prompt=opening)
 
     def _decoding(self, control: str) -> Decoding:
-        return PLAIN if not self.prompted else ANSWER if control == "question" else PAPER
+        if not self.prompted:
+            return PLAIN
+        return ANSWER if control == "question" else PAPER
 
 
 class Coded(Reader):
     """A model trained here with a length code, an entity code or nothing before the article."""
 
     def __init__(self, name: str, generator: Generator, card: Card, *, focus: bool) -> None:
-        self.name, self.generator, self.focus = name, generator, focus
+        self.name = name
+        self.generator = generator
+        self.focus = focus
         self.decoding = Decoding(card.recipe.beams)
-        self.control, self.buckets = card.recipe.method.removesuffix("_code"), card.lengths.starts
+        self.control = card.recipe.method.removesuffix("_code")
+        self.buckets = card.lengths.starts
 
     def signature(self, control: str) -> str:
         heeded = control if control == self.control else "ignored"
         long = "focus" if self.focus else "truncate"
         return f"{self.name}|control:{heeded}|long:{long}|{self.generator.signature}|{self.decoding}"
 
-    def reading(self, request: Request) -> Reading:
+    def reading(self, request: Request) -> ModelInput:
         code = ""
         if self.control == "length":
             code = length_code(int(request.value) if request.control == "length" else 2)
@@ -59,7 +65,7 @@ class Coded(Reader):
             code = " | ".join(request.entities)
         frame = partial(guided, code)
         source = self.fitted(request.article, salience, frame) if self.focus else frame(request.article)
-        return Reading(source, self.decoding)
+        return ModelInput(source, self.decoding)
 
 
 class Continuing:
@@ -68,34 +74,33 @@ class Continuing:
     buckets: Sequence[int] = BUCKET_STARTS
 
     def __init__(self, model: str) -> None:
-        self.name, self.tokenizer = model, AutoTokenizer.from_pretrained(model, trust_remote_code=False)
+        self.name = model
+        self.tokenizer = AutoTokenizer.from_pretrained(model, trust_remote_code=False)
         self.model = placed(AutoModelForCausalLM, model)
 
     def signature(self, control: str) -> str:
-        decoding = f"greedy|no_repeat:3|max_tokens:{self._most(control)}"
+        decoding = f"greedy|no_repeat:3|max_tokens:{self._max_tokens(control)}"
         return f"model:{self.name}|guide:prompt|backend:torch|{decoding}"
 
     def summarize(self, requests: Sequence[Request]) -> list[Output]:
         return list(map(self._continue, requests))
 
-    def _most(self, control: str) -> int:
+    def _max_tokens(self, control: str) -> int:
         return ANSWER.max_tokens if control == "question" else 60
 
     def _continue(self, request: Request) -> Output:
-        ending, most = (
-            self.tokenizer.encode("\n" + (prompt(request) or "TL;DR:")),
-            self._most(request.control),
-        )
-        room = max(1, min(1024, self.model.config.max_position_embeddings) - len(ending) - most)
+        ending = self.tokenizer.encode("\n" + (prompt(request) or "TL;DR:"))
+        max_tokens = self._max_tokens(request.control)
+        room = max(1, min(1024, self.model.config.max_position_embeddings) - len(ending) - max_tokens)
         article = self.tokenizer.encode(request.article, truncation=True, max_length=room + 1)
         ids = torch.tensor([article[:room] + ending], device=self.model.device)
-        # Only what it writes is kept from repeating itself: it has to be free to copy from the article.
+        # The ban on repeats covers only the new tokens, so that the model may still copy from the article.
         no_repeat = NoRepeatNGramLogitsProcessor(3)
         output = self.model.generate(
             ids,
             attention_mask=torch.ones_like(ids),
             do_sample=False,
-            max_new_tokens=most,
+            max_new_tokens=max_tokens,
             pad_token_id=self.tokenizer.eos_token_id,
             logits_processor=[lambda so_far, scores: no_repeat(so_far[:, ids.shape[1] - 1 :], scores)],
         )

@@ -1,7 +1,8 @@
 """The default system: every control from public pretrained models, with no training.
 
-CTRLsum trains a model to follow keywords. This chooses instead what an ordinary summarizer reads, and which
-of its beams to keep. Every output is made by `ctrlsum.guard.release`, which holds it to the article.
+CTRLsum trains a model to follow keywords. This system instead chooses what an ordinary summarizer reads, and
+which of its beams to keep. Every output goes through `ctrlsum.guard.release`, which removes whatever the
+article does not support.
 """
 
 from collections.abc import Sequence
@@ -17,11 +18,11 @@ from ctrlsum.neural.answering import Answerer
 from ctrlsum.neural.generation import Decoding, Generator
 from ctrlsum.systems.base import Output
 from ctrlsum.systems.entities import ENTITY, for_entities
-from ctrlsum.systems.reader import Reader, Reading
+from ctrlsum.systems.reader import ModelInput, Reader
 from ctrlsum.text import content_stems, sentences
 
 VERSION = 2  # In every signature. Raise it whenever the same request would get another summary.
-QUESTION_WORDS = 240
+QUESTION_WORDS = 240  # The answering model reads at most this many words of an article.
 DECODING = {
     "none": Decoding(min_tokens=30),
     "entity": ENTITY,
@@ -32,6 +33,7 @@ DECODING = {
 }
 # For each length bucket: the words to aim at, and the least and most tokens.
 LENGTHS = [(22, 16, 38), (37, 40, 60), (52, 58, 80), (69, 78, 106), (90, 104, 150)]
+# How each control is followed, as its signature describes it.
 METHODS = {
     "none": "central sentences if too long",
     "entity": "focus+rerank+forced opening",
@@ -45,10 +47,11 @@ METHODS = {
 
 
 class Default(Reader):
-    """Each model is loaded when a control first needs it."""
+    """The default system. It loads each model when a control first needs it."""
 
     def __init__(self, model: str, backend: str | None = None) -> None:
-        self.model, self.backend = model, backend
+        self.model = model
+        self.backend = backend
 
     @cached_property
     def generator(self) -> Generator:  # type: ignore[override]
@@ -83,31 +86,34 @@ class Default(Reader):
                 outputs.append(release(request, drafts, reading.merit, aim=aim, note=self.cut_note(reading)))
         return outputs
 
-    def reading(self, request: Request) -> Reading:
+    def reading(self, request: Request) -> ModelInput:
         reading = self._reading(request)
         floor = fillable(reading.decoding.min_tokens, reading.source)
         return replace(reading, decoding=replace(reading.decoding, min_tokens=floor))
 
-    def _reading(self, request: Request) -> Reading:
-        article, decoding = request.article, DECODING[request.control]
+    def _reading(self, request: Request) -> ModelInput:
+        article = request.article
+        decoding = DECODING[request.control]
         if request.control == "entity":
             return for_entities(request, lambda passage: passage or self.fitted(article, salience))
         if request.control == "length":
             aim, least, most = LENGTHS[int(request.value)]
             limits = replace(decoding, min_tokens=least, max_tokens=most)
-            return Reading(self.fitted(article, salience), limits, lambda t: (-abs(len(t.split()) - aim),))
+            return ModelInput(
+                self.fitted(article, salience), limits, lambda text: (-abs(len(text.split()) - aim),)
+            )
         if request.control == "keywords" and (passage := covering(sentences(article), request.value)):
             wanted = content_stems(request.value)
 
             def merit(text: str) -> tuple[float, ...]:
                 return (len(wanted & content_stems(text)),)
 
-            return Reading(passage, decoding, merit, names=required(request), passage=passage)
+            return ModelInput(passage, decoding, merit, names=required(request), passage=passage)
         if request.control in CUES:
             texts = sentences(article)
             if found := [text for text, cue in zip(texts, cued(texts, request.control), strict=True) if cue]:
-                return Reading(best(found, centrality(found) + earliness(len(found)), 200), decoding)
-        return Reading(self.fitted(article, salience), decoding)
+                return ModelInput(best(found, centrality(found) + earliness(len(found)), 200), decoding)
+        return ModelInput(self.fitted(article, salience), decoding)
 
     def _on_topic(self, request: Request) -> Output:
         texts = sentences(request.article) or [request.article]

@@ -7,13 +7,17 @@ from ctrlsum.control.entity import spelling
 from ctrlsum.guard.absence import absent_entities
 from ctrlsum.metrics.overlap import copied_whole
 from ctrlsum.neural.generation import Decoding
-from ctrlsum.systems.reader import Reading
+from ctrlsum.systems.reader import ModelInput
 
 ENTITY = Decoding(keep=4, min_tokens=18, max_tokens=60)
 
 
-def for_entities(request: Request, source: Callable[[str], str]) -> Reading:
-    """`source` makes what the model reads from the sentences that name the entities, if there are any."""
+def for_entities(request: Request, source: Callable[[str], str]) -> ModelInput:
+    """The input for an entity request.
+
+    `source` is given the sentences that name the entities, which may be none, and returns what the model
+    reads.
+    """
     names = [spelling(request.article, entity) or entity for entity in request.entities]
     passage = focus(request.article, request.entities)
 
@@ -21,4 +25,4 @@ def for_entities(request: Request, source: Callable[[str], str]) -> Reading:
         return sum(name in text for name in names), not copied_whole(request.article, text)
 
     note = absent_entities(request.article, request.entities)
-    return Reading(source(passage), ENTITY, merit, note, names=names, passage=passage)
+    return ModelInput(source(passage), ENTITY, merit, note, names=names, passage=passage)

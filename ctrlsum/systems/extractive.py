@@ -10,6 +10,8 @@ from ctrlsum.text import sentences
 
 
 class Lead:
+    """Takes the first three sentences."""
+
     buckets: Sequence[int] = BUCKET_STARTS
 
     def signature(self, control: str) -> str:
@@ -20,6 +22,8 @@ class Lead:
 
 
 class LexRank:
+    """Takes the three most central sentences."""
+
     buckets: Sequence[int] = BUCKET_STARTS
 
     def signature(self, control: str) -> str:

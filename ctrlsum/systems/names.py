@@ -49,7 +49,8 @@ def load(name: str = "default") -> System:
     If it cannot be loaded, this raises OSError or ValueError, or PluginError for a plugin's system.
     """
     chosen = read_name(name)
-    kind, model = chosen.kind, chosen.model
+    kind = chosen.kind
+    model = chosen.model
     if kind.names_hub_model and model.startswith("~"):
         model = str(Path(model).expanduser())
     options = {option.name: chosen.given.get(option.name, option.default) for option in kind.options}

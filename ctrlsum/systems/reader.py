@@ -1,4 +1,4 @@
-"""What the generating systems share: each says what to read, and this searches for the summary."""
+"""The base of the systems that generate. A subclass prepares each input, and this runs the beam search."""
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
@@ -21,13 +21,15 @@ from ctrlsum.text import sentences
 
 
 @dataclass(frozen=True)
-class Reading:
+class ModelInput:
+    """What a model reads for one request, and how its summary is searched for."""
+
     source: str
     decoding: Decoding
-    # Ranks the beams. Of equals the likeliest wins.
+    # Scores a beam. The highest wins, and a tie goes to the likeliest beam.
     merit: Callable[[str], tuple[float, ...]] = lambda text: ()
     note: str = ""
-    # The decoder starts with this, and it is taken off again.
+    # The decoder starts with this prompt, which is then removed from the summary.
     prompt: str = ""
     # If no beam has these names, search again from the words that lead up to one in `passage`.
     names: Sequence[str] = ()
@@ -36,10 +38,15 @@ class Reading:
     bias: tuple[tuple[str, float], ...] = ()
 
 
+Reading = ModelInput  # Its name in release 0.1.
+
+
 class Reader(ABC):
+    """A system that has a sequence-to-sequence model read a prepared source."""
+
     generator: Generator
     buckets: Sequence[int] = BUCKET_STARTS
-    # What its training summaries began with.
+    # The space, if any, that the model's training summaries began with.
     space = ""
     # How strongly decoding favours a topic's words.
     steer = 0
@@ -49,7 +56,8 @@ class Reader(ABC):
         return Embedder()
 
     @abstractmethod
-    def reading(self, request: Request) -> Reading: ...
+    def reading(self, request: Request) -> ModelInput:
+        """Prepare the model's input for one request."""
 
     def summarize(self, requests: Sequence[Request]) -> list[Output]:
         return [
@@ -57,14 +65,15 @@ class Reader(ABC):
             for reading, beams in self.search(requests)
         ]
 
-    def cut_note(self, reading: Reading) -> str:
+    def cut_note(self, reading: ModelInput) -> str:
+        """The note for a source that was too long to read whole, or an empty string."""
         if self.generator.fits(reading.source):
             return ""
         return f"Only the first {self.generator.limit:,} tokens were read."
 
-    def search(self, requests: Sequence[Request]) -> list[tuple[Reading, list[str]]]:
+    def search(self, requests: Sequence[Request]) -> list[tuple[ModelInput, list[str]]]:
         """For each request, what was read and the beams that were found."""
-        groups: dict[tuple[Decoding, bool], dict[Request, Reading]] = defaultdict(dict)
+        groups: dict[tuple[Decoding, bool], dict[Request, ModelInput]] = defaultdict(dict)
         for request in dict.fromkeys(requests):
             reading = self.reading(request)
             if self.steer and request.control == "topic":
@@ -83,40 +92,51 @@ class Reader(ABC):
     def fitted(
         self, article: str, weigh: Callable[[list[str]], np.ndarray], frame: Callable[[str], str] = str
     ) -> str:
-        """The framed article if the model reads that whole; otherwise its weightiest sentences that fit."""
-        if self.generator.fits(source := frame(article)):
+        """The source that `frame` makes of the article, cut to the highest-weighted sentences if it is too
+        long.
+        """
+        source = frame(article)
+        if self.generator.fits(source):
             return source
         texts = sentences(article) or [article]
-        weights, words = weigh(texts), word_budget(self.generator.limit, frame(""))
-        while not self.generator.fits(source := frame(best(texts, weights, words))) and words > 20:
+        weights = weigh(texts)
+        words = word_budget(self.generator.limit, frame(""))
+        while True:
+            source = frame(best(texts, weights, words))
+            if self.generator.fits(source) or words <= 20:
+                return source
             words = int(0.85 * words)
-        return source
 
-    def _beams(self, readings: list[Reading], decoding: Decoding) -> list[list[str]]:
+    def _beams(self, readings: list[ModelInput], decoding: Decoding) -> list[list[str]]:
         inputs = list(dict.fromkeys((reading.source, reading.prompt, reading.bias) for reading in readings))
         sources, prompts, biases = zip(*inputs, strict=True)
         openings = [" " + prompt for prompt in prompts if prompt]
         found = self.generator.generate(sources, decoding, openings, strip=bool(openings), biases=biases)
         by_input = dict(zip(inputs, found, strict=True))
         beams = [list(map(finished, by_input[each.source, each.prompt, each.bias])) for each in readings]
-        retries = {n: opening for n, each in enumerate(readings) if (opening := _opening(each, beams[n]))}
+
+        retries = {}
+        for index, reading in enumerate(readings):
+            if opening := _opening(reading, beams[index]):
+                retries[index] = opening
         more = self.generator.generate(
-            [readings[n].source for n in retries],
+            [readings[index].source for index in retries],
             replace(decoding, max_tokens=decoding.max_tokens + 16),
             [self.space + opening for opening in retries.values()],
         )
-        for n, extra in zip(retries, more, strict=True):
-            beams[n] += map(finished, extra)
+        for index, extra in zip(retries, more, strict=True):
+            beams[index] += map(finished, extra)
         return beams
 
 
-def _opening(reading: Reading, beams: Sequence[str]) -> str:
+def _opening(reading: ModelInput, beams: Sequence[str]) -> str:
+    """The words to start a second search with, if every beam lacks a name. Otherwise an empty string."""
     fullest = max(beams, key=lambda text: sum(name in text for name in reading.names))
     missing = [name for name in reading.names if name not in fullest]
     return run_up(reading.passage, missing[0]) if missing else ""
 
 
 def finished(text: str) -> str:
-    """Without a last sentence that the token limit cut off."""
+    """The text without its last sentence, if the token limit cut that sentence off."""
     parts = sentences(text)
     return " ".join(parts[:-1]) if len(parts) > 1 and text[-1] not in ".!?\"'”’)" else text

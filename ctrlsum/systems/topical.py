@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import chain
 from pathlib import Path
+
+import numpy as np
 
 from ctrlsum.control import Request
 from ctrlsum.control.passages import earliness, overlap
@@ -14,16 +15,17 @@ from ctrlsum.neural import cats
 from ctrlsum.neural.generation import Decoding, Generator
 from ctrlsum.neural.pplm import Pplm
 from ctrlsum.systems.base import Output
-from ctrlsum.systems.reader import Reader, Reading, finished
+from ctrlsum.systems.reader import ModelInput, Reader, finished
 from ctrlsum.text import content_words
 from ctrlsum.topics.lda import TopicModel
 from ctrlsum.training.card import Card
 
+PPLM_BATCH = 8
 UNSEEN = "The model was not trained on this topic, so it was given the closest one."
 
 
 def _topic(request: Request, known: Sequence[TopicBrief]) -> tuple[TopicBrief, bool]:
-    """Any control's words may stand for a topic."""
+    """The request's topic, and whether it is a known one. Any value but a length is read as its phrases."""
     return find_topic("" if request.control == "length" else request.value, known)
 
 
@@ -31,8 +33,12 @@ class Prompted(Reader):
     """A model trained here on topic-focused summaries or, for a baseline, on the generic highlights."""
 
     def __init__(self, name: str, generator: Generator, card: Card, *, focus: bool) -> None:
-        self.name, self.generator, self.focus = name, generator, focus
-        self.kind, self.topics, self.buckets = card.recipe.topic_prompt, card.topics, card.lengths.starts
+        self.name = name
+        self.generator = generator
+        self.focus = focus
+        self.kind = card.recipe.topic_prompt
+        self.topics = card.topics
+        self.buckets = card.lengths.starts
         self.decoding = Decoding(card.recipe.beams, min_tokens=min(card.lengths.starts[1], 100))
 
     def signature(self, control: str) -> str:
@@ -41,24 +47,28 @@ class Prompted(Reader):
             f"{self.name}|prompt:{self.kind or 'none'}|long:{long}|{self.generator.signature}|{self.decoding}"
         )
 
-    def reading(self, request: Request) -> Reading:
+    def reading(self, request: Request) -> ModelInput:
         topic, known = _topic(request, self.topics)
-        frame = partial(guided, topic.prompt(self.kind) if self.kind and topic.phrases else "")
-        source = frame(request.article)
-        if self.focus:
-            source = self.fitted(
-                request.article, lambda t: overlap(t, topic.words) + 2 * earliness(len(t)), frame
-            )
-        return Reading(source, self.decoding, note=UNSEEN * (self.kind == "id" and not known))
+        guide = topic.prompt(self.kind) if self.kind and topic.phrases else ""
+        frame = partial(guided, guide)
+
+        def weigh(texts: list[str]) -> np.ndarray:
+            return overlap(texts, topic.words) + 2 * earliness(len(texts))
+
+        source = self.fitted(request.article, weigh, frame) if self.focus else frame(request.article)
+        note = UNSEEN if self.kind == "id" and not known else ""
+        return ModelInput(source, self.decoding, note=note)
 
 
 class Steered:
-    """PPLM, towards the topic's words. Those of a topic that it was not trained on come from its phrases."""
+    """PPLM, steered towards a topic's words. For a topic that is new to it, they come from the phrases."""
 
     buckets: Sequence[int] = BUCKET_STARTS
 
     def __init__(self, name: str, model: Pplm, topics: Sequence[TopicBrief] = ()) -> None:
-        self.name, self.model, self.topics = name, model, topics
+        self.name = name
+        self.model = model
+        self.topics = topics
 
     def signature(self, control: str) -> str:
         steering = "|".join(f"{name}:{value}" for name, value in vars(self.model.steering).items())
@@ -67,11 +77,14 @@ class Steered:
     def summarize(self, requests: Sequence[Request]) -> list[Output]:
         articles = [request.article for request in requests]
         bags = [content_words(_topic(request, self.topics)[0].words) for request in requests]
-        texts = (self.model.generate(articles[n : n + 8], bags[n : n + 8]) for n in range(0, len(bags), 8))
+        texts = []
+        for start in range(0, len(articles), PPLM_BATCH):
+            end = start + PPLM_BATCH
+            texts += self.model.generate(articles[start:end], bags[start:end])
         cut = f"Only the first {self.model.limit:,} tokens were read."
         return [
-            Output(finished(text), cut * (not self.model.fits(article)))
-            for article, text in zip(articles, chain.from_iterable(texts), strict=True)
+            Output(finished(text), "" if self.model.fits(article) else cut)
+            for article, text in zip(articles, texts, strict=True)
         ]
 
 
@@ -81,8 +94,12 @@ class Attending:
     buckets: Sequence[int]
 
     def __init__(self, name: str, folder: Path, card: Card) -> None:
-        self.name, self.card, self.buckets = name, card, card.lengths.starts
-        self.model, self.lda = cats.Cats.load(folder), TopicModel.load(folder)
+        self.name = name
+        self.card = card
+        self.buckets = card.lengths.starts
+        self.model = cats.Cats.load(folder)
+        self.lda = TopicModel.load(folder)
+        # The beam size, and the least and most tokens.
         self.search = card.recipe.beams, min(card.lengths.starts[1], 100), 120
 
     def signature(self, control: str) -> str:
@@ -95,8 +112,14 @@ class Attending:
         return list(map(self._summarize, requests))
 
     def _summarize(self, request: Request) -> Output:
-        (topic, known), limit = _topic(request, self.card.topics), self.card.recipe.source_tokens
-        source, shares = cats.split(request.article), self.lda.word_shares(topic.id) if topic.phrases else {}
+        topic, known = _topic(request, self.card.topics)
+        limit = self.card.recipe.source_tokens
+        source = cats.split(request.article)
+        shares = self.lda.word_shares(topic.id) if topic.phrases else {}
         text = self.model.generate(source[:limit] or ["."], shares, *self.search)
-        cut = f"Only the first {limit:,} tokens were read." * (len(source) > limit)
-        return Output(finished(text), UNSEEN if topic.phrases and not known else cut)
+        note = ""
+        if topic.phrases and not known:
+            note = UNSEEN
+        elif len(source) > limit:
+            note = f"Only the first {limit:,} tokens were read."
+        return Output(finished(text), note)

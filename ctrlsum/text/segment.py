@@ -40,8 +40,9 @@ class Span:
 
 
 def _starts(text: str) -> Iterator[int]:
-    """sentencex's sentence starts, a window at a time: on some texts its time grows with the square."""
-    text, offset = _SURROGATE.sub("\ufffd", text), 0
+    """sentencex's sentence starts. It is given a window at a time, because it can take quadratic time."""
+    text = _SURROGATE.sub("\ufffd", text)
+    offset = 0
     while offset < len(text):
         found = sentencex.get_sentence_boundaries("en", text[offset : offset + _WINDOW])
         starts = [sentence["start_index"] for sentence in found if sentence["start_index"]]
@@ -57,7 +58,8 @@ def _starts(text: str) -> Iterator[int]:
 def _missed_starts(text: str) -> Iterator[int]:
     yield from (match.end() for match in _THAI_END.finditer(text))
     for match in _JOINED_WORDS.finditer(text):
-        before, after = match["before"], match["after"]
+        before = match["before"]
+        after = match["after"]
         is_name = len(after) == 2 or after in _NAME_ENDINGS or before in _LIBRARIES
         # Where the next full stop has its space and capital, this dot is unlikely to be a slip.
         next_stop = _NEXT_STOP.match(text, match.end())
@@ -72,12 +74,12 @@ def _is_inside_name(text: str, start: int) -> bool:
 
 
 def without_sentence_marks(text: str) -> str:
-    """With a line break in place of each mark such as `<n>`, which is no word of the summary."""
+    """Replace each mark such as `<n>` with a line break, so that it is not counted as a word."""
     return _SENTENCE_MARK.sub("\n", text)
 
 
 def sentence_spans(text: str) -> list[Span]:
-    """Where the sentences are, without their surrounding space. Bare punctuation is no sentence."""
+    """Where the sentences are, without their surrounding space. Punctuation alone is not a sentence."""
     starts = (start for start in _starts(text) if not _is_inside_name(text, start))
     cuts = {0, len(text), *starts, *_missed_starts(text)}
     spans = []
@@ -93,5 +95,5 @@ def sentences(text: str) -> list[str]:
 
 
 def summary_sentences(text: str) -> list[str]:
-    """In a summary a line break ends a sentence too: highlights come one a line, with no full stop."""
+    """A summary's sentences. A line break ends one too, because news highlights have no full stops."""
     return [sentence for line in text.splitlines() for sentence in sentences(line)]

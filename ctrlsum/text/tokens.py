@@ -55,7 +55,7 @@ def words(text: str) -> list[str]:
 
 
 def spaced_out(text: str) -> str:
-    """With spaces around each character of Chinese, Japanese, Thai, Lao, Khmer and Burmese."""
+    """Put spaces around each character of Chinese, Japanese, Thai, Lao, Khmer and Burmese."""
     return text if text.isascii() else _UNSPACED_LETTER.sub(r" \g<0> ", text)
 
 
@@ -116,4 +116,5 @@ def is_english(text: str) -> bool:
     """Whether prose of a paragraph or more is English, by its share of function words."""
     opening = text[:5000]
     found = words(opening)
-    return is_latin(opening) and sum(len(w) > 1 and w in STOP_WORDS for w in found) >= 0.15 * len(found)
+    function_words = [word for word in found if len(word) > 1 and word in STOP_WORDS]
+    return is_latin(opening) and len(function_words) >= 0.15 * len(found)

@@ -19,6 +19,7 @@ _BLOCK_WORDS = 3000  # With 250 topics, a block's weights then stay near the pro
 
 
 def _expected(gamma: np.ndarray) -> np.ndarray:
+    """exp(E[log theta]) for each text, under a Dirichlet with these parameters. The names are the paper's."""
     return np.exp(psi(gamma) - psi(gamma.sum(axis=1, keepdims=True)))
 
 
@@ -59,6 +60,7 @@ class ThreadedLda(LdaModel):
         with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
             for rows, block in zip(blocks, pool.map(run, blocks), strict=True):
                 for row, gamma, numbers, scaled, theta in zip(rows, *block, strict=True):
-                    gammas[row], size = gamma, len(chunk[row])
+                    gammas[row] = gamma
+                    size = len(chunk[row])
                     totals[numbers[:size]] += np.outer(scaled[:size], theta)
         return gammas, (totals * word_topic).T

@@ -14,7 +14,7 @@ from gensim.models import LdaModel
 
 from ctrlsum.text import words
 from ctrlsum.topics.inference import infer_block
-from ctrlsum.topics.training import Progress, Texts, train
+from ctrlsum.topics.training import ProgressCallback, Texts, train
 from ctrlsum.topics.training import topic_words as split
 
 _FORMAT = 1
@@ -34,7 +34,7 @@ class TopicModel:
         self._alpha = np.asarray(alpha, dtype=np.float32)
 
     @classmethod
-    def fit(cls, texts: Texts, k: int, *, seed: int = 0, progress: Progress | None = None) -> Self:
+    def fit(cls, texts: Texts, k: int, *, seed: int = 0, progress: ProgressCallback | None = None) -> Self:
         """Fit `k` topics. `texts` is called twice; the same texts and seed give the same model.
 
         `progress(done, total)` is called every few seconds, with (0, 1) while the texts are read. An
@@ -51,7 +51,7 @@ class TopicModel:
         topic_words: Mapping[int, Sequence[str]],
         *,
         seed: int = 0,
-        progress: Progress | None = None,
+        progress: ProgressCallback | None = None,
     ) -> Self:
         """Fit topics that keep the given ids and stay close to the given words.
 
@@ -149,8 +149,9 @@ class TopicModel:
             together += present[:, :, None] & present[:, None, :]
             articles += 1
         first, second = np.triu_indices(top.shape[1], 1)
-        p = together / (articles + 1)  # The extra article keeps words found everywhere from giving 0/0.
-        joint, apart = p[:, first, second], p[:, first, first] * p[:, second, second]
+        chance = together / (articles + 1)  # The extra article keeps words found everywhere from giving 0/0.
+        joint = chance[:, first, second]
+        apart = chance[:, first, first] * chance[:, second, second]
         with np.errstate(divide="ignore", invalid="ignore"):
             scores = np.where(joint > 0, np.log(joint / apart) / -np.log(joint), -1)
         return dict(zip(self.ids, (scores.sum(axis=1) / max(len(first), 1)).tolist(), strict=True))

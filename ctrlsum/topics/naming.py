@@ -12,6 +12,18 @@ _CLAUSE = regex.compile(r"[\p{L}\p{M}]+(?: [\p{L}\p{M}]+)*")
 _OPENERS = frozenset({"a", "an", "the", "of", "in", "for", "on", "with", "their", "its", "his", "her"})
 
 
+def _signs_of_a_whole_phrase(before: str, after: str) -> int:
+    """Counts the signs in the words around a phrase. An empty word is the edge of the clause."""
+    signs = 0
+    if before in _OPENERS:
+        signs += 2
+    elif not before:
+        signs += 1
+    if not after or after in text.STOP_WORDS:
+        signs += 1
+    return signs
+
+
 def _candidates(example: str) -> Iterator[tuple[str, ...]]:
     """Pairs of content words, and "X of Y", once for each sign that they are a whole noun phrase."""
     for clause in _CLAUSE.findall(example):
@@ -22,8 +34,7 @@ def _candidates(example: str) -> Iterator[tuple[str, ...]]:
                 if any(word in text.STOP_WORDS or len(word) < 3 for word in ends):
                     continue
                 if (size == 2 or phrase[1] == "of") and not phrase[-1].endswith(("ed", "ly")):
-                    opens = 2 if before in _OPENERS else not before
-                    yield from [tuple(phrase)] * (opens + (after in text.STOP_WORDS or not after))
+                    yield from [tuple(phrase)] * _signs_of_a_whole_phrase(before, after)
 
 
 def suggest_phrases(words: Sequence[str], examples: Sequence[str]) -> list[str]:
@@ -34,10 +45,14 @@ def suggest_phrases(words: Sequence[str], examples: Sequence[str]) -> list[str]:
     weight = {word: 1 / (rank + 5) for rank, word in enumerate(words)}
     support: Counter[tuple[str, ...]] = Counter()
     for example in examples:
-        # Capped, so that a phrase of several articles outranks one article's refrain.
-        support.update({phrase: min(n, 5) for phrase, n in Counter(_candidates(example)).items()})
-    worth = {p: n * sum(weight.get(word, 0) for word in p) for p, n in support.items() if n > 1}
-    ranked = sorted((phrase for phrase in worth if worth[phrase]), key=lambda p: -worth[p])
+        # The cap makes a phrase that several articles use outrank one that a single article repeats.
+        support.update({phrase: min(signs, 5) for phrase, signs in Counter(_candidates(example)).items()})
+    worth = {
+        phrase: signs * sum(weight.get(word, 0) for word in phrase)
+        for phrase, signs in support.items()
+        if signs > 1
+    }
+    ranked = sorted((phrase for phrase in worth if worth[phrase]), key=lambda phrase: -worth[phrase])
     chosen: list[str] = []
     used: set[str] = set()
     for phrase in [*ranked, *((word,) for word in words)]:

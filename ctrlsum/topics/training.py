@@ -15,7 +15,9 @@ from ctrlsum.text import content_words
 from ctrlsum.topics.inference import Bag, ThreadedLda
 
 Texts = Callable[[], Iterable[str]]
-Progress = Callable[[int, int], None]
+# It is called with the steps done and the total.
+ProgressCallback = Callable[[int, int], None]
+Progress = ProgressCallback  # Its name in release 0.1.
 
 _VOCABULARY = 30_000
 _CHUNK = 2000
@@ -27,7 +29,7 @@ def topic_words(text: str) -> list[str]:
     return [word for word in content_words(text) if not word[0].isdigit()]
 
 
-def _dictionary(texts: Texts, seeds: Sequence[Sequence[str]], progress: Progress) -> Dictionary:
+def _dictionary(texts: Texts, seeds: Sequence[Sequence[str]], progress: ProgressCallback) -> Dictionary:
     dictionary = Dictionary()
     for chunk in grouper(texts(), 500):
         dictionary.add_documents(map(topic_words, chunk), prune_at=500_000)
@@ -48,23 +50,27 @@ def _first_guess(sample: list[Bag], words: int, k: int, seed: int) -> np.ndarray
     """
     counts = corpus2csc(sample, num_terms=words, dtype=np.float32).T.tocsr()
     rarity = np.log((1 + len(sample)) / (0.5 + counts.getnnz(axis=0))).astype(np.float32)
-    x = counts.sqrt().multiply(rarity).tocsr()
-    x = x.multiply(1 / (np.sqrt(x.power(2).sum(axis=1).A) + 1e-9)).tocsr()
+    weighted = counts.sqrt().multiply(rarity).tocsr()
+    weighted = weighted.multiply(1 / (np.sqrt(weighted.power(2).sum(axis=1).A) + 1e-9)).tocsr()
     random = np.random.default_rng(seed)
-    w, h = random.random((len(sample), k), np.float32), random.random((k, words), np.float32)
+    # The factors hold each text's weights of topics, and each topic's weights of words.
+    by_text = random.random((len(sample), k), np.float32)
+    by_topic = random.random((k, words), np.float32)
     for _ in range(30):
-        h = h * (x.T @ w).T / (w.T @ w @ h + 1e-9) + 1e-9
-        w = w * (x @ h.T) / (w @ (h @ h.T) + 1e-9) + 1e-9
-    return h * (counts.T @ (w / (w @ h.sum(axis=1, keepdims=True)))).T.sum(axis=1, keepdims=True)
+        by_topic = by_topic * (weighted.T @ by_text).T / (by_text.T @ by_text @ by_topic + 1e-9) + 1e-9
+        by_text = by_text * (weighted @ by_topic.T) / (by_text @ (by_topic @ by_topic.T) + 1e-9) + 1e-9
+    shares = by_text / (by_text @ by_topic.sum(axis=1, keepdims=True))
+    return by_topic * (counts.T @ shares).T.sum(axis=1, keepdims=True)
 
 
 def train(
-    texts: Texts, k: int, seeds: Sequence[Sequence[str]], seed: int, progress: Progress | None
+    texts: Texts, k: int, seeds: Sequence[Sequence[str]], seed: int, progress: ProgressCallback | None
 ) -> tuple[list[str], np.ndarray, np.ndarray]:
     """The vocabulary, the topic-word weights and alpha. The first topics are held to the `seeds`."""
     progress = progress or (lambda done, total: None)
     dictionary = _dictionary(texts, seeds, progress)
-    articles, size = dictionary.num_docs, len(dictionary)
+    articles = dictionary.num_docs
+    size = len(dictionary)
     if not seeds and (articles < max(k, 4) or size < 2 * k):
         raise ValueError(
             f"This corpus is too small for {k} topics: it has {articles} articles, which share {size} words. "
@@ -92,13 +98,13 @@ def train(
     return [dictionary[number] for number in range(size)], model.state.get_lambda(), model.alpha
 
 
-def _bags(texts: Texts, dictionary: Dictionary, progress: Progress) -> Iterable[Bag]:
+def _bags(texts: Texts, dictionary: Dictionary, progress: ProgressCallback) -> Iterable[Bag]:
     for chunk in grouper(texts(), 500):
         yield from (dictionary.doc2bow(topic_words(text)) for text in chunk)
         progress(0, 1)
 
 
-def _passes(model: ThreadedLda, corpus: MmCorpus, progress: Progress) -> None:
+def _passes(model: ThreadedLda, corpus: MmCorpus, progress: ProgressCallback) -> None:
     """Online updates, one chunk in memory at a time. A corpus of one chunk gets plain batch updates."""
     chunks = math.ceil(len(corpus) / _CHUNK)
     total = chunks * max(1, min(12, math.ceil(30 / chunks)))

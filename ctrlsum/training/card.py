@@ -1,4 +1,4 @@
-"""What a trained model's folder says of itself, beside its `summarizer` and `tagger` folders."""
+"""The description that a trained model's folder holds, beside its `summarizer` and `tagger` folders."""
 
 import json
 from dataclasses import asdict, dataclass
@@ -32,12 +32,14 @@ class Trial:
 
 @dataclass(frozen=True)
 class Card:
-    # With the epochs and beam size that cross-validation chose.
+    """How a model was trained, and what is needed to run it."""
+
+    # If there was cross-validation, this has the epochs and beam size that it chose.
     recipe: Recipe
     lengths: Lengths
     thresholds: Thresholds | None
     examples: int
-    # Of the recipe and the examples. It names the model in signatures.
+    # A hash of the recipe and the examples, which names the model in signatures.
     digest: str
     topics: tuple[TopicBrief, ...] = ()
     trials: tuple[Trial, ...] = ()

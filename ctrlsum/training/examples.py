@@ -26,7 +26,10 @@ FITTING_SAMPLE = 1000
 
 @dataclass(frozen=True)
 class Example:
-    """One that is `held_out` is not trained on: it tunes the tagger's thresholds and shows sample outputs."""
+    """An article with its reference.
+
+    One that is `held_out` is not trained on. It tunes the tagger's thresholds and gives the sample outputs.
+    """
 
     article: str
     reference: str
@@ -64,12 +67,15 @@ class Examples:
     """A file's training or held-out examples. Memory holds four numbers for each."""
 
     def __init__(self, path: Path, *, held_out: bool = False) -> None:
-        self.path, numbers, offset = path, array("q"), 0
+        self.path = path
+        numbers = array("q")
+        offset = 0
         with path.open("rb") as file:
             for line in file:
-                if (each := Example.parse(line)).held_out == held_out:
-                    sizes = len(each.article.split()), len(each.reference.split())
-                    numbers.extend((offset, zlib.crc32(each.article.encode()), *sizes))
+                example = Example.parse(line)
+                if example.held_out == held_out:
+                    sizes = len(example.article.split()), len(example.reference.split())
+                    numbers.extend((offset, zlib.crc32(example.article.encode()), *sizes))
                 offset += len(line)
         self._keep(np.array(numbers).reshape(-1, 4))
 
@@ -87,12 +93,12 @@ class Examples:
             return Example.parse(file.readline())
 
     def share(self, share: float, seed: int) -> Self:
-        """Those of a share of the articles. A larger share holds every smaller one."""
+        """The examples of a share of the articles. A larger share contains every smaller one."""
         places = self._places(seed)
         return copy.copy(self)._keep(self._rows[places < math.ceil(share * len(set(self.article_keys)))])
 
     def fold(self, number: int, folds: int, seed: int) -> tuple[Self, Self]:
-        """Those outside a fold, and those in it. No article is on both sides."""
+        """The examples outside a fold, and those in it. No article is on both sides."""
         inside = self._places(seed) % folds == number
         return copy.copy(self)._keep(self._rows[~inside]), copy.copy(self)._keep(self._rows[inside])
 
@@ -113,11 +119,12 @@ class Examples:
 
 def fit_lengths(examples: Examples) -> Lengths:
     """Five buckets with equal numbers of references, and their mean counts of keywords before dropout."""
-    starts = tuple(int(np.ceil(q)) for q in np.quantile(examples.reference_words, [0.2, 0.4, 0.6, 0.8]))
+    quintiles = np.quantile(examples.reference_words, [0.2, 0.4, 0.6, 0.8])
+    starts = tuple(math.ceil(quintile) for quintile in quintiles)
     counts: dict[int, list[int]] = {}
     for example in examples.sample(FITTING_SAMPLE):
         counts.setdefault(length_bucket(example.reference, starts), []).append(len(example.keywords))
-    # A bucket that ties have left empty takes after its neighbours.
+    # Ties can leave a bucket empty. Its count is then interpolated from its neighbours'.
     filled = sorted(counts)
     means = np.interp(range(5), filled, [np.mean(counts[bucket]) for bucket in filled])
     return Lengths(starts, tuple(max(1, round(mean)) for mean in means))

@@ -20,7 +20,9 @@ import psutil
 from ctrlsum.training.examples import Example, write_examples
 from ctrlsum.training.recipe import Recipe
 
-RECIPE, EXAMPLES, MODEL = "recipe.json", "examples.jsonl", "model"
+RECIPE = "recipe.json"
+EXAMPLES = "examples.jsonl"
+MODEL = "model"
 MARK = "ctrlsum progress: "
 # By default glibc hands each large tensor back to the kernel, which must zero its pages again.
 KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**30), "MALLOC_TRIM_THRESHOLD_": str(2**32)}
@@ -32,7 +34,10 @@ class TrainingError(Exception):
 
 @dataclass(frozen=True)
 class Progress:
-    """`stage` is "tagger", "cross-validation" or "summarizer", and `seconds_left` is of that stage."""
+    """A report from the child process.
+
+    `stage` is "tagger", "cross-validation" or "summarizer", and `seconds_left` is for that stage alone.
+    """
 
     stage: str
     step: int = 0
@@ -44,7 +49,7 @@ class Progress:
     error: str = ""
 
     def tell(self) -> None:
-        """From the child. If the parent has died this raises, which ends the child too."""
+        """Send this to the parent. If the parent has died this raises, which ends the child too."""
         print(MARK + json.dumps(asdict(self)), flush=True)
 
 
@@ -75,18 +80,19 @@ def launch(work: Path, report: Callable[[Progress], object]) -> Path:
     threads = os.environ.get("OMP_NUM_THREADS") or psutil.cpu_count(logical=False) or 1
     launcher = [sys.executable, "-P", "-m", "accelerate.commands.launch"]
     launcher += [f"--num_cpu_threads_per_process={threads}", "--module", "ctrlsum.training"]
-    said: deque[str] = deque(maxlen=30)
+    last_lines: deque[str] = deque(maxlen=30)
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     environment = KEEP_MEMORY | dict(os.environ)
     with psutil.Popen([*launcher, work.resolve()], env=environment, errors="replace", **pipes) as child:
         try:
             for line in child.stdout:
                 if MARK not in line:
-                    said.append(line)
-                elif (progress := Progress(**json.loads(line.partition(MARK)[2]))).error:
+                    last_lines.append(line)
+                    continue
+                progress = Progress(**json.loads(line.partition(MARK)[2]))
+                if progress.error:
                     raise TrainingError(progress.error)
-                else:
-                    report(progress)
+                report(progress)
         except BaseException:
             with suppress(psutil.Error):
                 for process in [*child.children(recursive=True), child]:
@@ -94,6 +100,6 @@ def launch(work: Path, report: Callable[[Progress], object]) -> Path:
             raise
     if not (work / MODEL).exists():
         raise ChildProcessError(
-            f"Training stopped early, perhaps for want of memory. {''.join(said)[-1500:]}"
+            f"Training stopped early, perhaps for want of memory. {''.join(last_lines)[-1500:]}"
         )
     return work / MODEL

@@ -18,13 +18,17 @@ from ctrlsum.training.examples import Example, Examples
 from ctrlsum.training.launch import Progress
 from ctrlsum.training.recipe import Recipe
 
-CHECKPOINTS, MAX_STEPS_UNSAVED = 8, 500
+CHECKPOINTS = 8
+MAX_STEPS_UNSAVED = 500
 WHOLE = "whole"  # The file that marks a checkpoint as completely written.
 
 
 @dataclass
 class Draws(torch.utils.data.Dataset):
-    """Item `epoch * len(self) + index` is an example with that epoch's chance: dropout is drawn afresh."""
+    """The examples, encoded with a new random draw in each epoch, so that keyword dropout differs.
+
+    Item `epoch * len(self) + index` is example `index` as it is drawn in that epoch.
+    """
 
     examples: Examples
     encode: Callable[[Example, random.Random], dict[str, Any]]
@@ -60,11 +64,15 @@ class ByLength(torch.utils.data.Sampler):
 
 
 class Reporter(TrainerCallback):
+    """Reports a stage's progress to the parent process, and marks each checkpoint once it is complete."""
+
     def __init__(self, stage: str, samples: Callable[[], list[dict[str, str]]]) -> None:
-        self.stage, self.samples = stage, samples
+        self.stage = stage
+        self.samples = samples
 
     def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
-        self.began, self.first = time.monotonic(), state.global_step
+        self.began = time.monotonic()
+        self.first = state.global_step
         self._tell(state, begins=True)
 
     def on_log(self, args: Any, state: Any, control: Any, logs: dict[str, float], **_: Any) -> None:
@@ -84,11 +92,19 @@ class Reporter(TrainerCallback):
             Progress(self.stage, state.global_step, state.max_steps, **more).tell()
 
 
+def _turn_off_dropout(model: Any) -> None:
+    for module in model.modules():
+        for name in ("p", "dropout", "activation_dropout", "attention_dropout"):
+            if isinstance(getattr(module, name, None), float):
+                setattr(module, name, 0.0)
+
+
 def fit(
     model: Any, draws: Draws, lengths: Sequence[int], collate: Any, recipe: Recipe, folder: Path, to: Reporter
 ) -> None:
     """Train `model` in place, from the last whole checkpoint in `folder` if there is one."""
-    devices, cuda = int(os.environ.get("WORLD_SIZE", 1)), torch.cuda.is_available()
+    devices = int(os.environ.get("WORLD_SIZE", 1))
+    cuda = torch.cuda.is_available()
     passes = math.ceil(recipe.batch / devices / recipe.device_batch)
     size = math.ceil(recipe.batch / devices / passes)
     steps = recipe.steps_for(len(draws))
@@ -98,10 +114,8 @@ def fit(
         model.set_attn_implementation("eager")  # On a CPU the fused kernel is the slower in bf16.
     if not recipe.train_embeddings and recipe.pretrained:
         model.get_input_embeddings().requires_grad_(False)
-    for module in () if recipe.layer_dropout else model.modules():
-        for name in ("p", "dropout", "activation_dropout", "attention_dropout"):
-            if isinstance(getattr(module, name, None), float):
-                setattr(module, name, 0.0)
+    if not recipe.layer_dropout:
+        _turn_off_dropout(model)
     arguments = TrainingArguments(
         output_dir=str(folder),
         max_steps=steps,

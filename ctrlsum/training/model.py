@@ -18,7 +18,7 @@ from ctrlsum.training.tagger import fit_thresholds, train_tagger
 from ctrlsum.training.topical import train_cats, train_pplm
 
 TUNING_SAMPLE = 100
-# Of several processes, the one that writes.
+# Whether this is the first of the training processes, which alone writes files.
 FIRST = os.environ.get("RANK", "0") == "0"
 
 
@@ -35,14 +35,17 @@ def make_model(
     stage: str,
     trials: Sequence[Trial] = (),
 ) -> Path:
-    """Checkpoints go under `work`, and the model appears there whole or not at all."""
+    """Train a model and return its folder, which appears in `work` only once it is complete."""
     if (work / MODEL).exists():
         return work / MODEL
-    lengths, topics, tagger = fit_lengths(examples), examples.topics(), None
-    draft, checkpoints = work / "unfinished", work / "summarizer"
+    lengths = fit_lengths(examples)
+    topics = examples.topics()
+    tagger = None
+    draft = work / "unfinished"
+    checkpoints = work / "summarizer"
     transformers.set_seed(recipe.seed)
     if recipe.method == "keywords":
-        seq2seq_config(recipe.backbone)  # A wrong name should not wait for the tagger.
+        seq2seq_config(recipe.backbone)  # This refuses a wrong backbone before the tagger is trained.
         tagger = train_tagger(recipe, examples, work / "tagger")
         transformers.set_seed(recipe.seed)
     if recipe.method == "pplm":
@@ -56,8 +59,9 @@ def make_model(
     if FIRST:
         for save in savers:
             save(draft / "summarizer")
-        for part in (tagger.model, tagger.tokenizer) if tagger else ():
-            part.save_pretrained(draft / "tagger")
+        if tagger:
+            tagger.model.save_pretrained(draft / "tagger")
+            tagger.tokenizer.save_pretrained(draft / "tagger")
         with examples.path.open("rb") as file:
             digest = hashlib.file_digest(file, lambda: hashlib.sha256(repr(recipe).encode())).hexdigest()
         thresholds = fit_thresholds(tagger, held_out.sample(TUNING_SAMPLE)) if tagger else None

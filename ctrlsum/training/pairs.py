@@ -13,13 +13,17 @@ from ctrlsum.training.recipe import Recipe
 
 
 def pair(example: Example, recipe: Recipe, buckets: Sequence[int], chance: random.Random) -> tuple[str, str]:
-    """Another draw of `chance` gives other keywords."""
-    parts, texts, guide, weights = example.parts, example.sentences, "", None
+    """An example's source and target. The keywords are drawn with `chance`, so they vary by epoch."""
+    parts = example.parts
+    texts = example.sentences
+    guide = ""
+    weights = None
     if recipe.method == "keywords" and (keywords := example.keywords):
         if recipe.partial_targets and chance.random() < 0.5:
             matched = sorted({keyword.part for keyword in keywords})
             kept = sorted(chance.sample(matched, min(chance.choice([1, 1, 2]), len(matched))))
-            parts, keywords = [parts[n] for n in kept], [k for k in keywords if k.part in kept]
+            parts = [parts[index] for index in kept]
+            keywords = [keyword for keyword in keywords if keyword.part in kept]
         weights = earliness(len(texts))
         for keyword in keywords:
             weights[keyword.sentence] += 1
@@ -31,8 +35,10 @@ def pair(example: Example, recipe: Recipe, buckets: Sequence[int], chance: rando
         guide = " | ".join(chance.sample(shared, chance.randint(1, len(shared)))) if shared else ""
     elif recipe.topic_prompt and example.topic:
         guide = example.topic.prompt(recipe.topic_prompt)
-        weights = overlap(texts, example.topic.words) + 2 * earliness(len(texts)) if recipe.focus else None
-    article, budget = example.article, word_budget(recipe.source_tokens, guide)
+        if recipe.focus:
+            weights = overlap(texts, example.topic.words) + 2 * earliness(len(texts))
+    article = example.article
+    budget = word_budget(recipe.source_tokens, guide)
     if recipe.focus and len(article.split()) > budget:
         article = best(texts, salience(texts) if weights is None else weights, budget)
     return guided(guide, article), " " + " ".join(parts)

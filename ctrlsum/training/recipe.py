@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
-# What stands before the article.
+# The training methods, which differ in what the model is given before the article.
 METHODS = {
     "keywords": "CTRLsum: keywords, with a tagger",
     "plain": "Plain: no control",
@@ -38,9 +38,28 @@ _MOST |= {"tagger_batch": 4096, "source_tokens": 16_384, "target_tokens": 4096, 
 _MOST |= {"share": 1, "beams": 16, "folds": 10}
 
 
+def _least(setting: str) -> float:
+    if setting.endswith("rate"):
+        return 1e-9
+    if setting.endswith(("tokens", "window")):
+        return 32
+    return _LEAST.get(setting, 1)
+
+
+def _parsed(setting: str, text: str, kind: Any) -> Any:
+    """A setting's value, as the type that its field has."""
+    try:
+        if kind is bool:
+            return {"true": True, "false": False}[text.lower()]
+        return kind(text)
+    except (KeyError, ValueError):
+        wanted = {bool: "true or false", int: "a whole number"}.get(kind, "a number")
+        raise ValueError(f"'{setting}' must be {wanted}, not {text!r}.") from None
+
+
 @dataclass(frozen=True)
 class Recipe:
-    """The defaults are the CTRLsum paper's for news."""
+    """The settings of a training run. The defaults are the CTRLsum paper's for news."""
 
     method: str = "keywords"
     backbone: str = "facebook/bart-large"
@@ -71,7 +90,7 @@ class Recipe:
     tagger_batch: int = 128
     tagger_rate: float = 5e-5
     tagger_window: int = 512
-    # Of the training articles.
+    # The share of the training articles to use.
     share: float = 1.0
     beams: int = 4
     # Candidates, such as "1,2,3", to choose `epochs` and `beams` from by cross-validation.
@@ -85,39 +104,38 @@ class Recipe:
             raise ValueError(f"'method' is {self.method!r}. Choose from: {', '.join(METHODS)}.")
         for name, value in vars(self).items():
             if type(value) in (int, float):
-                least = _LEAST.get(name, 32 if name.endswith(("tokens", "window")) else 1)
-                least, most = (1e-9 if name.endswith("rate") else least), _MOST.get(name, 10**7)
+                least = _least(name)
+                most = _MOST.get(name, 10**7)
                 if not least <= value <= most:
                     raise ValueError(f"'{name}' must be from {least:,} to {most:,}, not {value}.")
         for name, most in (("epochs", 1000), ("beams", 16)):
             parts = getattr(self, f"try_{name}").replace(",", " ").split()
-            if len(parts) > 8 or not all(p.isdecimal() and len(p) < 5 and 0 < int(p) <= most for p in parts):
+            valid = all(part.isdecimal() and len(part) < 5 and 0 < int(part) <= most for part in parts)
+            if len(parts) > 8 or not valid:
                 raise ValueError(f"'try_{name}' takes up to eight whole numbers from 1 to {most:,}.")
 
     @property
     def topic_prompt(self) -> str:
-        """ "words", "phrases", "sentence", "id" or, for any other method, nothing."""
+        """The form of the topic prompt: "words", "phrases", "sentence", "id", or empty if there is none."""
         return self.method.removeprefix("topic_") if self.method.startswith("topic_") else ""
 
     def candidates(self, name: str) -> list[int]:
-        """Of "epochs" or "beams"."""
-        return sorted(set(map(int, getattr(self, f"try_{name}").replace(",", " ").split()))) or [
-            getattr(self, name)
-        ]
+        """The values of "epochs" or "beams" to cross-validate, or else the one value that is set."""
+        listed = getattr(self, f"try_{name}").replace(",", " ").split()
+        if not listed:
+            return [getattr(self, name)]
+        return sorted({int(value) for value in listed})
 
     def changed(self, settings: Iterable[str]) -> Self:
-        """With settings written as NAME=VALUE."""
+        """A copy with these settings, each written as NAME=VALUE."""
         kinds = {field.name: field.type for field in fields(self)}
-        changes: dict[str, Any] = {}
+        changes = {}
         for setting in settings:
-            name, _, text = (part.strip() for part in setting.partition("="))
-            if (kind := kinds.get(name := name.lower().replace("-", "_"))) is None:
+            name, _, text = setting.partition("=")
+            name = name.strip().lower().replace("-", "_")
+            if name not in kinds:
                 raise ValueError(f"There is no setting '{name}'. Choose from: {', '.join(kinds)}.")
-            try:
-                changes[name] = {"true": True, "false": False}[text.lower()] if kind is bool else kind(text)  # type: ignore[operator]
-            except (KeyError, ValueError):
-                wanted = {bool: "true or false", int: "a whole number"}.get(kind, "a number")  # type: ignore[arg-type]
-                raise ValueError(f"'{name}' must be {wanted}, not {text!r}.") from None
+            changes[name] = _parsed(name, text.strip(), kinds[name])
         return replace(self, **changes)
 
     def for_tagger(self) -> Self:
@@ -163,6 +181,7 @@ _TOPICAL: dict[str, dict[str, Any]] = {
     "quick": {"backbone": "google-t5/t5-small", "epochs": 2, "rate": 5e-4, "source_tokens": 320},
     "paper": {"backbone": "facebook/bart-base", "epochs": 3, "batch": 8, "clip": 1.0},
 }
+# Further changes for the two methods that are not sequence-to-sequence Transformers.
 _OWN: dict[tuple[str, str], dict[str, Any]] = {
     ("quick", "pplm"): {"backbone": "openai-community/gpt2", "rate": 1e-4, "steps": 30, "source_tokens": 256},
     ("paper", "pplm"): {"backbone": "openai-community/gpt2", "source_tokens": 768},

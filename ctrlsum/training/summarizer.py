@@ -24,11 +24,12 @@ def train_summarizer(
     checkpoints: Path,
     stage: str,
 ) -> list[Any]:
-    """What saves the model and its tokenizer. At each checkpoint it summarizes the `shown` examples."""
-    config, tokenizer = (
-        seq2seq_config(recipe.backbone),
-        AutoTokenizer.from_pretrained(recipe.backbone, trust_remote_code=False),
-    )
+    """Train, and return the functions that save the model and its tokenizer.
+
+    At each checkpoint it summarizes the `shown` examples.
+    """
+    config = seq2seq_config(recipe.backbone)
+    tokenizer = AutoTokenizer.from_pretrained(recipe.backbone, trust_remote_code=False)
     if recipe.pretrained:
         model = AutoModelForSeq2SeqLM.from_pretrained(
             recipe.backbone, trust_remote_code=False, dtype=torch.float32
@@ -38,10 +39,13 @@ def train_summarizer(
 
     def encode(example: Example, chance: random.Random) -> dict[str, Any]:
         source, target = pair(example, recipe, buckets, chance)
-        cut = (source_limit(config, recipe.source_tokens), source_limit(config, recipe.target_tokens))
+        max_source = source_limit(config, recipe.source_tokens)
+        max_target = source_limit(config, recipe.target_tokens)
         return {
-            "input_ids": tokenizer.encode(task_prefix(config) + source, truncation=True, max_length=cut[0]),
-            "labels": tokenizer(text_target=target, truncation=True, max_length=cut[1]).input_ids,
+            "input_ids": tokenizer.encode(
+                task_prefix(config) + source, truncation=True, max_length=max_source
+            ),
+            "labels": tokenizer(text_target=target, truncation=True, max_length=max_target).input_ids,
         }
 
     def sample(example: Example) -> dict[str, str]:

@@ -14,12 +14,13 @@ from ctrlsum.training.examples import Example, Examples
 from ctrlsum.training.loop import Draws, Reporter, fit
 from ctrlsum.training.recipe import Recipe
 
+# The values to try for each field of `Thresholds`, in order.
 GRID = ((5, 10), (0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4), (10, 15, 20, 30, 40), (0.0, 0.15, 0.3))
 IGNORED = -100
 
 
 def train_tagger(recipe: Recipe, examples: Examples, checkpoints: Path) -> Tagger:
-    """Each visit to an article learns from one of its windows, drawn at random."""
+    """Train the tagger. Each time it sees an article, it learns from one window, drawn at random."""
     tagger = Tagger(recipe.tagger, recipe.tagger_window)
 
     def encode(example: Example, chance: random.Random) -> dict[str, Any]:
@@ -32,20 +33,22 @@ def train_tagger(recipe: Recipe, examples: Examples, checkpoints: Path) -> Tagge
         return {"input_ids": ids, "labels": labels}
 
     lengths = [min(words, recipe.tagger_window) for words in examples.article_words]
-    draws, collate = (
-        Draws(examples, encode, recipe.seed),
-        DataCollatorForTokenClassification(tagger.tokenizer),
-    )
+    draws = Draws(examples, encode, recipe.seed)
+    collate = DataCollatorForTokenClassification(tagger.tokenizer)
     fit(tagger.model, draws, lengths, collate, recipe.for_tagger(), checkpoints, Reporter("tagger", list))
     return tagger
 
 
 def fit_thresholds(tagger: Tagger, examples: Iterable[Example]) -> Thresholds:
-    """Those whose keywords agree best with the oracle's. The paper tunes by ROUGE, which takes far longer."""
+    """The thresholds whose keywords agree best with the oracle's.
+
+    The paper tunes them by ROUGE instead, which takes far longer.
+    """
     totals = dict.fromkeys((Thresholds(*values) for values in product(*GRID)), 0.0)
     for example in examples:
         scored = tagger.score(example.sentences)
         oracle = {keyword.word.lower() for keyword in example.keywords}
         for thresholds in totals:
-            totals[thresholds] += agreement((k.word.lower() for k in select(scored, thresholds)), oracle)
+            selected = [keyword.word.lower() for keyword in select(scored, thresholds)]
+            totals[thresholds] += agreement(selected, oracle)
     return max(totals, key=totals.__getitem__)

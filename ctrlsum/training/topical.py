@@ -29,9 +29,9 @@ def train_pplm(recipe: Recipe, examples: Examples, checkpoints: Path, stage: str
     model = AutoModelForCausalLM.from_pretrained(
         recipe.backbone, trust_remote_code=False, dtype=torch.float32
     )
-    limit = (
-        source_limit(model.config, recipe.source_tokens + recipe.target_tokens + 8) - recipe.target_tokens - 8
-    )
+    # The source shares the model's positions with the cue and the summary.
+    reserved = recipe.target_tokens + 8
+    limit = source_limit(model.config, recipe.source_tokens + reserved) - reserved
 
     def encode(example: Example, chance: random.Random) -> dict[str, Any]:
         source = prompt_ids(tokenizer, example.article, limit)
@@ -39,7 +39,8 @@ def train_pplm(recipe: Recipe, examples: Examples, checkpoints: Path, stage: str
         target.append(tokenizer.eos_token_id)
         return {"input_ids": source + target, "labels": [-100] * len(source) + target}
 
-    draws, collate = Draws(examples, encode, recipe.seed), DataCollatorForSeq2Seq(tokenizer)
+    draws = Draws(examples, encode, recipe.seed)
+    collate = DataCollatorForSeq2Seq(tokenizer)
     fit(model, draws, examples.reference_words, collate, recipe, checkpoints, Reporter(stage, list))
     return [model.save_pretrained, tokenizer.save_pretrained]
 
@@ -48,7 +49,9 @@ def train_cats(
     recipe: Recipe, examples: Examples, topics: Sequence[TopicBrief], checkpoints: Path, stage: str
 ) -> list[Any]:
     """Seeds an LDA model from the topics' words, and trains the network from random weights."""
-    lda = TopicModel.seeded(examples.articles, {t.id: t.words.split(",") for t in topics}, seed=recipe.seed)
+    lda = TopicModel.seeded(
+        examples.articles, {topic.id: topic.words.split(",") for topic in topics}, seed=recipe.seed
+    )
     counts = Counter(word for article in examples.articles() for word in set(cats.split(article)))
     counts.update(
         word for example in examples.sample(len(examples)) for word in set(cats.split(example.reference))
@@ -56,7 +59,8 @@ def train_cats(
     common = sorted(
         (word for word, count in counts.items() if count > 4), key=lambda word: (-counts[word], word)
     )
-    model, shares = cats.Cats(common[:VOCABULARY]), cache(lda.word_shares)
+    model = cats.Cats(common[:VOCABULARY])
+    shares = cache(lda.word_shares)
 
     def encode(example: Example, chance: random.Random) -> dict[str, Any]:
         source = cats.split(example.article)[: recipe.source_tokens]
