@@ -51,9 +51,8 @@ def main() -> None:
     npmi = model.npmi(texts)
     ranked = sorted(npmi, key=npmi.__getitem__, reverse=True)
     kept = ranked[: max(2, args.topics // 5)]
-    print(
-        f"Mean NPMI: {fmean(npmi.values()):.3f}; of the best {len(kept)}: {fmean(npmi[topic] for topic in kept):.3f}"
-    )
+    best_mean = fmean(npmi[topic] for topic in kept)
+    print(f"Mean NPMI: {fmean(npmi.values()):.3f}; of the best {len(kept)}: {best_mean:.3f}")
     sample = [model.infer(text) for text in islice(texts(), 0, None, 10)]
     for name, topics in (("all topics", ranked), (f"the best {len(kept)}", kept)):
         share = fmean(pick_pair(shares, topics) is not None for shares in sample)

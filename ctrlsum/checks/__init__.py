@@ -3,7 +3,7 @@
 from ctrlsum.checks.base import CheckKind
 from ctrlsum.checks.case import Attempt, CheckedSummary, Reading, TopicBrief, Typing
 from ctrlsum.checks.catalogue import descriptions
-from ctrlsum.checks.finding import Concern, Finding, Outcome, Passage
+from ctrlsum.checks.finding import CheckOutcome, Concern, Finding, Outcome, Passage
 from ctrlsum.checks.length import MIN_SENTENCES
 from ctrlsum.checks.policy import Policy, doubt, standard_policies
 from ctrlsum.checks.reuse import fingerprints
@@ -22,6 +22,7 @@ __all__ = [
     "VERDICTS",
     "Attempt",
     "CheckKind",
+    "CheckOutcome",
     "CheckedSummary",
     "Concern",
     "Finding",

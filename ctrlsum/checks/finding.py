@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Outcome = Literal["pass", "flag", "fail"]
+CheckOutcome = Literal["pass", "flag", "fail"]
+Outcome = CheckOutcome  # Its name in release 0.1.
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Finding:
     """
 
     name: str
-    outcome: Outcome
+    outcome: CheckOutcome
     reason: str
     passages: tuple[Passage, ...] = ()
     score: float | None = None

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any, Self
 
 from ctrlsum.checks.catalogue import CHECK_KINDS, UNITS
-from ctrlsum.checks.finding import Finding, Outcome
+from ctrlsum.checks.finding import CheckOutcome, Finding
 from ctrlsum.checks.rule import VERDICTS, Rule, Verdict
 from ctrlsum.registry import computed_on_use
 
@@ -74,7 +74,7 @@ class Policy:
     def with_rule(self, name: str, rule: Rule) -> Self:
         return replace(self, rules={**self.rules, name: rule})
 
-    def outcome(self, name: str, score: float) -> Outcome:
+    def outcome(self, name: str, score: float) -> CheckOutcome:
         check = CHECK_KINDS.named(name)
         rule = self.rules.get(name)
         if rule is None:

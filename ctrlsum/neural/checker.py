@@ -34,7 +34,7 @@ class Checker:
         self._topic_vector = lru_cache(maxsize=1000)(self._embed_topic)
 
     def article_features(self, article: str) -> dict[str, Any]:
-        """The article's passage embeddings, rounded to bytes, in a form to store as JSON and pass to `check`."""
+        """The article's passage embeddings, rounded to bytes, to store as JSON and pass to `check`."""
         found = sentences(article) or [""]
         step = math.ceil(len(found) / _PASSAGES)
         with one_core():

@@ -176,7 +176,7 @@ class Generator:
         return [[ids(beam) for beam in result.hypotheses] for result in results]
 
     def _nudge(self, biases: Sequence[Bias]) -> Callable[[Any, Any], Any]:
-        """A logits processor that adds each source's biases. A word that has been written loses its reward."""
+        """A logits processor that adds each source's biases. A word loses its reward once written."""
         table = torch.zeros(len(biases), self.model.config.vocab_size, device=self.model.device)
         for row, bias in enumerate(biases):
             for word, value in bias:
