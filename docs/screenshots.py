@@ -21,6 +21,8 @@ def save(page: Page, name: str, height: int = 720) -> None:
     """Save the top of the page, with few enough colours to keep the file small."""
     page.set_viewport_size({"width": WIDTH, "height": height})
     page.wait_for_load_state()
+    for plot in page.locator("img:visible").all():
+        plot.evaluate("image => { image.loading = 'eager'; return image.decode(); }")
     picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
     picture.quantize(256, Image.Quantize.MAXCOVERAGE).save(IMAGES / f"{name}.png", optimize=True)
 

@@ -46,7 +46,7 @@ class TrainForm(Form):
 
 
 class SystemsForm(Form):
-    """Gives `systems`: those ticked, then those typed."""
+    """A choice of systems. Its cleaned `systems` has the ticked ones, followed by the typed ones."""
 
     least, most = 1, MAX_SYSTEMS
     systems = forms.MultipleChoiceField(

@@ -102,7 +102,7 @@ class PilotForm(Form):
 
 
 class PolicyForm(EditForm):
-    """Four fields a check: each threshold, and what reaching it leads to."""
+    """Has four fields for each check: its two thresholds, and the verdict that each one leads to."""
 
     def __init__(self, *args: Any, policy: Policy, stored: Policy | None = None, **kwargs: Any) -> None:
         """The fields start from `policy`. `stored` is the corpus's own, which applying the form replaces."""

@@ -17,7 +17,7 @@ from modelsvc.runner import JobError, Run
 
 
 def store_asks(run: Run, experiment: Experiment) -> None:
-    """Make the asks, and plan them again if a writer whose text they may quote was erased meanwhile."""
+    """Plan and store the asks. If a writer was erased meanwhile, plan again, so that none quotes them."""
     people = Participant.objects.filter(project=experiment.corpus.project_id).values_list("pk", flat=True)
     while True:
         before = set(people.all())
@@ -80,7 +80,7 @@ def _from_release(experiment: Experiment, release: Release, inputs: ExperimentIn
 
 
 def _topics(experiment: Experiment, article_id: int, rows: Iterable[Record]) -> Iterable[Ask]:
-    """One for each topic of an article, with all that was written for it."""
+    """Make one ask for each topic of an article. Its references are the summaries written for that topic."""
     asks: dict[str, Ask] = {}
     for row in rows:
         new = Ask(experiment=experiment, article_id=article_id, control="topic", value=row["topic_phrases"])

@@ -19,7 +19,7 @@ BY_REVIEWER = "A reviewer's decision"
 
 
 def about(corpus: Corpus, **chosen: Any) -> About:
-    """As things stand now. A release keeps a copy from when it was asked for."""
+    """Gather the card's facts as they stand now. A release keeps a copy from when it was asked for."""
     campaigns = ((each.instructions, each.policy["name"]) for each in corpus.campaigns.order_by("pk"))
     paid = Recruitment.objects.filter(Q(pool__campaign__corpus=corpus) | Q(pool__study__corpus=corpus))
     return About(
@@ -68,5 +68,5 @@ def _reasons(summary: Summary) -> Iterator[str]:
 
 
 def _standing(checks: Iterable[Check], moment: datetime) -> list[Check]:
-    """The latest finding of each check at that moment."""
+    """Return each check's latest finding as of that moment."""
     return list({check.name: check for check in checks if check.created_at <= moment}.values())

@@ -29,9 +29,9 @@ TASKS = {
     "question": "Question control",
     "keywords": "Keyword control",
 }
-# These have no value unless the researcher brings one.
+# These controls can be used only with uploaded requests, which give their values.
 UPLOADED_ONLY = ("question", "keywords")
-# So many systems stay loaded for the playground.
+# The number of systems that the playground keeps loaded.
 MAX_PLAYERS = 4
 
 
@@ -69,7 +69,7 @@ def require_supported(project_id: int, systems: Sequence[str], controls: Collect
 
 
 def training_articles(corpus: Corpus) -> QuerySet[Article]:
-    """Those of the validation split are held out."""
+    """The articles with a reference, outside the test split. Training holds out the validation ones."""
     return corpus.articles.exclude(reference="").exclude(split="test").order_by("pk")
 
 

@@ -107,10 +107,10 @@ def with_texts(lineup: Lineup) -> Lineup:
     if all(offer.text is not None for offer in lineup.offers.values()):
         return lineup
     article = Article.objects.get(pk=lineup.request.article_id)
-    offers = {
-        name: o if o.text is not None else replace(o, text=DERIVED[name](article))
-        for name, o in lineup.offers.items()
-    }
+    offers = dict(lineup.offers)
+    for name, offer in lineup.offers.items():
+        if offer.text is None:
+            offers[name] = replace(offer, text=DERIVED[name](article))
     return Lineup(lineup.request, offers)
 
 

@@ -11,7 +11,9 @@ from ctrlsum.checks import VERDICTS, Policy
 
 
 @dataclass(frozen=True)
-class Case:
+class JudgedSummary:
+    """A summary of a pilot, with the filters' verdict and the experts' votes."""
+
     summary: Summary
     verdict: str
     # By each expert's pseudonym.
@@ -24,7 +26,13 @@ class Case:
     @property
     def acceptable(self) -> bool | None:
         """The experts' majority, or None when they are split evenly."""
-        return None if 2 * self.yes == len(self.votes) else 2 * self.yes > len(self.votes)
+        no = len(self.votes) - self.yes
+        if self.yes == no:
+            return None
+        return self.yes > no
+
+
+Case = JudgedSummary  # Its name in release 0.1.
 
 
 @dataclass(frozen=True)
@@ -45,15 +53,16 @@ class PilotReport:
     experts: list[Agreement]
     # For each verdict, how many summaries the experts accepted, refused and split on.
     crossed: dict[str, tuple[int, int, int]]
-    disagreements: list[Case]
+    disagreements: list[JudgedSummary]
     # How many verdicts are later than the draw, which only a pilot of release 0.1 can have.
     checked_again: int = 0
 
 
 def pilot_report(study: Study, policy: Policy | None = None) -> PilotReport | None:
-    """On the verdicts that stood when the pilot was drawn. None until someone has judged.
+    """Compare the experts with the verdicts that stood when the pilot was drawn.
 
-    With a policy, on the verdicts that it would give to the scores of that time.
+    With a `policy`, use the verdicts that it would give to the scores of that time. The result is None until
+    an expert has judged a summary.
     """
     votes: dict[int, dict[str, bool]] = defaultdict(dict)
     for summary_id, expert, value in counted(study).values_list("candidate__summary", RATER, "value"):
@@ -69,7 +78,7 @@ def pilot_report(study: Study, policy: Policy | None = None) -> PilotReport | No
             if policy:
                 findings = [checks[each].finding for each in ids if checks[each].name in policy.rules]
                 verdict = policy.verdict(policy.rejudge(finding) for finding in findings)
-            cases.append(Case(summaries[pk], verdict, votes[pk]))
+            cases.append(JudgedSummary(summaries[pk], verdict, votes[pk]))
     counts = Counter((case.verdict, case.acceptable) for case in cases)
     voted = {expert for case in cases for expert in case.votes}
     experts = [
@@ -90,7 +99,7 @@ def pilot_report(study: Study, policy: Policy | None = None) -> PilotReport | No
 
 
 def _agreement(
-    who: str, judged: list[tuple[Case, bool | None]], enrolment: Enrolment | None = None
+    who: str, judged: list[tuple[JudgedSummary, bool | None]], enrolment: Enrolment | None = None
 ) -> Agreement:
     from ctrlsum.stats import cohen_kappa  # scipy loads only in a process that needs it.
 

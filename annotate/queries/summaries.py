@@ -59,7 +59,7 @@ def unaudited(corpus: Corpus) -> QuerySet[Summary]:
 
 
 def doubtful(corpus: Corpus) -> QuerySet[Summary]:
-    """Accepted on import, doubted by an audit, and read by nobody."""
+    """The summaries that were accepted on import, that an audit flagged or failed, and that nobody has read."""
     return accepted(corpus).filter(filter_verdict__in=[Outcome.REVIEW, Outcome.REJECT], reviews=None)
 
 
@@ -71,9 +71,10 @@ def written_by(participant_id: int) -> QuerySet[Summary]:
 
 
 def listed(summaries: QuerySet[Summary]) -> QuerySet[Summary]:
-    """With what a list shows of each.
+    """Load what a list shows of each summary.
 
-    That is its topic, as `concerns` the checks that it did not pass, and as `status` whether it counts.
+    Besides its topic, each gets `concerns`, the checks that it did not pass, and `status`, which says whether
+    it counts.
     """
     concerns = Prefetch(
         "checks", Check.objects.filter(current=True).exclude(outcome="pass").order_by("pk"), "concerns"
@@ -87,7 +88,7 @@ def tally(summaries: QuerySet[Summary], field: str = "verdict") -> Counter[str]:
 
 
 def review_queue(corpus: Corpus) -> QuerySet[Summary]:
-    """Leaves out a pair that its writer is revising."""
+    """The summaries to review, the most doubtful first, without those that a writer is revising."""
     waiting = (
         counted(corpus).filter(verdict=Outcome.REVIEW).exclude(submission__lease__state=Lease.State.OPEN)
     )
@@ -181,7 +182,7 @@ def earlier_texts(summary: Summary) -> list[str]:
 
 
 def revisions_too_late(summary: Summary) -> list[str]:
-    """What its writer sent in its place after the final verdict. That is kept, but replaces nothing."""
+    """The revisions that the writer sent after the final verdict. They are kept, but replace nothing."""
     lease = summary.submission.lease
     if not lease or not summary.submission.current:
         return []

@@ -39,20 +39,20 @@ def entities(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def outputs(request: HttpRequest, pk: int) -> HttpResponse:
-    """A POST starts the systems; the answer polls with GET until they have ended."""
-    me = member(request)
+    """A POST starts the systems. The reply then polls with GET until they have finished."""
+    membership = member(request)
     tab = request.POST.get("tab") or request.GET.get("tab", "")
     if not re.fullmatch("[0-9a-f]{0,16}", tab):
         raise Refused("This page is out of date. Reload it.")
     if request.method != "POST":
-        plays = list(jobs_of(me, tab))
+        plays = list(jobs_of(membership, tab))
         # A duplicated tab has the same name, so the poll also says which request it is waiting for.
         if "job" in request.GET and number(request.GET["job"]) not in [job.pk for job in plays]:
             raise Refused("A request from another tab has taken this one’s place. Ask again.")
         return render(request, "playground/outputs.html", {"plays": plays, "tab": tab})
-    form, plays = PlayForm(request.POST, project_id=me.project_id), []
+    form, plays = PlayForm(request.POST, project_id=membership.project_id), []
     if form.is_valid():
         with form.refusals():
-            require_hub_systems(me, form.cleaned_data["systems"])
-            plays = play(me, form.cleaned_data["systems"], form.request, tab)
+            require_hub_systems(membership, form.cleaned_data["systems"])
+            plays = play(membership, form.cleaned_data["systems"], form.request, tab)
     return render(request, "playground/outputs.html", {"form": form, "plays": plays, "tab": tab})

@@ -43,7 +43,7 @@ def collected(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def queue(request: HttpRequest, pk: int) -> HttpResponse:
-    """On to the next summary. `skip` counts those passed over, which stay at the head of the queue."""
+    """Redirect to the next summary. `skip` counts the skipped ones, which stay at the head of the queue."""
     corpus = get_object_or_404(Corpus, pk=pk)
     sample = _sample(request, corpus.pk)
     waiting = summaries.unread(sample) if sample else summaries.review_queue(corpus)

@@ -33,13 +33,13 @@ def fleiss_kappa(unit: Codes, value: Floats) -> float:
     return float((observed - chance) / (1 - chance))
 
 
-def picks(scores: ScoreArrays) -> tuple[Codes, Floats]:
+def picks(sheet: ScoreArrays) -> tuple[Codes, Floats]:
     """For each screen of a forced choice, its item and a number for what was picked."""
-    screen = codes(scores.item, scores.rater)
+    screen = codes(sheet.item, sheet.rater)
     numbers: dict[bytes, int] = {}
     # Identical outputs are picked together, so a pick is a set of systems.
-    picked = [scores.system[rows][scores.score[rows] > 0.5].tobytes() for rows in rows_by(screen)]
-    return scores.item[firsts(screen)], np.array([numbers.setdefault(p, len(numbers)) for p in picked], float)
+    picked = [sheet.system[rows][sheet.score[rows] > 0.5].tobytes() for rows in rows_by(screen)]
+    return sheet.item[firsts(screen)], np.array([numbers.setdefault(p, len(numbers)) for p in picked], float)
 
 
 def cohen_kappa(a: Sequence[Hashable], b: Sequence[Hashable]) -> float | None:
@@ -62,19 +62,19 @@ def cohen_kappa(a: Sequence[Hashable], b: Sequence[Hashable]) -> float | None:
         return float(cohens_kappa(table, return_results=False))
 
 
-def against_the_rest(scores: ScoreArrays) -> dict[str, RaterResult]:
+def against_the_rest(sheet: ScoreArrays) -> dict[str, RaterResult]:
     """Each rater against the mean of the others who scored the same summaries."""
-    others = np.bincount(scores.summary)[scores.summary] - 1
-    rest = (np.bincount(scores.summary, scores.score)[scores.summary] - scores.score) / np.maximum(others, 1)
+    others = np.bincount(sheet.summary)[sheet.summary] - 1
+    rest = (np.bincount(sheet.summary, sheet.score)[sheet.summary] - sheet.score) / np.maximum(others, 1)
     results = {}
-    for name, rows in zip(scores.raters, rows_by(scores.rater), strict=True):
+    for name, rows in zip(sheet.raters, rows_by(sheet.rater), strict=True):
         shared = rows[others[rows] > 0]
-        own, theirs = scores.score[shared], rest[shared]
+        own, theirs = sheet.score[shared], rest[shared]
         reason = uncorrelatable(own, theirs, "shared summaries")
         results[name] = RaterResult(
             n=len(rows),
             n_shared=len(shared),
-            mean=float(scores.score[rows].mean()),
+            mean=float(sheet.score[rows].mean()),
             correlation=None if reason else float(np.corrcoef(own, theirs)[0, 1]),
             offset=float((own - theirs).mean()) if len(shared) else None,
             reason=reason,

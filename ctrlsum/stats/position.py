@@ -7,13 +7,13 @@ from ctrlsum.stats.ratings import ScoreArrays, codes, firsts, means, varies
 from ctrlsum.stats.results import PositionBias
 
 
-def position_bias(scores: ScoreArrays) -> PositionBias | None:
-    known = ~np.isnan(scores.position)
+def position_bias(sheet: ScoreArrays) -> PositionBias | None:
+    known = ~np.isnan(sheet.position)
     if not known.any():
         return None
-    score, rater, item = scores.score[known], scores.rater[known], scores.item[known]
-    system = codes(scores.system[known])
-    places, place = np.unique(scores.position[known], return_inverse=True)
+    score, rater, item = sheet.score[known], sheet.rater[known], sheet.item[known]
+    system = codes(sheet.system[known])
+    places, place = np.unique(sheet.position[known], return_inverse=True)
     by_place = {int(at): float(mean) for at, mean in zip(places, means(place, score), strict=True)}
 
     first = (place == 0).astype(float)

@@ -35,8 +35,13 @@ class Command(tables.Command):
                     verdict = chosen.verdict(findings)
                     verdicts[verdict] += 1
                     checks = [
-                        {"name": f.name, "outcome": f.outcome, "reason": f.reason, "signature": f.signature}
-                        for f in findings
+                        {
+                            "name": finding.name,
+                            "outcome": finding.outcome,
+                            "reason": finding.reason,
+                            "signature": finding.signature,
+                        }
+                        for finding in findings
                     ]
                     line = {"AssignmentId": row.assignment, "docId": row.article.key, "row": row.number}
                     lines.write(
