@@ -59,7 +59,7 @@ def unaudited(corpus: Corpus) -> QuerySet[Summary]:
 
 
 def doubtful(corpus: Corpus) -> QuerySet[Summary]:
-    """The summaries that were accepted on import, that an audit flagged or failed, and that nobody has read."""
+    """The summaries accepted on import that an audit flagged or failed, and that nobody has read."""
     return accepted(corpus).filter(filter_verdict__in=[Outcome.REVIEW, Outcome.REJECT], reviews=None)
 
 
