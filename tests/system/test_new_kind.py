@@ -77,4 +77,4 @@ def test_one_module_and_one_line_add_a_kind_of_question(tmp_path):
     assert sorted(rows) == [("alpha", 1, None, None)] * 4 + [("beta", 0, 4, 9)] * 4
     assert found["header"].endswith("error_start,error_end")
     assert "Supported was judged by copying out any unsupported words." in found["results"]
-    assert "alpha ahead of beta" in found["results"]
+    assert "alpha (100.0%) was rated best" in found["results"]
