@@ -122,9 +122,10 @@ def store_metrics(candidates: Sequence[Candidate]) -> None:
         merge_metrics({candidate.pk: candidate.metrics for candidate in candidates})
 
 
-def keep_presentation(study: Study, query: str) -> None:
-    """Make these choices the ones that the results page opens with."""
-    Study.objects.filter(pk=study.pk).update(presentation=query)
+def keep_presentation(study: Study, query: str, in_place_of: str) -> bool:
+    """Make the results open with these choices, unless others have been kept since the page was loaded."""
+    unchanged = Study.objects.filter(pk=study.pk, presentation__in=[in_place_of, query])
+    return bool(unchanged.update(presentation=query))
 
 
 @transaction.atomic

@@ -17,7 +17,7 @@ from annotate.formats.studies import COLUMNS as STUDY_COLUMNS
 from annotate.formats.studies import CRITERION_NAMES, SCALES, RatingRow, read_study
 from annotate.formats.tables import Mapped, Source, find_column, first_rows, read_table, require_known
 from annotate.formats.unread import CRITERION_WORDS, not_read, without_unread
-from ctrlsum.stats.scales import measurement_of
+from ctrlsum.stats.scales import MEASUREMENTS, measurement_of
 
 __all__ = ["SCALES", "STUDY_COLUMNS", "SUMMEVAL_PANELS", "RatingRow", "Score", "read_ratings", "read_study"]
 
@@ -48,6 +48,7 @@ _QUESTION_WORDS = CRITERION_WORDS | word_set(
 class RatingsTable:
     # By criterion. A table that names none has the one key "".
     scores: dict[str, list[Score]] = field(default_factory=dict)
+    scales: dict[str, str] = field(default_factory=dict)
     # Each metric's value for each item and system.
     metrics: dict[str, dict[tuple[str, str], float]] = field(default_factory=dict)
 
@@ -62,10 +63,11 @@ def read_ratings(path: Source, columns: Mapping[str, str], where: Sequence[str],
     return first
 
 
-def read_ratings_table(source: Mapped, scale: str, metrics: Sequence[str] = ()) -> RatingsTable:
+def read_ratings_table(source: Mapped, scale: str | None, metrics: Sequence[str] = ()) -> RatingsTable:
     """Missing scores are left out, and counted. `metrics` are columns to set against the scores.
 
     Several criteria are read only if the user has named their column, or a column of scores for each.
+    With no `scale`, each criterion has the one that the table shows.
     """
     require_known(source, COLUMNS)
     _require_different_columns(source)
@@ -73,18 +75,22 @@ def read_ratings_table(source: Mapped, scale: str, metrics: Sequence[str] = ()) 
     table = RatingsTable(metrics=metric_columns.values)
     may_have_several = bool(source.chosen("criterion")) or len(source.chosen("score")) > 1
     seen: dict[tuple[str, ...], dict[str, str]] = {}
-    has_yes_or_no, read = False, 0
+    in_words: set[str] = set()  # The criteria with a score of yes or no.
+    read = 0
     for row in _scored_rows(source, metrics):
         column = row.headings.get("score", "score")
         given = reader.read(row, column, row.cells.get("score"))
-        score = checked_score(row, column, given, scale)
+        score = checked_score(row, column, given, scale or "ordinal")
         if score is None:
             row.count(MISSING_SCORES)
             continue
-        has_yes_or_no = has_yes_or_no or isinstance(given, bool)
         criterion = row.label("criterion", 5000, required=bool(source.chosen("criterion")))
         if table.scores and criterion not in table.scores:
             _require_room_for(criterion, row, table, may_have_several)
+        if isinstance(given, bool):
+            in_words.add(criterion)
+        if criterion not in table.scales:
+            table.scales[criterion] = scale or _scale_shown(row, criterion, given)
         read += 1
         if read > MAX_RATINGS:
             raise row.error(f"the limit is {MAX_RATINGS:,} ratings.")
@@ -97,7 +103,10 @@ def read_ratings_table(source: Mapped, scale: str, metrics: Sequence[str] = ()) 
     if not ratings:
         raise BadFile(source.name, " ".join(["no score is left.", *source.notes.cautions]))
     _note_unshared(source, ratings)
-    _note_range(source, [rating[3] for rating in ratings], has_yes_or_no, scale)
+    for criterion in in_words:
+        _check_yes_or_no(source, [rating[3] for rating in table.scores[criterion]], table.scales[criterion])
+    scores = [rating[3] for rating in ratings]
+    source.notes.remark(f"Scores read: {len(scores):,}, from {min(scores):g} to {max(scores):g}.")
     return table
 
 
@@ -204,10 +213,27 @@ def _note_unshared(source: Mapped, ratings: Sequence[Score]) -> None:
         )
 
 
-def _note_range(source: Mapped, scores: Sequence[float], has_yes_or_no: bool, scale: str) -> None:
-    if has_yes_or_no and not set(scores) <= {0, 1}:
+def _scale_shown(row: Row, criterion: str, given: float | bool | None) -> str:
+    """From a `scale` column, a score of yes or no, or the word "rank" in the name of what was scored."""
+    column = row.headings.get("score", "score")
+    stated = key(row.whole_row.get(find_column("scale", row.whole_row)))
+    scale = "ordinal"
+    if stated in MEASUREMENTS:
+        scale = stated
+        row.notes.roles[find_column("scale", row.whole_row)] = "scale"
+    elif isinstance(given, bool):
+        scale = "binary"
+    elif has_word(f"{criterion} {column}", ("rank", "ranking")):
+        scale = "rank"
+    if measurement_of(scale).lower_is_better:
+        row.notes.remark(
+            f"In '{criterion or column}', lower is read as better. If higher is, add --scale ordinal."
+        )
+    return scale
+
+
+def _check_yes_or_no(source: Mapped, scores: Sequence[float], scale: str) -> None:
+    if not set(scores) <= {0, 1}:
         raise BadFile(source.name, "it mixes yes or no with other scores. Give each a number with --recode.")
-    if has_yes_or_no:
-        advice = "" if measurement_of(scale).is_share else " For shares of yes, add --scale binary."
-        source.notes.remark(f"Yes is read as 1, and no as 0.{advice}")
-    source.notes.remark(f"Scores read: {len(scores):,}, from {min(scores):g} to {max(scores):g}.")
+    advice = "" if measurement_of(scale).is_share else " For shares of yes, add --scale binary."
+    source.notes.remark(f"Yes is read as 1, and no as 0.{advice}")

@@ -75,6 +75,9 @@ class PresentationForm(forms.Form):
         if self.errors:
             return self.cleaned_data
         for kind, stored in self.stored.items():
+            # A link with no ticks means all, but someone who has cleared every tick of the form does not.
+            if "ticked" in self.data and any(stored) and not self.cleaned_data[kind]:
+                raise forms.ValidationError(f"Tick at least one of the {kind}.")
             names = self._names(kind)
             printed = Counter(names.get(name, name) for name in self._picked(kind) or stored)
             for name, count in printed.items():

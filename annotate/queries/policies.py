@@ -32,7 +32,7 @@ def policy_warning(stored: Mapping[str, Any] | None) -> str:
         )
     policy = Policy.from_json(stored)
     if unmentioned := [name for name in CHECK_KINDS if not policy.mentions(name)]:
-        return f"The {policy.name} policy does not run these newer checks: {', '.join(unmentioned)}."
+        return f"This policy is older than these checks, and does not run them: {', '.join(unmentioned)}."
     return ""
 
 

@@ -35,7 +35,8 @@ class Presentation:
         """A correction over fewer systems is milder, so a reader must be told of the others."""
         if not self.systems:
             return ""
-        return f"{len(self.systems)} of the {len(study.systems)} systems rated are shown and compared."
+        shown = "is shown" if len(self.systems) == 1 else "are shown and compared"
+        return f"{len(self.systems)} of the {len(study.systems)} systems rated {shown}."
 
     def left_out(self, study: Study) -> str:
         """Sentences for the methods paragraph on whatever is not reported."""

@@ -15,12 +15,13 @@ from annotate.queries.ratings import ITEM, RATER, counted
 from annotate.queries.sampling import advantages
 from ctrlsum import stats
 from ctrlsum.stats import conclusions, report
-from ctrlsum.stats.standings import PANEL, RATERS, WELCH, SignificanceTest, Standings
+from ctrlsum.stats.standings import WELCH, SignificanceTest, Standings, other_test
 from ctrlsum.stats.tables import Table, correlation_table, tables
+from ctrlsum.stats.wording import in_sentence
 
 
 @dataclass(frozen=True)
-class Finding:
+class Conclusion:
     """What one test says of a slice: a sentence for a paper, the ranking, and how many pairs differ."""
 
     standings: Standings
@@ -60,6 +61,15 @@ class Slice:
         return f"{self.criterion_name} ({self.title})" if self.title else self.criterion_name
 
     @property
+    def _subject(self) -> str:
+        """Its name as a sentence has it, such as "fluency for important items by the expert raters"."""
+        panel = self.presentation.panel_names.get(self.panel, self.panel)
+        subject = in_sentence(self.criterion_name)
+        if self.group:
+            subject += f" for {self.group} items"
+        return f"{subject} by the {panel} raters" if panel else subject
+
+    @property
     def points(self) -> set[float]:
         """The criterion's scale or, for imported ratings, every score that anyone gave."""
         given = counted(self.study).filter(criterion=self.criterion.name).values_list("value", flat=True)
@@ -69,25 +79,27 @@ class Slice:
     def analysis(self) -> stats.Analysis:
         return self.criterion.kind.analyze(self.ratings)
 
-    def finding_by(self, test: SignificanceTest) -> Finding:
+    def finding_by(self, test: SignificanceTest) -> Conclusion:
         standings = Standings(self.analysis, test)
         baseline = self.presentation.name_of(self.presentation.baseline)
-        return Finding(
+        if baseline not in self.analysis.systems:
+            baseline = ""
+        return Conclusion(
             standings,
-            conclusions.sentence(standings, self.name, baseline),
+            conclusions.sentence(standings, self._subject, baseline),
             conclusions.tally(standings) if len(standings.tested) > 1 else "",
             report.ranking_table(standings).about(self.name, self._caveats),
         )
 
     @cached_property
-    def finding(self) -> Finding:
+    def finding(self) -> Conclusion:
         """By the test that the researcher chose."""
         return self.finding_by(self.presentation.test)
 
     @cached_property
-    def other_finding(self) -> Finding:
+    def other_finding(self) -> Conclusion:
         """To the question that the chosen test leaves open: for this panel only, or for other raters too."""
-        return self.finding_by(PANEL if self.presentation.test is RATERS else RATERS)
+        return self.finding_by(other_test(self.presentation.test))
 
     @property
     def next_steps(self) -> list[str]:
@@ -198,7 +210,10 @@ def main_table(study: Study, parts: list[Slice]) -> Table | None:
         part.criterion_name if shared else part.name: Standings(part.analysis, presentation.test)
         for part in parts
     }
-    table = report.main_table(columns, presentation.name_of(presentation.baseline))
+    baseline = presentation.name_of(presentation.baseline)
+    if not any(baseline in part.analysis.systems for part in parts):
+        baseline = ""  # Nobody has rated it yet.
+    table = report.main_table(columns, baseline)
     return replace(table.about(shared, caveats(study, parts)), label=study.name)
 
 

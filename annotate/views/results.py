@@ -40,15 +40,29 @@ def results(request: HttpRequest, pk: int) -> HttpResponse:
         context = {"report": pilot_report(study), "coverage": coverage(study), "sampling": sampling(study)}
         return study_page(request, study, "results/pilot.html", **context)
     if "keep" in request.POST:
-        keep_presentation(study, _valid_choices(QueryDict(request.POST["keep"]), study).query().urlencode())
-        messages.success(request, "The results now open with these choices, for everyone in the project.")
-        return redirect("results", study.pk)
+        return _keep(request, study)
     metrics_form = MetricsForm.of(request)
     if metrics_form.is_valid():
         with metrics_form.refusals(), metrics_form.saved() as path:
             _add_metrics(request, study, Mapped(path))
             return redirect(request.get_full_path())
+    if metrics_form.errors:
+        messages.error(request, f"No metric was stored. {metrics_form.problems()}")
     return _results_page(request, study, metrics_form)
+
+
+def _keep(request: HttpRequest, study: Study) -> HttpResponse:
+    query = _valid_choices(QueryDict(request.POST["keep"]), study).query().urlencode()
+    if not keep_presentation(study, query, in_place_of=request.POST.get("kept", "")):
+        messages.warning(
+            request,
+            "Other choices were kept after you opened this page, so yours were not. They are still shown "
+            "here. Keep them again to replace the others.",
+        )
+        return redirect(f"{request.path}?{query}")
+    log(request, "chose what to report of", study.name)
+    messages.success(request, "The results now open with these choices, for everyone in the project.")
+    return redirect("results", study.pk)
 
 
 def _results_page(request: HttpRequest, study: Study, metrics_form: MetricsForm) -> HttpResponse:
@@ -79,7 +93,10 @@ def _results_page(request: HttpRequest, study: Study, metrics_form: MetricsForm)
         picks=SimpleLazyObject(lambda: ratings.picks(study)),
         index=index,
         tabs=tabs,
-        parts=[part for part in shown if part.criterion == criterion],
+        parts=sorted(
+            (part for part in shown if part.criterion == criterion),
+            key=lambda part: form.stored["panels"].index(part.panel),
+        ),
         paper=main_table(study, shown),
         grouped=study.items.exclude(group="").exists(),
         facts=known,

@@ -1,12 +1,17 @@
 """How far raters agree."""
 
 from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ctrlsum.stats.alpha import alphas, pairable
+from ctrlsum.stats.frames import as_ratings
 from ctrlsum.stats.ratings import Codes, Floats, Rating, ScoreArrays, codes, firsts, means, rows_by, varies
 from ctrlsum.stats.results import Disagreement, RaterResult
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 def _shared(unit: Codes, value: Floats) -> tuple[Codes, Codes]:
@@ -89,8 +94,9 @@ def uncorrelatable(x: Floats, y: Floats, things: str) -> str | None:
     return None if varies(x) and varies(y) else "no variation"
 
 
-def disagreements(ratings: Sequence[Rating], limit: int = 20) -> list[Disagreement]:
+def disagreements(ratings: "Sequence[Rating] | DataFrame", limit: int = 20) -> list[Disagreement]:
     """The summaries whose scores lie furthest apart, worst first. Unanimous ones are left out."""
+    ratings = as_ratings(ratings)
     if not ratings:
         return []
     scores = ScoreArrays.of(ratings)

@@ -1,5 +1,6 @@
 """The whole analysis of one criterion's ratings."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -34,7 +35,7 @@ METHOD = "test:raters+items,banerjee,moderated|correction:shaffer|panel:items,ho
 
 def analyze(
     ratings: "Sequence[Rating] | DataFrame",
-    scale: Scale = "ordinal",
+    scale: Scale | None = None,
     *,
     item: str = "item",
     rater: str = "rater",
@@ -44,6 +45,7 @@ def analyze(
 ) -> Analysis:
     """Means, tests and agreement. The keywords name the columns of a pandas DataFrame.
 
+    The scale is "ordinal" unless one is given, or the column of scores has the word "rank" in its name.
     Raises ValueError for no ratings, or scores that do not fit the scale.
     """
     if hasattr(ratings, "columns"):
@@ -51,11 +53,13 @@ def analyze(
         if position:
             columns["position"] = position
         ratings = ratings_in(ratings, columns)  # type: ignore[arg-type]
-    return _analyze(ratings, scale)
+        if scale is None and {"rank", "ranking"} & set(re.findall("[a-z]+", score.lower())):
+            scale = "rank"
+    return _analyze(ratings, scale or "ordinal")
 
 
 def analyze_each(
-    frame: "DataFrame", criterion: str = "criterion", scale: Scale = "ordinal", **columns: str
+    frame: "DataFrame", criterion: str = "criterion", scale: Scale | None = None, **columns: str
 ) -> dict[str, Analysis]:
     """An analysis for each value of a DataFrame's column of criteria, in the order of their first rows."""
     require_column(frame, "criterion", criterion)

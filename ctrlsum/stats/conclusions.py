@@ -18,6 +18,8 @@ from ctrlsum.stats.wording import (
 
 MAX_NAMED = 4
 MAX_ADVICE = 3
+# An imported table of one criterion names it after its column, which says nothing in a sentence.
+UNNAMED_CRITERIA = ("", "score", "rating", "rank")
 
 
 def _names(names: list[str]) -> str:
@@ -25,32 +27,55 @@ def _names(names: list[str]) -> str:
 
 
 def sentence(standings: Standings, criterion: str = "", baseline: str = "") -> str:
-    """One sentence for a paper. It is about the baseline if one is named, or else about the best system."""
+    """One sentence for a paper, about the baseline if one is named, or else about the best system.
+
+    If the systems were not rated alike, a caution follows it.
+    """
+    if baseline and baseline not in standings.analysis.systems:
+        raise ValueError(f"No system is named {baseline!r}. The systems are {listed(standings.order)}.")
+    on = f" on {in_sentence(criterion)}" if criterion.lower() not in UNNAMED_CRITERIA else ""
+    return f"{_sentence(standings, on, baseline)} {standings.caution}".strip()
+
+
+def _sentence(standings: Standings, on: str, baseline: str) -> str:
     analysis, order = standings.analysis, standings.order
-    on = f" on {in_sentence(criterion)}" if criterion else ""
+    best = _with_figure(standings, order[0])
     if len(order) == 1:
-        return f"{_with_figure(standings, order[0])} was the only system rated{on}."
+        return f"{best} was the only system rated{on}."
+    if not analysis.sd:
+        return f"Every rating{on} was the same, so no system was rated better than another."
+    opening = f"{best} was rated best{on}"
+    if standings.places[0].figure == standings.places[1].figure:
+        opening = f"{best} was rated best{on}, level with {order[1]}"
     if not standings.tested:
         reason = analysis.pairs[0].reason or "too little variation"
-        return f"{_with_figure(standings, order[0])} was rated best{on}, but no test is possible ({reason})."
+        return f"{opening}, but no test {standings.test.described} is possible ({reason})."
     if len(order) == 2:
         return _about_two(standings, on)
-    level = standings.test.level
-    if baseline in order:
-        return _about_baseline(standings, baseline, on, level)
-    best = order[0]
+    if baseline:
+        return _about_baseline(standings, baseline, on, standings.test.level)
+    return _about_best(standings, opening)
+
+
+def _about_best(standings: Standings, opening: str) -> str:
+    (best, *others), level = standings.order, standings.test.level
     beaten = standings.behind(best)
-    rivals = [name for name in order[1:] if not standings.differ(best, name)]
-    opening = f"{_with_figure(standings, best)} was rated best{on}"
-    if len(beaten) == len(order) - 1:
+    tested = [name for name in others if standings.was_tested(best, name)]
+    rivals = [name for name in tested if not standings.differ(best, name)]
+    if len(beaten) == len(others):
         return f"{opening}, and significantly better than every other system ({level})."
+    if not tested:
+        return f"{opening}, but could not be tested against the other systems."
     if not beaten:
-        return f"{opening}, but not significantly better than any other system ({level})."
-    text = f"{opening}, and significantly better than {_names(beaten)} ({level})"
-    if len(rivals) > MAX_NAMED:
-        return f"{text}, but could not be told apart from the other {len(rivals)}."
-    if rivals:
-        return f"{text}, but could not be told apart from {listed(rivals, 'or')}."
+        text = f"{opening}, but not significantly better than any other system ({level})"
+    else:
+        text = f"{opening}, and significantly better than {_names(beaten)} ({level})"
+        if len(rivals) > MAX_NAMED:
+            text += f", but could not be told apart from the other {len(rivals)}"
+        elif rivals:
+            text += f", but could not be told apart from {listed(rivals, 'or')}"
+    if untested := [name for name in others if name not in tested]:
+        text += f"; it could not be tested against {_names(untested)}"
     return f"{text}."
 
 
@@ -65,6 +90,15 @@ def _about_two(standings: Standings, on: str) -> str:
     figures = f"{_figures(standings, pair)}, {standings.test.described}"
     if standings.found:
         return f"{first} was rated significantly better than {second}{on} ({figures})."
+    if pair.exact and pair.difference and standings.test.pair and standings.test.pair(pair)[1] is None:
+        analysis = standings.analysis
+        sample = count(analysis.n_items, "item")
+        if standings.test is RATERS and analysis.n_raters < analysis.n_items:
+            sample = count(analysis.n_raters, "rater")
+        return (
+            f"{first} was unanimously rated better than {second}{on}, but {sample} are too few for an exact "
+            f"test to be significant ({figures})."
+        )
     text = f"{first} and {second} did not differ significantly{on} ({figures})"
     if (largest := standings.at_most(pair)) is not None:
         text += f", and there is no difference larger than {rounded_up(largest, scale)}"
@@ -92,10 +126,11 @@ def _figures(standings: Standings, pair: Pair) -> str:
     if low is not None and high is not None:
         low, high = sorted((sign * low, sign * high))
         parts.append(f"95% interval {interval(low, high, scale)}")
-    if pair.effect_size is not None:
+    # The effect size is of the plain difference, which the panel's may not be.
+    if pair.effect_size is not None and math.isclose(difference, pair.difference):
         parts.append(f"d = {number(sign * pair.effect_size)}")
     parts.append(p if low is not None else f"exact {p}")
-    return ", ".join(parts) + (f"; {pair.note}" if pair.note else "")
+    return ", ".join(parts)
 
 
 def reading(analysis: Analysis, by_raters: Standings, by_panel: Standings, pair: Pair) -> str:
@@ -113,13 +148,15 @@ def reading(analysis: Analysis, by_raters: Standings, by_panel: Standings, pair:
 
 def tally(standings: Standings) -> str:
     """How many pairs a test tells apart, and how many it shows to be close."""
-    pairs = f"{count(len(standings.tested), 'pair')} of systems"
-    if len(standings.tested) < len(standings.analysis.pairs):
+    tested, found = len(standings.tested), len(standings.found)
+    pairs = f"the {tested:,} pairs of systems" if tested > 1 else "the one pair of systems"
+    if tested < len(standings.analysis.pairs):
         pairs += " that could be tested"
-    if standings.found:
-        text = f"These ratings show a difference in {len(standings.found):,} of the {pairs}."
+    if found:
+        text = f"These ratings show a difference in {f'{found:,} of ' if tested > 1 else ''}{pairs}."
     else:
-        text = f"These ratings establish no difference in the {pairs}, which does not make them equal."
+        some = "any of " if tested > 1 else ""
+        text = f"These ratings do not show a difference in {some}{pairs}, which does not make them equal."
     bounds = [bound for pair in standings.tested if (bound := standings.at_most(pair)) is not None]
     if bounds:
         largest = rounded_up(max(bounds), standings.analysis.scale)
@@ -149,14 +186,15 @@ def conclusion(analysis: Analysis) -> str:
             figures = _figures(by_panel, pair)
             sentences.append(f"These raters, on other items, would prefer {min(only_panel)[0]} ({figures}).")
         else:
-            sentences.append(f"These raters, on other items, would tell apart {len(only_panel):,} more.")
+            pairs = f"{len(by_panel.found):,} of the {len(analysis.pairs):,} pairs"
+            sentences.append(f"These raters, on other items, would tell apart {pairs}.")
     if len(analysis.pairs) == 1 and not by_raters.found and (analysis.pairs[0].p_welch or 1) < LEVEL:
         sentences.append(
             "Welch's test finds a difference, but ignores that other raters may judge otherwise."
         )
     if 1 < analysis.n_raters < FEW_RATERS and not by_raters.found:
         sentences.append(f"With only {analysis.n_raters} raters, even a large difference can go unproven.")
-    return " ".join(text for text in sentences if text)
+    return " ".join(text for text in [*sentences, by_raters.caution] if text)
 
 
 def _conclusion_for_two(standings: Standings) -> str:
@@ -221,7 +259,7 @@ def _step(advice: Advice) -> str:
     if not advice.new_items:
         work = f"{raters} on {count(advice.items_each, 'item')}{'' if advice.raters == 1 else ' each'}"
     elif advice.raters:
-        work = f"{raters} and {count(advice.new_items, 'more item')}"
+        work = f"{count(advice.new_items, 'more item')}, shared among the present raters and {raters},"
     else:
         work = count(advice.new_items, "more item")
     screens = count(advice.screens or 0, "screen")

@@ -2,26 +2,34 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, cast
 
 import numpy as np
 import scipy
 
 from ctrlsum.stats.agreement import uncorrelatable
+from ctrlsum.stats.frames import as_ratings, metrics_in
 from ctrlsum.stats.ratings import Floats, Rating, ScoreArrays, firsts, means
 from ctrlsum.stats.results import Correlation
 from ctrlsum.stats.scales import Scale, measurement_of
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 
 def correlate(
-    ratings: Sequence[Rating],
-    metrics: Mapping[str, Mapping[tuple[str, str], float]],
+    ratings: "Sequence[Rating] | DataFrame",
+    metrics: Mapping[str, Mapping[tuple[str, str], float]] | Sequence[str],
     scale: Scale = "ordinal",
 ) -> list[Correlation]:
     """Correlates each metric, given by (item, system), with the mean rating of summaries and of systems.
 
     Summaries without a finite value are left out. Ranks are negated, so that positive means agreement.
+    For a DataFrame, `metrics` may be the names of its columns.
     """
+    if not isinstance(metrics, Mapping):
+        metrics = metrics_in(cast("DataFrame", ratings), metrics)
+    ratings = as_ratings(ratings)
     if not ratings:
         return []
     scores = ScoreArrays.of(ratings, scale)

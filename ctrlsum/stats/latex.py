@@ -15,6 +15,7 @@ COLUMN_WIDTH, PAGE_WIDTH = 22.5, 46.0
 COLUMN_GAP = 0.9
 # The widths at which a column of text is broken into lines, from the first choice to the last.
 TEXT_WIDTHS = (18.0, 12.0, 8.0)
+WAITING_FLOATS = 10
 MAX_LINES, MAX_CELL_LINES = 38, 12
 
 # With booktabs loaded these are its rules. Without it they are plain ones.
@@ -53,6 +54,9 @@ def table(
         body = "\n\\par\\medskip\n".join(tabulars)
         parts = [rf"\begin{{{environment}}}[tp]", RULES, STYLE, body, *ending, rf"\end{{{environment}}}", ""]
         floats.append("\n".join(parts))
+        # LaTeX stops when too many floats are waiting for a page.
+        if number % WAITING_FLOATS == WAITING_FLOATS - 1:
+            floats.append("\\clearpage\n")
     return "".join(floats)
 
 

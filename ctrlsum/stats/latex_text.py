@@ -27,7 +27,9 @@ _ACCENTS = dict(
     )
 )
 _GREEK = {letter: unicodedata.name(letter).split()[-1].lower() for letter in "αβγδεζηθικμνξπρστυφχψω"}
-_GREEK["λ"] = "lambda"  # Unicode spells it without the b
+_GREEK |= {letter: unicodedata.name(letter).split()[-1].title() for letter in "ΓΔΘΞΠΣΥΦΨΩ"}
+# Unicode spells lambda without the b.
+_MATH = _GREEK | {"λ": "lambda", "Λ": "Lambda", "≥": "geq", "≤": "leq", "×": "times", "→": "rightarrow"}
 
 
 # Upper limits on the widths of characters, in ems of Computer Modern, which is wider than Times.
@@ -80,8 +82,8 @@ def _latex_character(character: str) -> str:
         return _LATEX.get(character, character)
     if base.isascii() and base.isalpha() and mark in _ACCENTS:
         return f"\\{_ACCENTS[mark]}{{{base}}}"
-    if character in _GREEK:
-        return f"$\\{_GREEK[character]}$"
+    if character in _MATH:
+        return f"$\\{_MATH[character]}$"
     return f"{{[U+{ord(character):04X}]}}"
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from ctrlsum.stats.inference import HALF_LOAD
 from ctrlsum.stats.results import Analysis, Pair
-from ctrlsum.stats.standings import PANEL, RATERS, WELCH, SignificanceTest
+from ctrlsum.stats.standings import PANEL, RATERS, WELCH, SignificanceTest, Standings
 from ctrlsum.stats.wording import in_sentence, listed, number
 
 
@@ -17,11 +17,21 @@ def method(analyses: Mapping[str, Analysis], test: SignificanceTest = RATERS) ->
     if pairs:
         several = any(len(analysis.pairs) > 1 for analysis in analyses.values())
         within = ", separately for each result" if len(analyses) > 1 else ""
-        sentences += DESCRIPTIONS[test.name](several, within)
-        if test is RATERS and any(measurement.bounded for measurement in measurements):
+        # An exact test has no interval, and uses none of what the description says.
+        estimated = test.pair is None or any(test.pair(pair)[1] is not None for pair in pairs)
+        if estimated and test is PANEL and all(pair.between_raters for pair in pairs):
+            sentences.append("Most raters saw only one system, so they cannot be treated as a fixed panel.")
+            sentences += [*_for_any_raters(False, within), *_for_these_raters(several, within)[1:]]
+        elif estimated:
+            sentences += DESCRIPTIONS[test.name](several, within)
+            if test is PANEL and any(pair.between_raters for pair in pairs):
+                sentences.append("Where raters mostly saw one system of a pair, they too count as a sample.")
+        if estimated and test is RATERS and any(measurement.bounded for measurement in measurements):
             sentences.append("Differences in votes and ranks were tested on the logit scale.")
         if test.on_means:
             sentences += _adjustments(pairs)
+    cautions = dict.fromkeys(Standings(analysis, test).caution for analysis in analyses.values())
+    sentences += [caution for caution in cautions if caution]
     return " ".join([*sentences, *_agreement(analyses)])
 
 
@@ -60,7 +70,9 @@ DESCRIPTIONS = {RATERS.name: _for_any_raters, PANEL.name: _for_these_raters, WEL
 def _adjustments(pairs: list[Pair]) -> list[str]:
     sentences = []
     if any(pair.exact for pair in pairs):
-        sentences.append("Unanimous results were given an exact test.")
+        sentences.append(
+            "Differences that did not vary between raters or items were given an exact sign test."
+        )
     if any(pair.weighted for pair in pairs):
         sentences.append(
             f"In differences between systems, a rater of n items has weight n / (n + {HALF_LOAD}), "

@@ -10,7 +10,7 @@ from ctrlsum.stats.inference import Comparison, Contrast, Error, tested, welch
 from ctrlsum.stats.moments import NoVariation, Undefined
 from ctrlsum.stats.panel import exact_p, panel_comparison
 from ctrlsum.stats.ratings import Codes, Floats, ScoreArrays, rows_by
-from ctrlsum.stats.results import LEVEL, Pair
+from ctrlsum.stats.results import LEVEL, UNSHARED_ITEMS, Pair
 from ctrlsum.stats.scales import Measurement
 from ctrlsum.stats.wording import count
 
@@ -106,7 +106,10 @@ class _PairTester:
         except Undefined as reason:
             own = Comparison(difference, contrast.weighted, reason=str(reason))
         # Where raters saw one system each, only the test over raters tells quality from leniency.
-        panel = panel_comparison(score, contrast) or own
+        within_raters = panel_comparison(score, contrast)
+        panel = within_raters or own
+        if bound is not None and panel.low is not None and panel.high is not None:
+            panel = replace(panel, low=max(-bound, panel.low), high=min(bound, panel.high))
         pair = Pair(
             a,
             b,
@@ -126,6 +129,7 @@ class _PairTester:
             effect_size=_effect_size(difference, scores.score[rows_a], scores.score[rows_b]),
             exact=exact or (panel.p is not None and panel.low is None),
             spread=error.spread if error else None,
+            between_raters=within_raters is None,
         )
         return _Tested(pair, error, bound, own.p, panel.p)
 
@@ -135,7 +139,7 @@ class _PairTester:
         items_a, items_b = np.unique(item[rows_a]), np.unique(item[rows_b])
         shared = np.intersect1d(items_a, items_b, assume_unique=True)
         if 2 * len(shared) < min(len(items_a), len(items_b)):
-            return rows_a, rows_b, "few or no items in common, so the difference may be due to the items"
+            return rows_a, rows_b, UNSHARED_ITEMS
         if len(shared) < max(len(items_a), len(items_b)):
             rows_a, rows_b = (rows[np.isin(item[rows], shared)] for rows in (rows_a, rows_b))
             return rows_a, rows_b, f"on the {count(len(shared), 'item')} in common"

@@ -141,6 +141,12 @@ def ranking_plot(standings: Standings, format: Format, points: Collection[float]
     places, measurement = standings.places, standings.analysis.measurement
     labels, rows = [wrap(place.system) for place in places], range(len(places))
     with drawing(out := io.BytesIO(), format, height_for(labels) - 0.15) as axes:
+        if standings.tested:
+            figure = axes.figure
+            axes.remove()
+            widths = [1, min(1.0, 0.08 + 0.055 * len(standings.groups))]
+            axes, side = figure.subplots(1, 2, width_ratios=widths)
+            _draw_groups(side, standings)
         for row, place in enumerate(places):
             if place.low is not None and place.high is not None:
                 axes.plot([place.low, place.high], [row, row], color=ACCENT, solid_capstyle="butt")
@@ -152,20 +158,19 @@ def ranking_plot(standings: Standings, format: Format, points: Collection[float]
             title += " (lower is better)"
         label_rows(axes, labels, title, measurement.is_share)
         _span_scale(axes, measurement.is_share, points)
-        if standings.tested:
-            _draw_groups(axes, standings)
     return out.getvalue()
 
 
-def _draw_groups(axes: Axes, standings: Standings) -> None:
+def _draw_groups(side: Axes, standings: Standings) -> None:
     """A column for each group, with a dot for each of its systems."""
     groups = standings.groups
-    side = axes.inset_axes((1.03, 0, min(0.8, 0.1 + 0.045 * len(groups)), 1))
     for column, group in enumerate(groups):
         rows = [standings.order.index(name) for name in group]
         side.plot([column, column], [rows[0], rows[-1]], color=GRID, linewidth=4, solid_capstyle="round")
         side.plot([column] * len(rows), rows, "o", color=OCHRE, markersize=3.8)
-    side.set(xlim=(-0.6, len(groups) - 0.4), ylim=axes.get_ylim(), yticks=[], xlabel="Group")
+    side.set(
+        xlim=(-0.6, len(groups) - 0.4), ylim=(len(standings.order) - 0.4, -0.6), yticks=[], xlabel="Group"
+    )
     side.set_xticks(range(len(groups)), [letter(index) for index in range(len(groups))])
     side.tick_params(color="none", labelsize=8.5 if len(groups) < 20 else 4)
     side.spines["bottom"].set_visible(False)

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from ctrlsum.stats.conclusions import next_steps, sentence
+from ctrlsum.stats.conclusions import next_steps, sentence, tally
 from ctrlsum.stats.methods import method
 from ctrlsum.stats.report import diagnostics, differences_table, main_table, ranking_table
 from ctrlsum.stats.results import Analysis, Correlation
-from ctrlsum.stats.standings import TESTS, Standings, standings
+from ctrlsum.stats.standings import TESTS, Standings, other_test, standings
 from ctrlsum.stats.tables import Table, correlation_table
 
 
@@ -42,18 +42,29 @@ class Printout:
             found.append(correlation_table(self.correlations[criterion]))
         return [table.about(criterion) for table in found]
 
+    def _sentence(self, criterion: str, test: str) -> str:
+        analysis = self.analyses[criterion]
+        baseline = self.baseline if self.baseline in analysis.systems else ""
+        return sentence(standings(analysis, test), criterion, baseline)
+
+    def _answer(self, criterion: str, test: str) -> str:
+        ranked = standings(self.analyses[criterion], test)
+        counted = tally(ranked) if len(ranked.tested) > 1 else ""
+        return f"{ranked.test.label}\n{self._sentence(criterion, test)} {counted}"
+
     def markdown(self) -> str:
         parts = []
         for name, analysis in self.analyses.items():
-            parts += [sentence(self._standings(name), name, self.baseline), analysis.conclusion]
+            parts += [self._answer(name, test) for test in (self.test, other_test(TESTS[self.test]).name)]
             parts += next_steps(analysis)
         parts += [self._main_table().markdown(), method(self.analyses, TESTS[self.test])]
         parts += [table.markdown() for name in self.analyses for table in self._tables(name)]
         return "\n\n".join(part.rstrip() for part in parts)
 
     def latex(self) -> str:
-        found = [self._main_table(), *(table for name in self.analyses for table in self._tables(name))]
-        return "\n".join(table.latex() for table in found)
+        """The table for a paper, and then each criterion's other tables on pages of their own."""
+        pages = ["\n".join(table.latex() for table in self._tables(name)) for name in self.analyses]
+        return "\\clearpage\n".join([self._main_table().latex(), *pages])
 
     def to_json(self, by_criterion: bool) -> dict[str, Any]:
         """One analysis, or each under "criteria"."""
@@ -64,7 +75,7 @@ class Printout:
         ranked = self._standings(criterion)
         return self.analyses[criterion].to_json() | {
             "test": self.test,
-            "sentence": sentence(ranked, criterion, self.baseline),
+            "sentence": self._sentence(criterion, self.test),
             "groups": ranked.groups,
             "correlations": [asdict(correlation) for correlation in self.correlations.get(criterion, ())],
         }

@@ -2,14 +2,19 @@
 
 import math
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 import scipy
 
+from ctrlsum.stats.frames import as_ratings
 from ctrlsum.stats.inference import Undefined, error
 from ctrlsum.stats.panel import panel_margin
 from ctrlsum.stats.ratings import Codes, Floats, Rating, ScoreArrays, varies
 from ctrlsum.stats.results import LEVEL, Proportion
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 def _require_confidence(confidence: float) -> None:
@@ -78,9 +83,9 @@ def panel_share(votes: Floats, item: Codes) -> Proportion:
     return _wilson(share, n, 1 - LEVEL)
 
 
-def choice_accuracy(ratings: Sequence[Rating], target: str) -> Proportion:
+def choice_accuracy(ratings: "Sequence[Rating] | DataFrame", target: str) -> Proportion:
     """How often `target` was picked when shown, with a 95% interval that allows for raters and items."""
-    scores = ScoreArrays.of(ratings, "choice")
+    scores = ScoreArrays.of(as_ratings(ratings), "choice")
     if target not in scores.systems:
         raise ValueError(f"No rating is of {target!r}. The systems are {', '.join(scores.systems)}.")
     rows = scores.system == scores.systems.index(target)

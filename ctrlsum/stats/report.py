@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from ctrlsum.stats.cells import FigureCell
 from ctrlsum.stats.conclusions import reading
-from ctrlsum.stats.results import Analysis
+from ctrlsum.stats.results import Analysis, Pair
+from ctrlsum.stats.scales import Scale
 from ctrlsum.stats.standings import PANEL, RATERS, Place, Standings
 from ctrlsum.stats.tables import Table, tables, with_notes
-from ctrlsum.stats.wording import UNDEFINED, interval, listed, number, p_value
+from ctrlsum.stats.wording import UNDEFINED, in_sentence, interval, listed, number, p_value
 
 # Past this many groups, letters get digits and need commas between them.
 SINGLE_LETTERS = 26
@@ -26,21 +27,35 @@ def letters(standings: Standings, place: Place) -> str:
 
 def ranking_table(standings: Standings) -> Table:
     scale, with_intervals = standings.analysis.scale, standings.test.on_means
-    rows = []
-    for place in standings.places:
-        ranks = " to ".join(map(str, sorted({place.best_rank, place.worst_rank})))
-        row = [place.system, number(place.figure, scale)]
-        if with_intervals:
-            row.append(interval(place.low, place.high, scale))
-        rows.append((*row, ranks, letters(standings, place)))
     header = ["System", figure_heading(standings)]
+    caption = "Systems, best first."
+    if standings.tested:
+        header += ["Group", "Rank"]
+        caption += (
+            f" Those with no letter in common differ ({standings.test.level}). "
+            "Rank gives the places that are still open to a system."
+        )
+    elif standings.analysis.pairs:
+        caption += f" No test {standings.test.described} is possible."
     if with_intervals:
         header.append("95% interval")
-    caption = (
-        f"Systems, best first. Those with no letter in common differ ({standings.test.level}). "
-        "Rank gives the places that are still open to a system."
-    )
-    return Table(caption, (*header, "Rank", "Group"), tuple(rows), "ranking")
+    rows = []
+    for place in standings.places:
+        row = [place.system, number(place.figure, scale)]
+        if standings.tested:
+            ranks = sorted({place.best_rank, place.worst_rank})
+            row += [letters(standings, place), " to ".join(map(str, ranks))]
+        if with_intervals:
+            row.append(interval(place.low, place.high, scale))
+        rows.append(tuple(row))
+    return Table(f"{caption} {standings.caution}".strip(), tuple(header), tuple(rows), "ranking")
+
+
+def _note(pair: Pair, scale: Scale) -> str:
+    notes = ["exact test" if pair.exact else pair.reason, pair.note]
+    if pair.difference_panel is not None and number(pair.difference_panel) != number(pair.difference):
+        notes.append(f"within each rater, the difference is {number(pair.difference_panel, scale)}")
+    return "; ".join(note for note in notes if note)
 
 
 def differences_table(analysis: Analysis) -> Table:
@@ -70,7 +85,7 @@ def differences_table(analysis: Analysis) -> Table:
             interval(pair.low_panel, pair.high_panel, scale),
             p_value(pair.p_panel),
             reading(analysis, by_raters, by_panel, pair),
-            "; ".join(filter(None, ["exact test" if pair.exact else pair.reason, pair.note])),
+            _note(pair, scale),
         )
         for pair in analysis.pairs
     ]
@@ -105,9 +120,25 @@ def main_table(results: Mapping[str, Standings], baseline: str = "", systems: Se
     """
     columns = list(results.values())
     systems = systems or _by_mean_place(columns)
+    if baseline and baseline not in systems:
+        raise ValueError(f"No system is named {baseline!r}. The systems are {listed(systems)}.")
     cells = [_cells(standings, baseline) for standings in columns]
     rows = tuple((name, *(column.get(name, "") for column in cells)) for name in systems)
-    return Table(_main_caption(columns, baseline), ("System", *results), rows, "human evaluation")
+    caption = " ".join([_main_caption(columns, baseline), *_cautions(results, baseline)])
+    return Table(caption, ("System", *results), rows, "human evaluation")
+
+
+def _cautions(results: Mapping[str, Standings], baseline: str) -> list[str]:
+    """A column without marks would otherwise read as one without differences."""
+    cautions = list(dict.fromkeys(standings.caution for standings in results.values() if standings.caution))
+    untested = [
+        name
+        for name, standings in results.items()
+        if not standings.tested or (baseline and baseline not in standings.analysis.systems)
+    ]
+    if untested and any(standings.tested for standings in results.values()):
+        cautions.append(f"No such test was possible for {listed([in_sentence(name) for name in untested])}.")
+    return cautions
 
 
 def _by_mean_place(columns: Sequence[Standings]) -> list[str]:
@@ -151,7 +182,7 @@ def _main_caption(columns: Sequence[Standings], baseline: str) -> str:
         return f"{caption}."
     caption += "; best in bold."
     if not any(standings.tested for standings in columns):
-        return f"{caption} No difference could be tested."
+        return f"{caption} No test {test.described} is possible."
     if baseline:
         return f"{caption} * differs from {baseline} ({test.level})."
     return f"{caption} Systems with no letter in common differ ({test.level})."

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from ctrlsum.stats.scales import Measurement, Scale, measurement_of
 
 LEVEL = 0.05
+UNSHARED_ITEMS = "few or no items in common, so the difference may be due to the items"
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,8 @@ class Pair:
     # The result was unanimous, so `p_adjusted` or `p_panel` comes from an exact test, which has no interval.
     exact: bool = False
     spread: Spread | None = None
+    # Most raters saw only one of the two, so the test for any raters stands in for the panel's.
+    between_raters: bool = False
 
 
 @dataclass(frozen=True)

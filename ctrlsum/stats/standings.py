@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import combinations
 from string import ascii_lowercase
 
-from ctrlsum.stats.results import LEVEL, Analysis, Pair, SystemResult
+from ctrlsum.stats.results import LEVEL, UNSHARED_ITEMS, Analysis, Pair, SystemResult
 
 # A system's figure or a pair's difference, and the two ends of its interval.
 Estimate = tuple[float, float | None, float | None]
@@ -63,6 +63,11 @@ WELCH = SignificanceTest(
 TESTS = {test.name: test for test in (RATERS, PANEL, WELCH)}
 
 
+def other_test(test: SignificanceTest) -> SignificanceTest:
+    """The test of the question that this one leaves open."""
+    return PANEL if test is RATERS else RATERS
+
+
 @dataclass(frozen=True)
 class Place:
     """Two systems share one of their `letters` if, and only if, the test cannot tell them apart."""
@@ -83,10 +88,50 @@ class Standings:
     test: SignificanceTest = RATERS
 
     @cached_property
-    def order(self) -> list[str]:
-        """The systems, from best to worst."""
+    def _by_figure(self) -> list[str]:
         direction, systems = self.analysis.measurement.direction, self.analysis.systems
         return sorted(systems, key=lambda name: -direction * self.test.system(systems[name])[0])
+
+    @cached_property
+    def reversed_pairs(self) -> list[tuple[str, str]]:
+        """Winners with a worse figure than their losers, as when they had harder items or stricter raters."""
+        place = self._by_figure.index
+        return sorted((winner, loser) for winner, loser in self.found if place(winner) > place(loser))
+
+    @cached_property
+    def order(self) -> list[str]:
+        """The systems from best to worst: by their figures or, if a test contradicts those, by lead."""
+        if not self.reversed_pairs or self.test.pair is None:
+            return self._by_figure
+        lead = dict.fromkeys(self._by_figure, 0.0)
+        for pair in self.analysis.pairs:
+            difference = self.analysis.measurement.direction * self.test.pair(pair)[0]
+            lead[pair.a] += difference
+            lead[pair.b] -= difference
+        return sorted(lead, key=lambda name: -lead[name])
+
+    @cached_property
+    def caution(self) -> str:
+        """What must be said wherever the systems' figures stand side by side."""
+        notes = [pair.note for pair in self.analysis.pairs if pair.note]
+        sentences = []
+        if UNSHARED_ITEMS in notes:
+            sentences.append(
+                "Some systems have few or no items in common, so their difference may be due to the items."
+            )
+        elif notes:
+            sentences.append("The systems were not all rated on the same items.")
+            if self.test.pair:
+                sentences.append("Each pair is compared on the items that it shares.")
+        if self.reversed_pairs:
+            winner, loser = self.reversed_pairs[0]
+            sentences.append(
+                f"On the same items and by the same raters, {winner} is ahead of {loser} in spite of their "
+                "overall figures, so the order follows the tests."
+            )
+        if self.tested and len(self.tested) < len(self.analysis.pairs):
+            sentences.append("Some pairs could not be tested, and are shown as not told apart.")
+        return " ".join(sentences)
 
     @cached_property
     def _pairs(self) -> dict[frozenset[str], Pair]:
@@ -107,13 +152,17 @@ class Standings:
     def leader(self, pair: Pair) -> tuple[str, str]:
         """The better system first. On the items in common that may be b, whose overall mean is worse."""
         if self.test.pair is None:
-            ahead = self.order.index(pair.a) < self.order.index(pair.b)
+            ahead = self._by_figure.index(pair.a) < self._by_figure.index(pair.b)
         else:
             ahead = self.test.pair(pair)[0] * self.analysis.measurement.direction >= 0
         return (pair.a, pair.b) if ahead else (pair.b, pair.a)
 
     def differ(self, first: str, second: str) -> bool:
         return (first, second) in self.found or (second, first) in self.found
+
+    def was_tested(self, first: str, second: str) -> bool:
+        pair = self._pairs.get(frozenset((first, second)))
+        return pair is not None and self.test.p(pair) is not None
 
     def behind(self, system: str) -> list[str]:
         """The systems that are shown to be worse than this one."""

@@ -14,13 +14,14 @@ from hypothesis import strategies as st
 
 from ctrlsum.metrics.report import LABELS, Figure
 from ctrlsum.metrics.tables import figures_table
-from ctrlsum.stats import analyze, analyze_each, fonts, plots
+from ctrlsum.stats import analyze, analyze_each, correlate, disagreements, fonts, plots
 from ctrlsum.stats.conclusions import sentence
 from ctrlsum.stats.methods import method
 from ctrlsum.stats.printout import Printout
-from ctrlsum.stats.report import main_table
+from ctrlsum.stats.report import main_table, ranking_table
 from ctrlsum.stats.simulation import Simulation
 from ctrlsum.stats.standings import TESTS, standings
+from tests.ctrlsum.test_stats_analysis import grid
 from tests.lab import program
 from tests.latex import problems_in_a_paper
 
@@ -179,3 +180,60 @@ def test_every_pair_of_a_printout_has_both_answers():
         map(frozenset, combinations("ABCDEF", 2))
     )
     assert all(pair["p_panel"] <= pair["p_adjusted"] for pair in pairs)
+
+
+def with_easier_items_for(system, items):
+    """A is truly the best. `system` was rated only on `items`, and those from 20 on are much easier."""
+    ratings = Simulation(raters=8, items=40, means=(3.5, 3, 2), taste_sd=0.05, scale=None).ratings(0)
+    ratings = [
+        replace(r, system="ABC"[int(r.system)], score=r.score + 3 * (int(r.item) >= 20)) for r in ratings
+    ]
+    return [rating for rating in ratings if rating.system != system or int(rating.item) in items]
+
+
+def test_a_system_that_had_easier_items_is_not_called_the_best():
+    ranked = standings(analyze(with_easier_items_for("C", range(20, 40))))
+    assert next(iter(ranked.analysis.systems)) == "C" and ranked.order == ["A", "B", "C"]
+    table = main_table({"Fluency": ranked})
+    assert [name for name, cell in table.rows if cell.bold] == ["A"]
+    for text in (sentence(ranked), table.caption, method({"": ranked.analysis})):
+        assert "A is ahead of C in spite of their overall figures" in text
+
+
+def test_systems_with_no_items_in_common_come_with_a_warning():
+    ratings = [r for r in with_easier_items_for("C", range(20, 40)) if r.system == "C" or int(r.item) < 20]
+    ranked = standings(analyze(ratings))
+    for text in (sentence(ranked), main_table({"Fluency": ranked}).caption, ranked.analysis.method):
+        assert "may be due to the items" in text
+
+
+def test_what_was_not_tested_is_not_told_as_tested():
+    alone = standings(named("ABC", raters=1))
+    assert "Group" not in ranking_table(alone).header and "no test allowing for both" in sentence(alone)
+    caption = main_table({"Fluency": standings(SIX), "Coherence": alone}, baseline="A").caption
+    assert caption.endswith("No such test was possible for coherence.")
+    with pytest.raises(ValueError, match="No system is named 'Lead'"):
+        main_table({"Fluency": alone}, baseline="Lead")
+    between = named("AB", design="between")
+    assert "cannot be treated as a fixed panel" in method({"": between}, TESTS["panel"])
+
+
+def test_a_unanimous_result_is_told_as_one():
+    analysis = analyze(grid(A=[[5] * 3] * 30, B=[[2] * 3] * 30))
+    assert "unanimously rated better than B (2.00), but 3 raters are too few" in sentence(standings(analysis))
+    assert "exact sign test" in analysis.method and "Banerjee" not in analysis.method
+    assert "Every rating was the same" in sentence(standings(analyze(grid(A=[[5] * 3] * 3, B=[[5] * 3] * 3))))
+
+
+def test_a_dataframes_names_say_what_it_holds():
+    frame = frame_of(fluency=Simulation(items=10, means=(4, 2), scale="rank").ratings(0))
+    frame = frame.rename(columns={"worker": "rater"}).assign(length=lambda rows: rows.item.astype(int) % 3)
+    assert list(analyze(frame.rename(columns={"score": "rank"}), score="rank").systems) == ["0", "1"]
+    assert correlate(frame, ["length"])[0].n == 20 and disagreements(frame) == []
+    with pytest.raises(ValueError, match="different values of 'aspect'"):
+        analyze(frame.assign(aspect=frame.rater))
+
+
+def test_the_report_on_many_criteria_and_systems_compiles(tmp_path):
+    analysis = named([f"M{number}" for number in range(16)], raters=3, items=6)
+    assert problems_in_a_paper(tmp_path, [Printout(dict.fromkeys("abcd", analysis), {}).latex()]) == []

@@ -75,3 +75,15 @@ def test_a_metric_column_is_correlated_with_each_criterion(long_table):
 def test_options_that_do_not_fit_the_file_are_refused(long_table, options, message):
     with pytest.raises(CommandError, match=message):
         run(long_table, "--criterion", "aspect", "--ignore", "my metric", *options)
+
+
+def test_each_criterion_has_the_scale_that_the_table_shows(tmp_path):
+    rows = [
+        [r.item, r.rater, r.system, r.score, "yes" if r.score > 3 else "no", 3 - int(r.system)]
+        for r in FLUENCY
+    ]
+    path = write_csv(tmp_path / "r.csv", [["item", "rater", "system", "fluency", "is true", "rank"], *rows])
+    found = json.loads(run(path, "--score", "fluency", "--score", "is true", "--score", "rank", "--json"))
+    assert [each["scale"] for each in found["criteria"].values()] == ["ordinal", "binary", "rank"]
+    assert [next(iter(each["systems"])) for each in found["criteria"].values()] == ["2", "2", "2"]
+    assert json.loads(run(path, "--score", "rank", "--scale", "ordinal", "--json"))["scale"] == "ordinal"

@@ -72,7 +72,7 @@ def test_the_page_leads_with_the_answer_and_folds_the_diagnostics(researcher, st
     assert all(
         table.find_parent("details") for table in page.select("[data-table=alphas], [data-table=raters]")
     )
-    assert "Fluency and coherence were each scored." in page.select_one("#methods").text
+    assert "Fluency and coherence were each rated on a numeric scale." in page.select_one("#methods").text
 
 
 def test_the_table_the_plot_and_the_sentence_follow_the_choices(researcher, study):
@@ -114,6 +114,7 @@ def test_kept_choices_open_the_page_but_change_no_download_that_does_not_name_th
     [
         ("?test=raters&s0=gpt", "Two systems would be named “gpt”"),
         ("?test=raters&systems=1&systems=2&baseline=0", "baseline must be one of"),
+        ("?test=raters&ticked=1&criteria=0&panels=0", "Tick at least one of the systems"),
         ("?test=raters&systems=9", "not one of the available choices"),
     ],
 )
@@ -183,3 +184,15 @@ def test_summevals_main_table_fits_a_two_column_paper(researcher, tmp_path):
         True
     ] * 2
     assert problems_in_a_paper(tmp_path, tables) == []
+
+
+def test_a_stale_tab_does_not_overwrite_kept_choices(researcher, study):
+    url = reverse("results", args=[study.pk])
+    first, second = (researcher.get(f"{url}?test={test}") for test in ("panel", "welch"))
+    researcher.post(url, {"keep": "test=panel"}, page=first)
+    refused = researcher.post(url, {"keep": "test=welch"}, page=second, follow=True)
+    study.refresh_from_db()
+    assert study.presentation == "test=panel" and "so yours were not" in refused.text
+    researcher.post(url, {"keep": "test=welch"}, page=refused)
+    study.refresh_from_db()
+    assert study.presentation == "test=welch"

@@ -206,4 +206,4 @@ found["saved"] = Corpus.objects.get().policy["rules"]["first_person"]["flag_at"]
     assert 'name="first_person_flag_at" value="2"' in found["policy"] and found["saved"] == 3
     assert found["new"][:2] == ["flag", "Please leave out your own opinions."]
     assert found["old"][1:] == ["Not run: the policy does not mention this check.", "first_person|not run"]
-    assert "does not run these newer checks: first_person" in found["campaign"]
+    assert "does not run them: first_person" in found["campaign"]

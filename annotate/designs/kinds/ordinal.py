@@ -29,5 +29,5 @@ class Ordinal(ButtonRow):
     def method(self, criterion: "Criterion") -> str:
         # Imported ratings come without their scale.
         if not criterion.anchors:
-            return "scored"
+            return "rated on a numeric scale"
         return f"scored from 1 to {len(criterion.anchors)}"

@@ -20,7 +20,9 @@ class Command(tables.Command):
             "--score", action="append", default=[], metavar="COL", help="repeat it for a wide table's columns"
         )
         parser.add_argument("--position", metavar="COL", help="where each summary stood on the screen")
-        parser.add_argument("--scale", choices=["ordinal", "binary", "rank", "choice"], default="ordinal")
+        parser.add_argument(
+            "--scale", choices=["ordinal", "binary", "rank", "choice"], help="if the table does not show it"
+        )
         parser.add_argument("--criterion", metavar="COL", help="analyse each value of this column apart")
         parser.add_argument(
             "--metric", action="append", default=[], metavar="COL", help="correlate it with the ratings"
@@ -48,10 +50,11 @@ class Command(tables.Command):
         source = self.table(file, options | {"map": [*options["map"], *named]})
         table = read_ratings_table(source, scale, options["metric"])
         ratings = {name: [Rating(*row) for row in rows] for name, rows in table.scores.items()}
+        scales: dict[str, Any] = table.scales
         try:
             printout = Printout(
-                {name: analyze(each, scale) for name, each in ratings.items()},
-                {name: correlate(each, table.metrics, scale) for name, each in ratings.items()},
+                {name: analyze(each, scales[name]) for name, each in ratings.items()},
+                {name: correlate(each, table.metrics, scales[name]) for name, each in ratings.items()},
                 options["test"],
                 options["baseline"],
             )
