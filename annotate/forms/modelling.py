@@ -36,7 +36,8 @@ class TrainForm(Form):
         data = self.cleaned_data
         if not self.errors:
             chosen = [f"method={data['method']}", f"pretrained={not data['scratch']}"]
-            chosen += [f"backbone={data['backbone']}"] * bool(data["backbone"])
+            if data["backbone"]:
+                chosen.append(f"backbone={data['backbone']}")
             try:
                 self.recipe: Recipe = PRESETS[data["preset"]].changed(chosen + lines(data["settings"]))
             except ValueError as error:
@@ -45,7 +46,7 @@ class TrainForm(Form):
 
 
 class SystemsForm(Form):
-    """Gives `systems`: those ticked, then those typed."""
+    """A choice of systems. Its cleaned `systems` has the ticked ones, followed by the typed ones."""
 
     least, most = 1, MAX_SYSTEMS
     systems = forms.MultipleChoiceField(

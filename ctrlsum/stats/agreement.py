@@ -1,12 +1,17 @@
 """How far raters agree."""
 
 from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ctrlsum.stats.alpha import alphas, pairable
+from ctrlsum.stats.frames import as_ratings
 from ctrlsum.stats.ratings import Codes, Floats, Rating, ScoreArrays, codes, firsts, means, rows_by, varies
 from ctrlsum.stats.results import Disagreement, RaterResult
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 def _shared(unit: Codes, value: Floats) -> tuple[Codes, Codes]:
@@ -33,13 +38,13 @@ def fleiss_kappa(unit: Codes, value: Floats) -> float:
     return float((observed - chance) / (1 - chance))
 
 
-def picks(scores: ScoreArrays) -> tuple[Codes, Floats]:
+def picks(sheet: ScoreArrays) -> tuple[Codes, Floats]:
     """For each screen of a forced choice, its item and a number for what was picked."""
-    screen = codes(scores.item, scores.rater)
+    screen = codes(sheet.item, sheet.rater)
     numbers: dict[bytes, int] = {}
     # Identical outputs are picked together, so a pick is a set of systems.
-    picked = [scores.system[rows][scores.score[rows] > 0.5].tobytes() for rows in rows_by(screen)]
-    return scores.item[firsts(screen)], np.array([numbers.setdefault(p, len(numbers)) for p in picked], float)
+    picked = [sheet.system[rows][sheet.score[rows] > 0.5].tobytes() for rows in rows_by(screen)]
+    return sheet.item[firsts(screen)], np.array([numbers.setdefault(p, len(numbers)) for p in picked], float)
 
 
 def cohen_kappa(a: Sequence[Hashable], b: Sequence[Hashable]) -> float | None:
@@ -62,19 +67,19 @@ def cohen_kappa(a: Sequence[Hashable], b: Sequence[Hashable]) -> float | None:
         return float(cohens_kappa(table, return_results=False))
 
 
-def against_the_rest(scores: ScoreArrays) -> dict[str, RaterResult]:
+def against_the_rest(sheet: ScoreArrays) -> dict[str, RaterResult]:
     """Each rater against the mean of the others who scored the same summaries."""
-    others = np.bincount(scores.summary)[scores.summary] - 1
-    rest = (np.bincount(scores.summary, scores.score)[scores.summary] - scores.score) / np.maximum(others, 1)
+    others = np.bincount(sheet.summary)[sheet.summary] - 1
+    rest = (np.bincount(sheet.summary, sheet.score)[sheet.summary] - sheet.score) / np.maximum(others, 1)
     results = {}
-    for name, rows in zip(scores.raters, rows_by(scores.rater), strict=True):
+    for name, rows in zip(sheet.raters, rows_by(sheet.rater), strict=True):
         shared = rows[others[rows] > 0]
-        own, theirs = scores.score[shared], rest[shared]
+        own, theirs = sheet.score[shared], rest[shared]
         reason = uncorrelatable(own, theirs, "shared summaries")
         results[name] = RaterResult(
             n=len(rows),
             n_shared=len(shared),
-            mean=float(scores.score[rows].mean()),
+            mean=float(sheet.score[rows].mean()),
             correlation=None if reason else float(np.corrcoef(own, theirs)[0, 1]),
             offset=float((own - theirs).mean()) if len(shared) else None,
             reason=reason,
@@ -89,8 +94,9 @@ def uncorrelatable(x: Floats, y: Floats, things: str) -> str | None:
     return None if varies(x) and varies(y) else "no variation"
 
 
-def disagreements(ratings: Sequence[Rating], limit: int = 20) -> list[Disagreement]:
+def disagreements(ratings: "Sequence[Rating] | DataFrame", limit: int = 20) -> list[Disagreement]:
     """The summaries whose scores lie furthest apart, worst first. Unanimous ones are left out."""
+    ratings = as_ratings(ratings)
     if not ratings:
         return []
     scores = ScoreArrays.of(ratings)
