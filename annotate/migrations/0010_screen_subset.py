@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("annotate", "0008_presentation"),
+        ("annotate", "0009_second_thoughts_data"),
     ]
 
     operations = [
