@@ -1,6 +1,7 @@
 """Adding to a study that has opened, dropping its items, and what the methods text says of both."""
 
 from collections import Counter
+from itertools import cycle, islice
 
 import pytest
 from bs4 import BeautifulSoup
@@ -11,7 +12,7 @@ from annotate.actions.additions import More
 from annotate.actions.releases import start_release
 from annotate.designs import PRESETS
 from annotate.errors import Refused
-from annotate.models import Addition, Enrolment, Pool, Study
+from annotate.models import Addition, Candidate, Enrolment, Pool, Study
 from annotate.queries import datasets
 from annotate.queries.offers import LEAD, WRITERS
 from annotate.queries.plans import design_file, plan_of
@@ -135,9 +136,19 @@ def test_a_majority_is_of_the_raters_now_wanted(tmp_path, user):
     assert picks(study)[0].sentence is None
 
 
-def test_the_results_advice_is_one_click(tmp_path, researcher):
-    study = build.study(tmp_path, items=12, raters_per_item=1)
-    build.rate_all(invite(researcher, study, "A")[0])
+@pytest.mark.parametrize("names", ["A", "ABC"])
+def test_the_results_advice_is_one_click(tmp_path, researcher, names):
+    corpus = build.study(tmp_path, items=24).corpus
+    plan = studies.StudyPlan("Close", PRESETS["control"], ["alpha", "beta"], 12, len(names), check_every=0)
+    study = build.opened(studies.create_study(corpus, plan))
+    alphas = set(Candidate.objects.filter(system="alpha").values_list("text", flat=True))
+    for rater, leads in zip(invite(researcher, study, names), ([1, 2], [0, 1], [1, 1, 0]), strict=False):
+        for lead in islice(cycle(leads), 12):
+            lease = rating.next_lease(rater)
+            sheet = build.sheet(lease)
+            rating.submit(
+                lease, sheet, {each.name: 2 + lead * (each.text in alphas) for each in sheet.questions}
+            )
     results = reverse("results", args=[study.pk]) + "?pooled=1"
     page = researcher.get(results)
     ((step, advice),) = page.context["parts"][0].steps_with_work
@@ -147,7 +158,7 @@ def test_the_results_advice_is_one_click(tmp_path, researcher):
     assert (made.raters, made.items_each, made.advised) == (advice.raters, advice.items_each, True)
     assert "still being rated" in researcher.get(results).text
     assert sum(loads(study).values()) == advice.screens and is_complete(study)
-    assert "After 12 answers, on the advice of an analysis of those answers" in methods(researcher, study)
+    assert f"After {12 * len(names)} answers, on the advice of an analysis" in methods(researcher, study)
 
 
 def test_advice_about_a_group_draws_from_that_group(finished, user):
