@@ -88,7 +88,8 @@ def sheet(lease):
 
 def any_answers(sheet):
     return {
-        q.name: q.position if q.criterion.scale == "rank" else next(iter(q.options)) for q in sheet.questions
+        q.name: q.position if q.criterion.scale == "rank" else next(iter(q.options), "none")
+        for q in sheet.questions
     }
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import takewhile
 
 from django.utils import timezone
@@ -50,7 +51,7 @@ def import_study(
         raise Refused("A study needs a name of 1 to 100 printable characters.")
     rows: list[RatingRow] = []
     check_rows(takewhile(lambda _: len(rows) <= MAX_RATINGS, map(rows.extend, read(path))))
-    systems = list(dict.fromkeys(row.output.system for row in rows))
+    systems = list(dict.fromkeys(row.output.system for row in rows if row.output.system))
     if not 0 < len(rows) <= MAX_RATINGS or len(systems) > MAX_SYSTEMS:
         raise BadFile(
             path.name, f"a study takes 1 to {MAX_RATINGS:,} ratings of up to {MAX_SYSTEMS} systems."
@@ -60,7 +61,7 @@ def import_study(
     for row in rows:
         if criteria.setdefault(row.criterion, Criterion(row.criterion, "", row.scale)).scale != row.scale:
             raise row.output.row.error(f"{row.criterion} has another 'scale' in an earlier row.")
-    pages = tuple(Page((criterion,)) for criterion in criteria.values())
+    pages = tuple(Page((_with_settings(criterion, rows),)) for criterion in criteria.values())
     target = Target.of(into)
     with target.atomic():
         corpus = target.locked()
@@ -82,12 +83,21 @@ def import_study(
             name=name,
             design_json=Design("imported", "Imported ratings", "", "", pages).to_json(),
             systems=systems,
-            provenance=f"Imported from {path.name}." + (BY_PLACE if rows[0].by_place else ""),
+            provenance=_provenance(path.name, rows[0]),
             import_digest=digest,
         )
         _store(study, rows, ids)
         start_scoring(study)
     return study
+
+
+def _with_settings(criterion: Criterion, rows: Sequence[RatingRow]) -> Criterion:
+    details = (row.detail for row in rows if row.criterion == criterion.name)
+    return replace(criterion, settings=criterion.kind.imported_settings(details))
+
+
+def _provenance(file: str, row: RatingRow) -> str:
+    return f"Imported from {file}.{BY_PLACE if row.by_place else ''} {row.assumed}".strip()
 
 
 def _item(row: RatingRow) -> tuple[str, str, str]:
@@ -96,7 +106,8 @@ def _item(row: RatingRow) -> tuple[str, str, str]:
 
 def _content(row: RatingRow) -> str:
     output = row.output
-    return repr(
+    detail = "" if row.detail is None else repr(row.detail)
+    return detail + repr(
         (
             *_item(row),
             output.group,
@@ -133,7 +144,8 @@ def _store(study: Study, rows: Sequence[RatingRow], article_ids: dict[str, int])
                 panel=row.panel,
                 revoked=True,
             )
-        if (key, out.system) not in candidates:
+        # An answer about a whole screen has no system.
+        if out.system and (key, out.system) not in candidates:
             candidates[key, out.system] = Candidate(item=screens[key].item, system=out.system, text=out.text)
         if (key, who) not in leases:
             unit = screens[key].unit
@@ -146,7 +158,7 @@ def _store(study: Study, rows: Sequence[RatingRow], article_ids: dict[str, int])
                 answer_count=1,
                 expires_at=timezone.now(),
             )
-        if candidates[key, out.system].text != out.text:
+        if out.system and candidates[key, out.system].text != out.text:
             raise out.row.error(
                 f"'{out.system}' has another summary for this item in an earlier row. {which_system(out.row)}"
             )
@@ -157,9 +169,10 @@ def _store(study: Study, rows: Sequence[RatingRow], article_ids: dict[str, int])
             )
         ratings[cell] = Rating(
             lease=leases[key, who],
-            candidate=candidates[key, out.system],
+            candidate=candidates.get((key, out.system)),
             criterion=row.criterion,
             value=row.score,
+            detail=row.detail,
         )
     tables: list[list] = [
         [screen.unit for screen in screens.values()],
@@ -168,5 +181,5 @@ def _store(study: Study, rows: Sequence[RatingRow], article_ids: dict[str, int])
         [lease.slot for lease in leases.values()],
         *(list(table.values()) for table in (screens, raters, candidates, leases, ratings)),
     ]
-    for table in tables:
+    for table in filter(None, tables):
         type(table[0]).objects.bulk_create(table, BATCH)

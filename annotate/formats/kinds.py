@@ -8,6 +8,7 @@ from annotate.formats import articles, mturk, newts, outputs, studies
 from annotate.formats.names import has_word, key, quoted
 from annotate.formats.prose import is_prose
 from annotate.formats.rows import Row
+from annotate.formats.span_tables import has_spans
 from annotate.formats.summary_names import hints_at_output, is_marked_summary
 from annotate.formats.tables import Columns, Mapped, Source, first_rows
 
@@ -66,7 +67,7 @@ def guess_kind(source: Source, default: str = "articles") -> str:
         _name_possible_outputs(Mapped.of(source), sample)
         return "articles"
     is_rated = "rater" in row.cells or any(has_word(name, ["annotations"]) for name in row.whole_row)
-    return "ratings" if is_rated else "outputs"
+    return "ratings" if is_rated or any(map(has_spans, sample)) else "outputs"
 
 
 def _name_possible_outputs(source: Mapped, sample: Sequence[Row]) -> None:

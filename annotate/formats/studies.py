@@ -1,22 +1,42 @@
 """Ratings collected elsewhere, in a long table, a wide one, a batch, or lists of annotations."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
+from typing import Any
 
 from annotate.designs.design import Scale
 from annotate.designs.kinds import KINDS
+from annotate.designs.kinds.marks import MarkedErrors
+from annotate.designs.kinds.spans import detail_of
 from annotate.formats import mturk_inputs, outputs, status
 from annotate.formats.criteria import ScoreColumn, picked_places
 from annotate.formats.entries import RATER_NAMES, Entry, entries_in
+from annotate.formats.exported_details import (
+    is_detail_column,
+    kind_with_detail,
+    read_detail,
+    without_apostrophes,
+)
 from annotate.formats.files import BadColumns
 from annotate.formats.headers import no_such_column
-from annotate.formats.names import bare, has_criterion_name, has_word, is_answer, is_input, quoted, tidy
+from annotate.formats.names import (
+    bare,
+    has_criterion_name,
+    has_word,
+    is_answer,
+    is_input,
+    option,
+    quoted,
+    tidy,
+)
 from annotate.formats.outputs import OutputRow, parse_output, without_row_ids
+from annotate.formats.records import is_delimited
 from annotate.formats.rows import Row
 from annotate.formats.score_finder import ScoreFinder
 from annotate.formats.scores import MISSING_SCORES, SCORE_NAMES, checked_score
+from annotate.formats.span_tables import Reading, read_spans, spans_column
 from annotate.formats.summaries import summary_layout
 from annotate.formats.tables import Mapped, Source, first_rows, require_known
 
@@ -30,6 +50,8 @@ COLUMNS = outputs.COLUMNS | {
     "score": list(SCORE_NAMES),
     "panel": ["panel"],
     "scale": ["scale"],
+    # Spans are found by what a column holds, and not by its name.
+    "marks": [],
 }
 BATCH_COLUMNS = mturk_inputs.RATED_COLUMNS | {
     "criterion": [f"Input.{name}" for name in CRITERION_NAMES],
@@ -47,12 +69,52 @@ class RatingRow:
     scale: Scale = "ordinal"
     # SummEval does not say who its raters were, only where each stands in a list.
     by_place: bool = False
+    # What the answer holds beyond its score, as its kind of question stores it.
+    detail: Any = None
+    # What the reader had to assume about the file, in sentences for the study's provenance.
+    assumed: str = ""
 
 
 def read_study(path: Source) -> Iterator[list[RatingRow]]:
     """Each row's ratings."""
-    table = _RatingsTable(Mapped.of(path))
+    source = Mapped.of(path)
+    if column := spans_column(source):
+        beside_spans = replace(source, ignore=[*source.ignore, column])
+        if source.decides("marks") or not _has_scores(beside_spans):
+            return map(_marked, read_spans(source, column, MAX_RATINGS))
+        advice = option("--map", f"marks={column}")
+        source.notes.remark(
+            f"The spans in '{column}' are not read. To import them and no scores, add {advice}."
+        )
+        source = beside_spans
+    table = _RatingsTable(source)
     return map(table.ratings, table.rows())
+
+
+def _has_scores(source: Mapped) -> bool:
+    if source.chosen("score"):
+        return True
+    try:
+        _RatingsTable(source.for_a_look())
+    except BadColumns:
+        return False
+    return True
+
+
+def _marked(readings: Sequence[Reading]) -> list[RatingRow]:
+    return [
+        RatingRow(
+            each.output,
+            each.rater,
+            each.panel,
+            each.criterion,
+            len(each.marks),
+            MarkedErrors.name,
+            detail=detail_of(each.marks, each.output.text),
+            assumed=each.assumed,
+        )
+        for each in readings
+    ]
 
 
 class _RatingsTable:
@@ -109,10 +171,18 @@ class _RatingsTable:
         used = self.layout.used
         for column in row.spare:
             is_shown_only = self.is_batch and not is_answer(column)
+            if is_detail_column(row, column):
+                continue
             if not is_shown_only and column not in used and not status.is_status(column):
                 yield from entries_in(row, column)
 
     def ratings(self, row: Row) -> list[RatingRow]:
+        if is_delimited(self.source.path):
+            row = without_apostrophes(row)
+        if kind := kind_with_detail(row):
+            output, value, detail = read_detail(row, kind)
+            who = row.label("rater"), row.name("panel", 50, required=False)
+            return [RatingRow(output, *who, row.label("criterion", 100), value, kind.name, detail=detail)]
         row = mturk_inputs.with_article(row, self.article_inputs)
         if self.is_batch and not self.summaries and "system" not in row.cells:
             row = row.with_cells(system=bare(row.headings["summary"]).lower())

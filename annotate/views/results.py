@@ -51,7 +51,7 @@ def results(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _keep(request: HttpRequest, study: Study) -> HttpResponse:
-    query = _valid_choices(QueryDict(request.POST["keep"]), study).query().urlencode()
+    query = valid_choices(QueryDict(request.POST["keep"]), study).query().urlencode()
     if not keep_presentation(study, query, in_place_of=request.POST.get("kept", "")):
         messages.warning(
             request,
@@ -65,7 +65,7 @@ def _keep(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 def _results_page(request: HttpRequest, study: Study, metrics_form: MetricsForm) -> HttpResponse:
-    kept = _valid_choices(QueryDict(study.presentation), study)
+    kept = valid_choices(QueryDict(study.presentation), study)
     asked = request.GET.copy()
     if "test" not in asked:
         asked = kept.query()
@@ -105,18 +105,18 @@ def _results_page(request: HttpRequest, study: Study, metrics_form: MetricsForm)
         choices=choices.query(),
         unkept=choices.query() != kept.query(),
         metrics_form=metrics_form,
-        rater_names=_rater_names(request, study),
+        rater_names=rater_names(request, study),
     )
 
 
-def _valid_choices(query: QueryDict, study: Study) -> PresentationForm:
+def valid_choices(query: QueryDict, study: Study) -> PresentationForm:
     form = PresentationForm(query, study, panels(study))
     if not form.is_valid():
         raise Refused(form.problems())
     return form
 
 
-def _rater_names(request: HttpRequest, study: Study) -> dict[str, str]:
+def rater_names(request: HttpRequest, study: Study) -> dict[str, str]:
     """The names that raters were invited under, by pseudonym. Only an owner sees them, and no download."""
     if member(request).role != Role.OWNER:
         return {}
@@ -151,7 +151,7 @@ def figure(request: HttpRequest, pk: int, name: str, extension: str) -> HttpResp
 def table(request: HttpRequest, pk: int, name: str, extension: str) -> HttpResponse:
     study = get_object_or_404(Study, pk=pk)
     if name == "paper":
-        presentation = _valid_choices(request.GET, study).presentation()
+        presentation = valid_choices(request.GET, study).presentation()
         parts = presented(slices(study, pooled=presentation.pooled), presentation)
         found, title = main_table(study, parts), study.name
     else:
@@ -203,7 +203,7 @@ def datasheet(request: HttpRequest, pk: int) -> HttpResponse:
 def _slice(request: HttpRequest, pk: int) -> Slice:
     study = get_object_or_404(Study, pk=pk)
     index = one_of(number(request.GET.get("criterion")), range(len(study.design.criteria)))
-    presentation = _valid_choices(request.GET, study).presentation()
+    presentation = valid_choices(request.GET, study).presentation()
     parts = slices(study, study.design.criteria[index], pooled=presentation.pooled)
     for part in presented(parts, presentation):
         if (part.panel, part.group) == (request.GET.get("panel", ""), request.GET.get("group", "")):

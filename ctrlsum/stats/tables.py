@@ -71,6 +71,11 @@ def _inert(cell: str) -> str:
     return "'" + cell if runs and not re.fullmatch(FIGURE, cell, re.ASCII) else cell
 
 
+def as_before_csv(cell: str) -> str:
+    """A cell of `Table.csv`, without the apostrophe that kept it from running as a formula."""
+    return cell[1:] if cell and _inert(cell[1:]) == cell else cell
+
+
 def with_notes(caption: str, header: Sequence[str], rows: Iterable[Sequence[str | None]]) -> Table:
     """Each row ends in a note, which gets a column only if some row has one."""
     cells = [tuple(cell or "" for cell in row) for row in rows]

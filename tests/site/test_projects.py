@@ -34,7 +34,7 @@ READ_AND_WRITE = {
         project erase corpus jobs job articles article topics coherence topic_set
         selection topic campaigns campaign pool summaries queue export report policy spot_check releases
         release release_file trainings training loss experiment figures systems system studies new_study study
-        preview rater results figure table disagreements ratings test_set datasheet
+        preview rater results figure table disagreements marks ratings test_set datasheet
         study_more study_broken""",
 }
 NEEDS = {name: roles for roles, names in READ_AND_WRITE.items() for name in names.split()}

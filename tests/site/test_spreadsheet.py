@@ -13,6 +13,10 @@ from annotate.queries.ratings import raw_rows
 from tests import build
 from tests.lab import PATIENCE, program
 
+# For the kinds whose cells take typed text: an answer that finds fault.
+TYPED = {"marks": "unsupported: [0-3]", "support": "1"}
+BEST = {"ordinal": 5, "marks": 0, "support": 100}
+
 
 def download(client, rater):
     response = client.post(reverse("spreadsheet", args=[rater.key]), {"download": ""})
@@ -29,6 +33,8 @@ def upload(client, rater, book):
 def fill(book, scale):
     """Favour the summary in position 1."""
     first, other = {"ordinal": (5, "2"), "binary": ("Yes", "no"), "rank": (1, 2.0)}.get(scale, ("X", None))
+    if scale in TYPED:
+        first, other = "none", TYPED[scale]
     for tab in book.worksheets[1:]:
         for row in tab.iter_rows(min_row=2):
             for cell in row[5:-1]:
@@ -42,7 +48,7 @@ def test_every_design_is_rated_in_a_spreadsheet_in_balanced_order(tmp_path, clie
     scale = study.design.scale
     for rater in build.invite(study, 3):
         book = fill(download(client, rater), scale)
-        assert book["Part 1"].data_validations.count
+        assert book["Part 1"].data_validations.count or scale in TYPED
         assert f"Screens stored: {4 * len(study.design.pages)}." in upload(client, rater, book).text
         assert "Screens stored: 0." in upload(client, rater, book).text
     rows = list(raw_rows(study))
@@ -50,7 +56,7 @@ def test_every_design_is_rated_in_a_spreadsheet_in_balanced_order(tmp_path, clie
     if scale == "sentence":
         assert [row["score"] for row in rows] == [1] * 12
     else:
-        best = {"ordinal": 5}.get(scale, 1)
+        best = BEST.get(scale, 1)
         assert all((row["score"] == best) == (row["position"] == 1) for row in rows)
         assert sum(row["system"] == "alpha" and row["position"] == 1 for row in rows) == len(rows) / 4
 
@@ -71,7 +77,7 @@ def test_a_workbook_uploads_after_a_real_save_by_libreoffice(tmp_path, client, d
     data = {"form": "SpreadsheetForm", "file": SimpleUploadedFile("mine.xlsx", saved.read_bytes())}
     page = client.post(reverse("spreadsheet", args=[rater.key]), data).text
     assert f"Screens stored: {2 * len(study.design.pages)}." in page
-    best = 5 if study.design.scale == "ordinal" else 1
+    best = BEST.get(study.design.scale, 1)
     rows = list(raw_rows(study))
     if study.design.scale == "sentence":
         assert [row["score"] for row in rows] == [1, 1]

@@ -1,6 +1,6 @@
 """The kinds of question that a study can ask. CONTRIBUTING.md shows how to add one."""
 
-from annotate.designs.kinds import binary, choice, ordinal, rank, sentence
+from annotate.designs.kinds import binary, choice, marks, ordinal, rank, reason, sentence, support
 from annotate.designs.kinds.base import BadAnswer, Layout, Question, QuestionKind, Score
 from annotate.errors import Refused
 
@@ -29,6 +29,10 @@ register(binary.YesOrNo())
 register(rank.Ranking())
 register(choice.ForcedChoice())
 register(sentence.SentencePick())
+register(marks.MarkedErrors())
+register(support.SentenceSupport())
+register(reason.Reason())
+register(reason.ScreenReason())
 
 __all__ = [
     "KINDS",

@@ -217,7 +217,8 @@ class QuestionKind(ABC):
     def read_export(self, cells: Mapping[str, Any], text: str) -> tuple[float | None, Any]:
         """The value and detail of an exported score of `text`, for a kind that `imports_detail`.
 
-        `cells` has the row's `export_columns`. A value of None stands for the row's score. Raises `BadAnswer`.
+        `cells` has the row's `export_columns`. A value of None stands for the row's score.
+        Raises `BadAnswer`.
         """
         return None, None
 

@@ -1,0 +1,134 @@
+"""Marks as text, which is how they travel from a rater's page, a spreadsheet or a design file.
+
+Each line is one mark, such as `contradicted: 900 people => 600 people`. After the arrow is the evidence in
+the source. `#2` after the words picks their second occurrence. In place of words, the page's script writes
+offsets, as in `contradicted: [4-14]`.
+"""
+
+import unicodedata
+from collections.abc import Sequence
+
+import regex
+
+from annotate.designs.kinds.base import BadAnswer
+from annotate.designs.kinds.spans import MAX_MARKS, StoredMark, in_order
+
+NO_ERRORS = "none"
+ARROW = "=>"
+# In characters.
+MAX_TYPED = 20_000
+
+_WORDS_FOR_NONE = (NO_ERRORS, "no errors", "no error", "0")
+_OFFSETS = regex.compile(r"\[([0-9]{1,7})-([0-9]{1,7})\]")
+_OCCURRENCE = regex.compile(r"(.+?) #([0-9]{1,4})")
+_QUOTED = regex.compile(r"[\"“„«'‘](.+)[\"”“»'’]")
+_WORD_CHARACTER = r"[\p{L}\p{M}\p{N}]"
+_CHARACTER = regex.compile(r"\X")
+# A spreadsheet curls quotation marks as they are typed.
+_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
+
+
+def write_marks(marks: Sequence[StoredMark]) -> str:
+    lines = []
+    for mark in marks:
+        line = f"{mark['categories'][0]}: [{mark['start']}-{mark['end']}]"
+        if evidence := mark.get("evidence"):
+            line += f" {ARROW} [{evidence['start']}-{evidence['end']}]"
+        lines.append(line)
+    return "\n".join(lines) or NO_ERRORS
+
+
+def read_marks(typed: str, categories: Sequence[str], text: str, source: str) -> list[StoredMark]:
+    """With no `source`, evidence is refused. Raises `BadAnswer`."""
+    if len(typed) > MAX_TYPED:
+        raise BadAnswer(f"The marks of one summary can take at most {MAX_TYPED:,} characters.")
+    if typed.strip().casefold().removesuffix(".") in _WORDS_FOR_NONE:
+        return []
+    # In a spreadsheet a new line is awkward to type, so a semicolon before a category starts one too.
+    pieces = regex.split(r"[\r\n]|;(?=\s*\L<names>\s*:)", typed, flags=regex.IGNORECASE, names=categories)
+    lines = [" ".join(piece.split()) for piece in pieces if piece.strip()]
+    if not lines:
+        raise BadAnswer("Mark each error, or say that there are none.")
+    if len(lines) > MAX_MARKS:
+        raise BadAnswer(f"One summary can have at most {MAX_MARKS} marks.")
+    return in_order(_read_line(line, categories, text, source) for line in lines)
+
+
+def _read_line(line: str, categories: Sequence[str], text: str, source: str) -> StoredMark:
+    if line.casefold() in _WORDS_FOR_NONE:
+        raise BadAnswer("This has both marks and “none”. Keep one or the other.")
+    name, _, rest = line.partition(":")
+    named = [category for category in categories if same_name(category) == same_name(name)]
+    words, arrow, evidence = (part.strip() for part in rest.partition(ARROW))
+    if not named or not words:
+        raise BadAnswer(
+            f"Write “{line[:60]}” as a category, a colon and the wrong words. "
+            f"The categories are: {', '.join(categories)}."
+        )
+    start, end = _locate(words, text, "summary")
+    mark: StoredMark = {"start": start, "end": end, "categories": named[:1]}
+    if arrow and not source:
+        raise BadAnswer(f"This question takes no evidence, so leave out {ARROW} and what follows it.")
+    if evidence:
+        start, end = _locate(evidence, source, "source")
+        mark["evidence"] = {"start": start, "end": end, "source_length": len(source)}
+    return mark
+
+
+def same_name(category: str) -> str:
+    """The form in which the names of categories are compared."""
+    return " ".join(unicodedata.normalize("NFC", category).casefold().split())
+
+
+def _locate(place: str, text: str, where: str) -> tuple[int, int]:
+    if offsets := _OFFSETS.fullmatch(place):
+        start, end = int(offsets[1]), int(offsets[2])
+        if not start < end <= len(text):
+            raise BadAnswer(f"The mark at {place} is not within the {where}. Remove it, and mark it again.")
+        return _whole_characters(text, start, end)
+    wanted = None
+    found = _occurrences(place, text)
+    if not found and (numbered := _OCCURRENCE.fullmatch(place)):
+        place, wanted = numbered[1], int(numbered[2])
+        found = _occurrences(place, text)
+    if not found:
+        raise BadAnswer(f"“{place[:60]}” is not in the {where}. Copy the words exactly.")
+    if wanted is None and len(found) > 1:
+        raise BadAnswer(
+            f"“{place[:60]}” is in the {where} {len(found)} times. "
+            "Copy more words, or add a space and #1 for the first, #2 for the second, and so on."
+        )
+    if wanted is not None and not 1 <= wanted <= len(found):
+        raise BadAnswer(f"The {where} has no “{place[:60]}” number {wanted}. The last is #{len(found)}.")
+    return _whole_characters(text, *found[(wanted or 1) - 1])
+
+
+def _occurrences(words: str, text: str) -> list[tuple[int, int]]:
+    """Whole words are preferred, so that "he" is not found in "the". Case and spacing do not matter."""
+    text = text.translate(_STRAIGHT_QUOTES)
+    spellings = (unicodedata.normalize(form, words) for form in ("NFC", "NFD"))
+    patterns = [
+        r"\s+".join(map(regex.escape, each.translate(_STRAIGHT_QUOTES).split()))
+        for each in dict.fromkeys([words, *spellings])
+    ]
+    anywhere = f"(?:{'|'.join(patterns)})"
+    for pattern in (f"(?<!{_WORD_CHARACTER}){anywhere}(?!{_WORD_CHARACTER})", anywhere):
+        if found := [match.span() for match in regex.finditer(pattern, text, regex.IGNORECASE)]:
+            return found
+    quoted = _QUOTED.fullmatch(words)
+    if quoted and quoted[1].strip() and not _QUOTED.fullmatch(quoted[1]):
+        return _occurrences(quoted[1], text)
+    return []
+
+
+def _whole_characters(text: str, start: int, end: int) -> tuple[int, int]:
+    """Widen a span so that it splits no emoji, and no letter from its combining marks."""
+    if text.isascii():
+        return start, end
+    line = text.rfind("\n", 0, start) + 1
+    for character in _CHARACTER.finditer(text, line):
+        if character.start() <= start < character.end():
+            start = character.start()
+        if character.end() >= end:
+            return start, character.end()
+    return start, end
