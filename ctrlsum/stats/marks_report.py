@@ -17,7 +17,7 @@ from ctrlsum.stats.marks import (
 )
 from ctrlsum.stats.results import Analysis
 from ctrlsum.stats.scales import Scale
-from ctrlsum.stats.standings import PANEL, RATERS, SignificanceTest, Standings
+from ctrlsum.stats.standings import RATERS, SignificanceTest, Standings, other_test
 from ctrlsum.stats.tables import Table, with_notes
 from ctrlsum.stats.wording import UNDEFINED, count, in_sentence, interval, number
 
@@ -60,7 +60,7 @@ class ErrorReport:
         if not self.has_words:
             return []
         analysis = self.analysis("error_rate")
-        tests = [self.test, PANEL if self.test is RATERS else RATERS] if analysis.pairs else [self.test]
+        tests = [self.test, other_test(self.test)] if analysis.pairs else [self.test]
         return [
             (test.label, conclusions.sentence(Standings(analysis, test), "errors per 100 words"))
             for test in tests
