@@ -1,20 +1,16 @@
 """A study's whole design as a TOML file that people can read and edit. docs/rubrics.md lists its keys."""
 
-import difflib
-import tomllib
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import tomlkit
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
-from pydantic_core import ErrorDetails
+from pydantic import Field, JsonValue, ValidationError
 
 from annotate.designs import PILOT, PRESETS, Criterion, Design, Exercise, Page, Sheet, rules
 from annotate.designs.design import CUSTOM
 from annotate.designs.plan import ListedItem, StudyPlan
 from annotate.errors import Refused
-from annotate.formats.files import MAX_PROBLEMS
+from annotate.formats.design_toml import Table, inline, load, one_a_line, problems, prose, text_field
 
 MAX_CHARACTERS = 2_000_000
 HEADING = "The design of a rating study, for sumlab. To run it, import this file under Rate."
@@ -35,29 +31,20 @@ PLAN_FIELDS = (
 DESIGN_FIELDS = ("name", "about", "needs_control", "gold_every", "instructions", "guidelines")
 
 
-def _text(longest: int, shortest: int = 0) -> Any:
-    # PostgreSQL cannot store the null character.
-    return Field(min_length=shortest, max_length=longest, pattern=r"^[^\x00]*$")
-
-
-class Table(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
-
-
 class CriterionTable(Table):
-    name: Annotated[str, _text(rules.MAX_NAME, 1)]
-    question: Annotated[str, _text(rules.MAX_QUESTION, 1)]
-    kind: Annotated[str, _text(rules.MAX_NAME)] = "ordinal"
-    anchors: list[Annotated[str, _text(rules.MAX_LABEL)]] = []
+    name: Annotated[str, text_field(rules.MAX_NAME, 1)]
+    question: Annotated[str, text_field(rules.MAX_QUESTION, 1)]
+    kind: Annotated[str, text_field(rules.MAX_NAME)] = "ordinal"
+    anchors: list[Annotated[str, text_field(rules.MAX_LABEL)]] = []
     settings: dict[str, JsonValue] = {}
 
 
 class ExerciseTable(Table):
-    source: Annotated[str, _text(rules.MAX_SOURCE)] = ""
+    source: Annotated[str, text_field(rules.MAX_SOURCE)] = ""
     control: str = "none"
-    value: Annotated[str, _text(rules.MAX_LABEL)] = ""
-    summaries: list[Annotated[str, _text(rules.MAX_SUMMARY, 1)]]
-    feedback: Annotated[str, _text(rules.MAX_FEEDBACK)] = ""
+    value: Annotated[str, text_field(rules.MAX_LABEL)] = ""
+    summaries: list[Annotated[str, text_field(rules.MAX_SUMMARY, 1)]]
+    feedback: Annotated[str, text_field(rules.MAX_FEEDBACK)] = ""
     answers: dict[str, JsonValue]
 
 
@@ -72,34 +59,34 @@ class ScreenTable(Table):
 class RubricTable(Table):
     """What is left out is taken from the preset."""
 
-    preset: Annotated[str, _text(rules.MAX_NAME)] = CUSTOM.key
-    name: Annotated[str, _text(200, 1)] | None = None
-    about: Annotated[str, _text(rules.MAX_LABEL)] | None = None
+    preset: Annotated[str, text_field(rules.MAX_NAME)] = CUSTOM.key
+    name: Annotated[str, text_field(200, 1)] | None = None
+    about: Annotated[str, text_field(rules.MAX_LABEL)] | None = None
     needs_control: bool | None = None
     gold_every: int | None = Field(None, ge=1, le=1000)
-    instructions: Annotated[str, _text(rules.MAX_INSTRUCTIONS)] | None = None
-    guidelines: Annotated[str, _text(rules.MAX_GUIDELINES)] | None = None
+    instructions: Annotated[str, text_field(rules.MAX_INSTRUCTIONS)] | None = None
+    guidelines: Annotated[str, text_field(rules.MAX_GUIDELINES)] | None = None
 
 
 class ItemTable(Table):
-    article: Annotated[str, _text(200, 1)]
-    control: Annotated[str, _text(20)] = ""
-    value: Annotated[str, _text(rules.MAX_SUMMARY)] = ""
+    article: Annotated[str, text_field(200, 1)]
+    control: Annotated[str, text_field(20)] = ""
+    value: Annotated[str, text_field(rules.MAX_SUMMARY)] = ""
 
 
 class DrawnFromTable(Table):
     """A narrower population than the whole corpus."""
 
-    articles: list[Annotated[str, _text(200, 1)]] | None = None
+    articles: list[Annotated[str, text_field(200, 1)]] | None = None
     experiment: int | None = Field(None, ge=1, lt=2**31)
-    task: Annotated[str, _text(rules.MAX_NAME)] = ""
+    task: Annotated[str, text_field(rules.MAX_NAME)] = ""
 
 
 class DesignFile(Table):
     format: Literal[1] = 1
-    name: Annotated[str, _text(100, 1)]
-    systems: list[Annotated[str, _text(200)]] = Field([], max_length=100)
-    target: Annotated[str, _text(200)] = ""
+    name: Annotated[str, text_field(100, 1)]
+    systems: list[Annotated[str, text_field(200)]] = Field([], max_length=100)
+    target: Annotated[str, text_field(200)] = ""
     normalise: bool = False
     items: int = Field(100, ge=1, le=100_000)
     seed: int = Field(0, ge=0, lt=2**31)
@@ -126,10 +113,10 @@ def write_design(plan: StudyPlan, drawn_from: DrawnFromTable | None = None) -> s
             data[name] = getattr(plan, name)
     if plan.item_list:
         del data["items"]
-        data["item_list"] = _one_a_line([_entry(item) for item in plan.item_list])
+        data["item_list"] = one_a_line([_entry(item) for item in plan.item_list])
     if drawn_from and (narrowed := drawn_from.model_dump(exclude_defaults=True)):
         data["drawn_from"] = narrowed
-    data["rubric"] = {"preset": design.key} | {name: _prose(getattr(design, name)) for name in DESIGN_FIELDS}
+    data["rubric"] = {"preset": design.key} | {name: prose(getattr(design, name)) for name in DESIGN_FIELDS}
     data["screens"] = [_screen_table(page) for page in design.pages]
     return f"# {HEADING}\n\n{tomlkit.dumps(data)}"
 
@@ -138,34 +125,6 @@ def _entry(item: ListedItem) -> str | dict[str, str]:
     if not (item.control or item.value):
         return item.article
     return {name: text for name, text in vars(item).items() if text}
-
-
-def _one_a_line(entries: list[Any]) -> Any:
-    array = tomlkit.array()
-    for entry in entries:
-        array.add_line(_inline(entry))
-    array.add_line(indent="")
-    return array
-
-
-def _inline(value: Any) -> Any:
-    """Keep a table inside a list on the list's own line."""
-    if isinstance(value, Mapping):
-        table = tomlkit.inline_table()
-        table.update({key: _inline(each) for key, each in value.items() if each is not None})
-        return table
-    if isinstance(value, list | tuple):
-        array = tomlkit.array()
-        array.extend(_inline(each) for each in value)
-        return array
-    return value
-
-
-def _prose(value: Any) -> Any:
-    """A text of several lines is written as such, unless TOML would read its line breaks differently."""
-    if isinstance(value, str) and "\n" in value and "\r" not in value and not value.startswith("\n"):
-        return tomlkit.string(value, multiline=True)
-    return value
 
 
 def _screen_table(page: Page) -> dict[str, Any]:
@@ -196,32 +155,25 @@ def _exercise_table(page: Page, exercise: Exercise) -> dict[str, Any]:
             answers[question.criterion.name] = entry
         else:
             answers.setdefault(question.criterion.name, []).append(entry)
-    table: dict[str, Any] = {"source": _prose(exercise.source)}
+    table: dict[str, Any] = {"source": prose(exercise.source)}
     if exercise.control != "none" or exercise.value:
         table |= {"control": exercise.control, "value": exercise.value}
     return table | {
-        "summaries": _one_a_line(list(exercise.texts)),
-        "feedback": _prose(exercise.lesson),
-        "answers": {name: _inline(entry) for name, entry in answers.items()},
+        "summaries": one_a_line(list(exercise.texts)),
+        "feedback": prose(exercise.lesson),
+        "answers": {name: inline(entry) for name, entry in answers.items()},
     }
 
 
 def read_design(text: str) -> tuple[StudyPlan, DrawnFromTable]:
     """The plan that a file describes, and what only a corpus can resolve. Raises `Refused`."""
-    if len(text) > MAX_CHARACTERS:
-        raise Refused(f"A design file can have at most {MAX_CHARACTERS:,} characters.")
-    try:
-        data = tomllib.loads(text.removeprefix("\ufeff"))
-    except ValueError as error:
-        raise Refused(f"It is not valid TOML: {error}.") from error
-    except RecursionError as error:
-        raise Refused("Its lists or tables are nested too deeply.") from error
+    data = load(text, MAX_CHARACTERS)
     if isinstance(entries := data.get("item_list"), list):
         data["item_list"] = [each if isinstance(each, dict) else {"article": str(each)} for each in entries]
     try:
         file = DesignFile.model_validate(data)
     except ValidationError as error:
-        raise Refused("\n".join(map(_problem, error.errors()[:MAX_PROBLEMS]))) from error
+        raise Refused(problems(error, TABLES)) from error
     if file.item_list and "items" in file.model_fields_set:
         raise Refused("Give either 'items', which is a number to draw at random, or 'item_list'.")
     design = _design(file)
@@ -232,27 +184,6 @@ def read_design(text: str) -> tuple[StudyPlan, DrawnFromTable]:
         **{name: getattr(file, name) for name in PLAN_FIELDS},
     )
     return plan, file.drawn_from
-
-
-def _problem(error: ErrorDetails) -> str:
-    """Such as "screens 2, criteria 1, question: This key is missing."."""
-    place = "".join(f" {part + 1}" if isinstance(part, int) else f", {part}" for part in error["loc"][:8])
-    cause = f"{error['msg']}."
-    if error["type"] == "missing":
-        cause = "This key is missing."
-    elif error["type"] == "string_pattern_mismatch":
-        cause = "A text cannot hold the null character."
-    elif error["type"] == "model_type":
-        cause = "This must be a table."
-    elif error["type"] == "extra_forbidden":
-        known = {name for table in TABLES for name in table.model_fields}
-        key = str(error["loc"][-1])
-        cause = "There is no such key."
-        if key in known:
-            cause = "This key belongs elsewhere. A key is part of the nearest [heading] above it."
-        elif close := difflib.get_close_matches(key.lower(), known, 1):
-            cause += f" Did you mean '{close[0]}'?"
-    return f"{place.removeprefix(', ')[:200]}: {cause}"
 
 
 def _design(file: DesignFile) -> Design:

@@ -4,9 +4,9 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from annotate.actions import campaigns, work, writing
+from annotate.actions import campaigns, writing
 from annotate.errors import Refused
-from annotate.models import Article, Campaign, Pool, Submission
+from annotate.models import Article, Campaign, Submission
 from annotate.queries.policies import stored_policy
 from annotate.queries.summaries import earlier_texts
 from ctrlsum.checks import Attempt, Policy, Typing
@@ -42,7 +42,9 @@ def _policy(stored: dict[str, Any]) -> Policy:
 
 
 def prepare_campaign(run: Run, campaign_id: int) -> None:
-    campaign = Campaign.objects.get(pk=campaign_id)
+    if not (campaign := Campaign.objects.filter(pk=campaign_id).first()):
+        run.log("The campaign has been deleted.")
+        return
     run.log("Loading the checks' models. The first run downloads them.")
     waiting = list(
         campaign.tasks.filter(article__features__isnull=True).values_list("article", flat=True).distinct()
@@ -54,8 +56,7 @@ def prepare_campaign(run: Run, campaign_id: int) -> None:
         run.progress(done, len(waiting))
     with run.finish():
         jobs.enqueue("warm", title="Load the checks' models", scope="")
-        if Pool.objects.filter(pk=campaign.pool_id, state=Pool.State.DRAFT).exists():
-            work.set_open(campaign.pool, True)
+        campaigns.open_if_waiting(campaign)
 
 
 def check_submission(run: Run, submission_id: int) -> None:
@@ -63,7 +64,7 @@ def check_submission(run: Run, submission_id: int) -> None:
         pk=submission_id
     )
     task, campaign = submission.task, submission.task.campaign
-    assert campaign
+    assert campaign and campaign.topic_model
     first, second = submission.summaries.all()
     attempt = Attempt(
         task.article.text,

@@ -7,6 +7,7 @@ from typing import Self
 
 from django.db.models import QuerySet
 
+from annotate.actions.campaigns import give_seeded_model
 from annotate.actions.topics import store_model
 from annotate.models import Article, ArticleTopics, Corpus, Topic, TopicSet
 from ctrlsum.topics import suggest_phrases, suggest_sentence
@@ -93,6 +94,8 @@ def _store(run: Run, topic_set: TopicSet, model: TopicModel) -> None:
     )
     with run.finish():
         store_model(topic_set, artifact, topics, rows)
+        if topic_set.origin == TopicSet.Origin.SEEDED:
+            give_seeded_model(topic_set, set(model.ids))
 
 
 def _suggest(topic_set: TopicSet, number: int, words: list[str], examples: list[int]) -> Topic:

@@ -18,6 +18,8 @@ class System(models.Model):
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="systems")
     name = models.CharField(max_length=200)
     signature = models.TextField(blank=True)
+    # The names under which studies rated it before it was renamed. No other system may take one.
+    former_names = models.JSONField(default=list, db_default=[])
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["corpus", "name"], name="one_system_a_name")]

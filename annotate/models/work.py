@@ -51,6 +51,8 @@ class Pool(models.Model):
     key = models.CharField(max_length=16, unique=True, default=new_key)
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
     answers_per_unit = models.PositiveSmallIntegerField()
+    # Put away: it is listed apart, and cannot be opened. Its answers count as before.
+    archived = models.BooleanField(default=False, db_default=False)
     lease_minutes = models.PositiveIntegerField(default=60)
     units_per_person = models.PositiveIntegerField(null=True)
     # The panels that were added with slots of their own, each with the answers that it gives to a unit.

@@ -13,14 +13,17 @@ from modelsvc.models import Artifact
 
 
 class Campaign(models.Model):
-    """A round of writing. Its instructions, policy and topic model never change once it exists."""
+    """A round of writing. Its instructions, policy and topic model never change once it has opened."""
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="campaigns")
     pool = models.OneToOneField(Pool, models.CASCADE, related_name="campaign")
     name = models.CharField(max_length=100)
     instructions = models.TextField()
     policy = models.JSONField()
-    topic_model = models.ForeignKey(Artifact, models.PROTECT, related_name="+")
+    # Empty in a draft whose topics came from a design file, until a job has seeded a model from them.
+    topic_model = models.ForeignKey(Artifact, models.PROTECT, null=True, related_name="+")
+    # False for a draft that waits for a researcher to open it.
+    opens_when_ready = models.BooleanField(default=True, db_default=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     def get_absolute_url(self) -> str:
@@ -35,6 +38,8 @@ class Task(models.Model):
     unit = models.OneToOneField(Unit, models.CASCADE, null=True, related_name="task")
     # The two topics as the writer saw them, whatever is edited later.
     topics = models.JSONField()
+    # Why a researcher dropped it from its campaign. Empty unless they did.
+    dropped_because = models.CharField(max_length=200, blank=True, db_default="")
 
     @property
     def briefs(self) -> tuple[Brief, Brief]:

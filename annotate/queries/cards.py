@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import Prefetch, Q
 
 from annotate.formats.huggingface import About
-from annotate.models import Check, Corpus, Recruitment, Summary, Verdict
+from annotate.models import Check, Corpus, Pool, Recruitment, Summary, Verdict
 from annotate.models.writing import Outcome
 from annotate.queries.coverage import coverage, named_studies
 from annotate.queries.crowd import pay_statement
@@ -20,7 +20,8 @@ BY_REVIEWER = "A reviewer's decision"
 
 def about(corpus: Corpus, **chosen: Any) -> About:
     """Gather the card's facts as they stand now. A release keeps a copy from when it was asked for."""
-    campaigns = ((each.instructions, each.policy["name"]) for each in corpus.campaigns.order_by("pk"))
+    opened = corpus.campaigns.exclude(pool__state=Pool.State.DRAFT).order_by("pk")
+    campaigns = ((each.instructions, each.policy["name"]) for each in opened)
     paid = Recruitment.objects.filter(Q(pool__campaign__corpus=corpus) | Q(pool__study__corpus=corpus))
     return About(
         corpus.name,
