@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Q, QuerySet, Sum
 from django.db.models.functions import Left
 
 from annotate.designs import rules
@@ -12,6 +12,7 @@ from annotate.errors import Refused
 from annotate.formats.campaign_file import read_campaign, write_campaign
 from annotate.formats.newts import Brief
 from annotate.models import Campaign, Corpus, Lease, Task, TopicSet
+from annotate.queries.access import digest
 from annotate.queries.policies import stored_policy
 
 
@@ -98,3 +99,11 @@ def listed_tasks(campaign: Campaign, search: str = "") -> QuerySet[Task]:
         skipped=Count("unit__leases", filter=skipped),
         rejected=Count("unit__leases", filter=rejected),
     ).order_by("pk")
+
+
+def version_of(campaign: Campaign) -> str:
+    """This changes whenever the design does, so that an edit of an older design can be refused."""
+    pool = campaign.pool
+    tasks = live_tasks(campaign).aggregate(count=Count("pk"), ids=Sum("pk"))
+    numbers = (pool.answers_per_unit, pool.units_per_person, pool.lease_minutes)
+    return digest(repr((campaign.name, campaign.instructions, numbers, tasks)))[:16]

@@ -16,7 +16,9 @@ from annotate.queries.campaigns import design_file, plan_from_file
 from ctrlsum.checks import POLICIES
 from tests import build, samples
 
-texts = st.text(st.characters(exclude_characters="\0", exclude_categories=["Cs"]), max_size=30).map("a".__add__)
+texts = st.text(st.characters(exclude_characters="\0", exclude_categories=["Cs"]), max_size=30).map(
+    "a".__add__
+)
 
 
 @st.composite
