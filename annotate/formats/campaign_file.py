@@ -100,8 +100,7 @@ def _task_entry(task: ListedTask) -> dict[str, Any]:
 
 def _policy_table(policy: Policy) -> dict[str, Any]:
     rule_tables = {
-        name: inline({field: getattr(rule, field) for field in RuleTable.model_fields})
-        for name, rule in policy.rules.items()
+        name: inline(RuleTable(**asdict(rule)).model_dump()) for name, rule in policy.rules.items()
     }
     ignored = list(policy.ignored or ())
     return {"name": policy.name, "lda_only": policy.lda_only, "ignored": ignored, "rules": rule_tables}
