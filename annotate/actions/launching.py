@@ -8,10 +8,12 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotate.actions import raters, work
+from annotate.actions.campaigns import CampaignPlan, create_campaign
+from annotate.actions.imports import Target
 from annotate.actions.projects import log
 from annotate.actions.studies import StudyPlan, create_study
 from annotate.errors import Refused
-from annotate.models import Corpus, Enrolment, Pool, Study
+from annotate.models import Campaign, Corpus, Enrolment, Pool, Study
 
 MAX_INVITED = 1000
 MAX_NAME, MAX_PANEL = 200, 50
@@ -35,6 +37,21 @@ def launch(
     if is_open:
         set_open(study.pool, True, user)
     return study
+
+
+@transaction.atomic
+def launch_campaign(
+    corpus: Corpus, plan: CampaignPlan, invitation: Invitation, user: User | None, *, is_open: bool
+) -> Campaign:
+    """Create a campaign and invite its writers. Its name must be new, so a repeat makes no other."""
+    Target.of(corpus).locked()
+    if corpus.campaigns.filter(name=plan.name).exists():
+        raise Refused(f"“{corpus.name}” already has a campaign named “{plan.name}”. Choose another name.")
+    campaign = create_campaign(corpus, plan, opens_when_ready=is_open)
+    invite(campaign.pool, invitation)
+    if is_open:
+        log(corpus.project_id, user, "opened", campaign.name)
+    return campaign
 
 
 @transaction.atomic

@@ -9,7 +9,7 @@ from annotate.actions import experiments, importer
 from annotate.actions.projects import log
 from annotate.actions.releases import start_release
 from annotate.actions.training import start_training
-from annotate.api import schemas, study_routes
+from annotate.api import campaign_routes, schemas, study_routes
 from annotate.api.access import Bearer, get_in_project, member_of
 from annotate.api.idempotency import idempotent
 from annotate.api.reference import Reference
@@ -37,6 +37,7 @@ api = NinjaAPI(
 )
 api.add_decorator(idempotent, mode="view")
 api.add_router("", study_routes.router)
+api.add_router("", campaign_routes.router)
 
 
 @api.exception_handler(Refused)

@@ -126,6 +126,19 @@ class StudyIn(Strict):
     open: bool = Field(False, description="Otherwise it is a draft.")
 
 
+class CampaignIn(Strict):
+    """Give `preset` or `design`. The fields from `name` to `seed` override either."""
+
+    preset: str = Field("", max_length=100, description="The check policy: default, paper or custom.")
+    design: str = Field("", description="The text of a design file.")
+    name: Name | None = None
+    articles: int | None = Field(None, description="At most this many, drawn at random.")
+    writers_per_article: int | None = None
+    seed: int | None = None
+    writers: list[Name] = Field([], max_length=MAX_INVITED, description="Names to make links for.")
+    open: bool = Field(False, description="Otherwise it stays a draft.")
+
+
 class Status(Named):
     """`state` is draft, open or closed. `done` and `wanted` count screens, or a campaign's tasks."""
 
@@ -147,4 +160,4 @@ class Links(Schema):
 
 
 class Created(Links, Status):
-    cautions: list[str]
+    cautions: list[str] = []

@@ -12,15 +12,12 @@ from django.db.models import QuerySet
 
 from annotate.actions import launching
 from annotate.errors import Refused
-from annotate.formats.design_file import MAX_CHARACTERS
 from annotate.formats.files import read_lines, readable, replacing
 from annotate.management import base
 from annotate.models import Campaign, Enrolment, Pool, Study
 from annotate.queries import corpora, links
 
 LOCAL_SITE = "http://127.0.0.1:8000"
-# A character takes up to four bytes. The design's reader checks the number of characters.
-MAX_DESIGN_BYTES = 4 * MAX_CHARACTERS
 
 
 def site() -> str:
@@ -31,11 +28,17 @@ def state_of(pool: Pool) -> str:
     return "a draft" if pool.state == Pool.State.DRAFT else pool.state
 
 
-def read_design_file(path: Path) -> str:
+def design_named(given: str, presets: Sequence[str], max_characters: int) -> dict[str, Any]:
+    """What `--design` means, as fields of a request: a preset's key, or the text of a file."""
+    if given.casefold() in presets:
+        return {"preset": given.casefold()}
+    if not (path := Path(given)).is_file():
+        raise Refused(f"'{given}' is neither a file nor a preset. The presets are: {', '.join(presets)}.")
+    # A character takes up to four bytes. The design's reader then counts the characters.
+    if path.stat().st_size > 4 * max_characters:
+        raise Refused(f"{path.name} is too large to be a design file.")
     with readable(path):
-        if path.stat().st_size > MAX_DESIGN_BYTES:
-            raise Refused(f"{path.name} is too large to be a design file.")
-        return "".join(read_lines(path))
+        return {"design": "".join(read_lines(path)), "design_name": path.name}
 
 
 def people_named(given: Sequence[str], noun: str) -> list[str]:

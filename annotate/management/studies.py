@@ -2,14 +2,13 @@
 
 from argparse import ArgumentParser
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from annotate.actions.evaluating import Launched
 from annotate.actions.launching import Invitation
 from annotate.designs import PRESETS
-from annotate.errors import Refused
-from annotate.management.pools import people_named, read_design_file, site, state_of
+from annotate.formats.design_file import MAX_CHARACTERS
+from annotate.management.pools import design_named, people_named, site, state_of
 from annotate.queries import evaluation
 from annotate.queries.study_requests import StudyRequest
 from ctrlsum.stats.wording import count
@@ -47,12 +46,8 @@ def add_invitation_arguments(parser: ArgumentParser) -> None:
 
 def request_from(options: Mapping[str, Any]) -> StudyRequest:
     names = ("name", "systems", "target", "items", "raters_per_item", "seed", "normalise")
-    choices, design = {name: options[name] for name in names}, options["design"]
-    if design.casefold() in PRESETS:
-        return StudyRequest(preset=design.casefold(), **choices)
-    if not (path := Path(design)).exists():
-        raise Refused(f"'{design}' is neither a file nor a preset. The presets are: {', '.join(PRESETS)}.")
-    return StudyRequest(design=read_design_file(path), design_name=path.name, **choices)
+    choices = {name: options[name] for name in names}
+    return StudyRequest(**design_named(options["design"], list(PRESETS), MAX_CHARACTERS), **choices)
 
 
 def invitation_from(options: Mapping[str, Any]) -> Invitation:

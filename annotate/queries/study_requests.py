@@ -1,6 +1,6 @@
 """A study as a script asks for it: a preset or a design file, and the few choices that override either."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -41,7 +41,7 @@ def plan_for(
     corpus: Corpus, request: StudyRequest, invited: int, usual_systems: Sequence[str] = ()
 ) -> StudyPlan:
     """The plan, checked against the corpus. `usual_systems` are compared if nothing else names any."""
-    _check(request)
+    check_choices(request.preset, request.design, list(PRESETS), request.choices, LIMITS)
     usual_systems = usual_systems or [system.name for system in evaluation.own_systems(corpus)]
     if request.design:
         plan = plan_from_file(corpus, request.design, request.design_name, request.choices, usual_systems)
@@ -55,18 +55,21 @@ def plan_for(
     return plan
 
 
-def _check(request: StudyRequest) -> None:
-    if bool(request.preset) == bool(request.design):
+def check_choices(
+    preset: str,
+    design: str,
+    presets: Sequence[str],
+    choices: Mapping[str, Any],
+    limits: Mapping[str, tuple[int, int]],
+) -> None:
+    """The checks that a request for a study shares with one for a campaign."""
+    if bool(preset) == bool(design):
         raise Refused("Give either a preset or a design file that is not empty.")
-    if request.preset and request.preset not in PRESETS:
-        raise Refused(f"There is no preset '{request.preset}'. Choose from: {', '.join(PRESETS)}.")
-    if request.name is not None:
-        check_name(request.name)
-    for name, (low, high) in LIMITS.items():
-        if not low <= request.choices.get(name, low) <= high:
-            raise Refused(f"'{name}' must be from {low} to {high:,}.")
-
-
-def check_name(name: str) -> None:
-    if not name.strip() or len(name) > 100 or not name.isprintable():
+    if preset and preset not in presets:
+        raise Refused(f"There is no preset '{preset}'. Choose from: {', '.join(presets)}.")
+    name = choices.get("name")
+    if name is not None and (not name.strip() or len(name) > 100 or not name.isprintable()):
         raise Refused("A name needs 1 to 100 printable characters.")
+    for choice, (low, high) in limits.items():
+        if not low <= choices.get(choice, low) <= high:
+            raise Refused(f"'{choice}' must be from {low} to {high:,}.")

@@ -40,11 +40,14 @@ READ_AND_WRITE = {
 NEEDS = {name: roles for roles, names in READ_AND_WRITE.items() for name in names.split()}
 API = """list_corpora start_import get_job change_job train start_experiment experiment_results list_studies
     study_results export list_releases release release_file create_study get_study open_study close_study
-    study_design invite_raters study_links"""
+    study_design invite_raters study_links list_campaigns create_campaign get_campaign open_campaign
+    close_campaign campaign_design invite_writers campaign_links"""
 # What the calls take that do not take a name alone.
 API_BODIES = {
     "create_study": {"preset": "quality", "systems": ["alpha", "beta"]},
     "invite_raters": {"names": ["Ann"]},
+    "create_campaign": {"design": 'name = "Second"\n'},
+    "invite_writers": {"names": ["Ann"]},
 }
 WORDS = {
     "extension": "csv",

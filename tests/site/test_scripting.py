@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from annotate.actions import launching, projects, raters
 from annotate.errors import Refused
-from annotate.models import Corpus, Enrolment, Event, Pool, Study
+from annotate.models import Campaign, Corpus, Enrolment, Event, Pool, Study
 from annotate.queries.links import personal_links
 from modelsvc.models import Job
 from tests import build, samples
@@ -156,6 +156,53 @@ def test_the_api_creates_opens_invites_and_closes_a_study(outputs, api, client):
 
     copy = api("POST", address, {"design": api("GET", f"{study}/design").text, "name": "Copy"}).json()
     assert Study.objects.get(pk=copy["id"]).design == Study.objects.get(pk=made["id"]).design
+
+
+@pytest.fixture
+def news(tmp_path):
+    """A corpus with the topic pairs of three imported articles."""
+    run("ingest", samples.write_csv(tmp_path / "newts.csv", samples.newts_rows()), "--corpus", "news")
+    build.run_jobs("seed_topics")
+    return Corpus.objects.get()
+
+
+def test_a_campaign_is_created_opened_written_for_and_copied_by_command(news, tmp_path, client):
+    command = ("campaign", "create", "--corpus", "news", "--articles", "2", "--writers", "Ann")
+    links = links_in(run(*command)[0])
+    with pytest.raises(CommandError, match="already has a campaign"):
+        run(*command)
+    first = Campaign.objects.get()
+    assert list(links) == ["Anyone", "Ann"] and (first.pool.state, first.opens_when_ready) == ("draft", False)
+    run("campaign", "open", "Campaign 1")
+    assert 'name="summary1"' in client.get(urlsplit(links["Ann"]).path, follow=True).text
+    assert links_in(run("campaign", "invite", first.pk, "Ann")[0]) == {"Ann": links["Ann"]}
+    assert "is closed" in run("campaign", "close", first.pk)[0]
+
+    run("campaign", "design", first.pk, "--out", design := tmp_path / "campaign.toml")
+    run("campaign", "create", "--corpus", "news", "--design", design, "--name", "Again")
+    tasks = [
+        list(each.tasks.order_by("pk").values_list("article", "topics")) for each in Campaign.objects.all()
+    ]
+    assert len(tasks[0]) == 2 and tasks[0] == tasks[1]
+
+
+def test_the_api_creates_opens_invites_and_closes_a_campaign(news, api, client):
+    address = f"/corpora/{news.pk}/campaigns"
+    assert "Choose from: " in api("POST", address, {"preset": "strict"}).json()["detail"]
+    assert api("POST", address, {"preset": "paper", "writers": [" "]}).status_code == 400
+    assert api("GET", address).json() == []
+    made = api("POST", address, {"preset": "paper", "writers_per_article": 2}).json()
+    assert (made["state"], made["wanted"], Campaign.objects.get().policy["name"]) == ("draft", 6, "paper")
+    campaign = f"/campaigns/{made['id']}"
+    assert api("POST", f"{campaign}/open").json()["state"] == "open"
+    assert "Start" in client.get(made["shared"]).text
+    assert (
+        api("POST", f"{campaign}/writers", {"names": ["Ann"]}).json()
+        == api("GET", f"{campaign}/links").json()
+    )
+    assert api("POST", f"{campaign}/close").json()["state"] == "closed"
+    copy = api("POST", address, {"design": api("GET", f"{campaign}/design").text, "name": "Copy"}).json()
+    assert copy["wanted"] == 6
 
 
 @settings(max_examples=25, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
