@@ -21,7 +21,7 @@ def test_one_file_of_outputs_becomes_raters_links_in_three_screens(browser, tmp_
         for box in page.get_by_label("Password").all():
             box.fill("a long pass 42")
         screens = []
-        page.on("framenavigated", lambda frame: screens.append(urlsplit(frame.url).path))
+        page.on("load", lambda loaded: screens.append(urlsplit(loaded.url).path))
         click(page, "Create account")
 
         assert serious(page) == []
