@@ -22,6 +22,7 @@ class EvaluationForm(InviteForm):
     name = forms.CharField(
         label="The study’s name", max_length=100, required=False, help_text="By default, its design’s."
     )
+    normalise = forms.BooleanField(label="Give all summaries the same casing and spacing", required=False)
     seed = seed_field()
 
     def __init__(self, *args: Any, corpus: Corpus, **kwargs: Any) -> None:
@@ -61,4 +62,5 @@ class EvaluationForm(InviteForm):
             items=data["items"],
             raters_per_item=data["raters_per_item"] or evaluation.raters_per_item(len(data["names"])),
             seed=data["seed"],
+            normalise=data["normalise"],
         )

@@ -10,6 +10,7 @@ from annotate.designs import PRESETS
 from annotate.formats.design_file import MAX_CHARACTERS
 from annotate.management.pools import design_named, people_named, site, state_of
 from annotate.queries import evaluation
+from annotate.queries.recognisable import giveaways
 from annotate.queries.study_requests import StudyRequest
 from ctrlsum.stats.wording import count
 
@@ -63,4 +64,7 @@ def account_of(launched: Launched, items_wanted: int | None) -> str:
     )
     if study.systems:
         lines.append(f"Systems: {'; '.join(study.systems)}.")
-    return "\n".join([*lines, *evaluation.cautions(study, items_wanted)])
+    lines += evaluation.cautions(study, items_wanted)
+    if giveaways(study):
+        lines.append("To hide such habits, start another study with --normalise and a new --name.")
+    return "\n".join(lines)

@@ -4,9 +4,11 @@ from django.db.models import Count, QuerySet
 
 from annotate.designs import PRESETS, Design
 from annotate.models import Corpus, Output, Study, System
+from annotate.queries.recognisable import ITEMS_EXAMINED, giveaways, giveaways_in
 from ctrlsum.stats.wording import count
 
 USUAL_RATERS_PER_ITEM = 3
+MAX_SYSTEMS_EXAMINED = 30
 
 
 def own_systems(corpus: Corpus) -> QuerySet[System]:
@@ -36,6 +38,15 @@ def first_outputs(corpus: Corpus) -> list[Output]:
     return list(outputs.filter(article=first.article, control=first.control, value=first.value))
 
 
+def likely_giveaways(corpus: Corpus) -> list[str]:
+    """What would let raters recognise a system, said before the study opens and it is too late to mend."""
+    summaries = {}
+    for system in own_systems(corpus)[:MAX_SYSTEMS_EXAMINED]:
+        texts = system.outputs.exclude(text="").order_by("pk").values_list("text", flat=True)
+        summaries[system.name] = list(texts[:ITEMS_EXAMINED])
+    return giveaways_in(summaries)
+
+
 def raters_per_item(invited: int) -> int:
     """The usual number, unless fewer people are invited and the study could then never finish."""
     return min(USUAL_RATERS_PER_ITEM, invited) if invited else USUAL_RATERS_PER_ITEM
@@ -49,4 +60,6 @@ def cautions(study: Study, items_wanted: int | None) -> list[str]:
         found.append(f"Only {count(items, 'item')} could be compared, so the study has those.")
     if 0 < (invited := study.pool.enrolments.count()) < per_item:
         found.append(f"Each item needs {per_item} raters, so invite at least {per_item - invited} more.")
+    if habits := giveaways(study):
+        found.append(" ".join(["Raters could tell these systems apart without judging them.", *habits]))
     return found

@@ -1,7 +1,7 @@
 """Whether raters could recognise a system by its casing or tokenisation, and the remedy."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from annotate.models import Article, Candidate, Study
@@ -33,6 +33,10 @@ def giveaways(study: Study) -> list[str]:
     summaries = defaultdict(list)
     for system, text in candidates.exclude(text="").order_by("pk").values_list("system", "text"):
         summaries[system].append(text)
+    return giveaways_in(summaries)
+
+
+def giveaways_in(summaries: Mapping[str, Sequence[str]]) -> list[str]:
     return [
         f"{_shares(tell.having)} have {tell.habit}, against {_shares(tell.lacking)}."
         for tell in tells(summaries)

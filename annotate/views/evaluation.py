@@ -27,8 +27,15 @@ def start(request: HttpRequest, pk: int) -> HttpResponse:
             for caution in evaluation.cautions(study, wanted):
                 messages.warning(request, caution)
             return redirect("study_links", study.pk)
-    sample = evaluation.first_outputs(corpus)
-    return corpus_page(request, corpus, "Design", "corpus/evaluate.html", form=form, sample=sample)
+    return corpus_page(
+        request,
+        corpus,
+        "Design",
+        "corpus/evaluate.html",
+        form=form,
+        sample=evaluation.first_outputs(corpus),
+        giveaways=evaluation.likely_giveaways(corpus),
+    )
 
 
 def links(request: HttpRequest, pk: int) -> HttpResponse:

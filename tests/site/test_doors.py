@@ -112,6 +112,17 @@ def test_a_refused_study_stores_nothing_and_a_draft_stays_shut(tmp_path, researc
     assert Pool.objects.get().state == Pool.State.DRAFT and "invite at least 2 more" in page.text
 
 
+def test_a_recognisable_system_is_pointed_out_before_the_study_opens(tmp_path, researcher):
+    rows = [["article", "system", "summary"]]
+    for each in samples.ARTICLES[:12]:
+        rows += [[each["text"], "ours", each["summary"]], [each["text"], "lower", each["reference"].lower()]]
+    page = send_outputs(researcher, samples.write_csv(tmp_path / "cased.csv", rows))
+    warning, address = "could tell these systems apart", page.wsgi_request.path
+    assert warning in page.text
+    assert warning in researcher.post(address, {"names": "Ann"}, follow=True).text
+    assert warning not in researcher.post(address, {"names": "Ann", "normalise": True}, follow=True).text
+
+
 @pytest.mark.parametrize(
     ("rows", "fields", "said"),
     [
