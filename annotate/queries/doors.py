@@ -92,7 +92,7 @@ def _step(name: str, url: str, count: int, singular: str, plural: str) -> Stage:
 
 def _next_in_evaluating(corpus: Corpus, studies: list, has_outputs: bool) -> NextStep:
     """The newest study that has anything left to do or to read decides. They come from `with_progress`."""
-    for study in studies:
+    for study in (each for each in studies if not each.pool.archived):
         is_running = study.pool.state == Pool.State.OPEN and study.done < study.wanted
         if is_running or study.pool.state == Pool.State.DRAFT:
             return NextStep(
@@ -137,7 +137,7 @@ def _next_in_collecting(corpus: Corpus, steps: dict[str, Stage]) -> NextStep | N
         )
     if unaudited(corpus).exists():
         return NextStep("Review", "Audit the imported summaries.", _page("report", corpus))
-    for campaign in corpora.with_progress(corpus.campaigns.order_by("-pk")):
+    for campaign in corpora.with_progress(corpus.campaigns.filter(pool__archived=False).order_by("-pk")):
         if campaign.pool.state != Pool.State.CLOSED and campaign.done < campaign.wanted:
             advice = _advice_on_writers(campaign, campaign.done, campaign.wanted)
             return NextStep("Write", advice, campaign.get_absolute_url())
