@@ -46,7 +46,7 @@ API = """list_corpora start_import get_job change_job train start_experiment exp
 API_BODIES = {
     "create_study": {"preset": "quality", "systems": ["alpha", "beta"]},
     "invite_raters": {"names": ["Ann"]},
-    "create_campaign": {"design": 'name = "Second"\n'},
+    "create_campaign": {"design": 'name = "Second"\n[draw]\nsource = "imported"'},
     "invite_writers": {"names": ["Ann"]},
 }
 WORDS = {
