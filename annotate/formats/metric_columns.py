@@ -1,10 +1,10 @@
 """A researcher's own metrics, as columns of a table with a row for each summary or rating."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from annotate.formats import outputs
-from annotate.formats.files import BadFile
+from annotate.formats.files import BadColumns, BadFile
 from annotate.formats.headers import no_such_column
 from annotate.formats.names import key
 from annotate.formats.rows import Row
@@ -53,14 +53,13 @@ class MetricColumns:
 
 def read_metrics(source: Mapped, our_columns: Collection[str]) -> Metrics:
     """Every column of numbers in a table of items and systems, but for those of sumlab's own download."""
-    wanted = {"item": ["item"], "system": outputs.COLUMNS["system"]}
     ours, reader = {key(name) for name in our_columns}, ScoreReader()
     # A column is a metric if its first value is a number, so that a later slip is an error and not a reason
     # to drop the column.
     is_metric: dict[str, bool] = {}
     names: list[str] = []
     columns = MetricColumns(names)
-    for count, row in enumerate(read_table(source, wanted, wanted), 1):
+    for count, row in enumerate(_rows(source), 1):
         if count > MAX_ROWS:
             raise row.error(f"the limit is {MAX_ROWS:,} rows.")
         for name in row.spare:
@@ -73,6 +72,16 @@ def read_metrics(source: Mapped, our_columns: Collection[str]) -> Metrics:
     if not columns.values:
         raise BadFile(source.name, "it has no column of numbers beside sumlab's own. Add your metrics.")
     return columns.values
+
+
+def _rows(source: Mapped) -> Iterator[Row]:
+    wanted = {"item": ["item"], "system": outputs.COLUMNS["system"]}
+    try:
+        yield from read_table(source, wanted, wanted)
+    except BadColumns as error:
+        # The reader's own advice is to map a column, which this upload does not offer.
+        cause = "it needs the columns item and system, once each, as the raw ratings have them."
+        raise BadFile(source.name, cause) from error
 
 
 def _is_number(cell: object) -> bool:

@@ -7,11 +7,11 @@ from annotate.designs import PRESETS
 from tests.browser.steps import click, jobs_end, open_study, rate_by_keyboard, stage
 
 RESULTS = {
-    "control": "Median, then mean",
-    "quality": "Fluency in figures",
-    "factual": "Majority yes",
+    "control": "The table for your paper",
+    "quality": "Would other raters, on other items",
+    "factual": "Yes votes",
     "choice": "of choices picked Entity-focused",
-    "ranking": "A lower rank is better",
+    "ranking": "a lower rank is better",
     "purpose": "Download the test set",
 }
 
@@ -59,5 +59,5 @@ def test_a_study_is_completed_by_keyboard_alone(researcher, visitor):
 
     rate_by_keyboard(visitor(*open_study(researcher, ["Ann"])), keys)
     click(researcher, "Results", "link")
-    for row in researcher.locator("[data-table=systems] tbody tr").all():
-        expect(row.get_by_role("cell").nth(1)).to_contain_text("100")
+    figures = researcher.locator("[data-table=paper] tbody td:nth-child(2)")
+    expect(figures).to_contain_text(["100.0%", "100.0%"])

@@ -188,7 +188,9 @@ def test_a_stored_table_of_a_model_on_its_training_split_is_marked(corpus, resea
     Experiment.objects.update(systems=["lead-3", "mine"])
     Inputs.objects.all().delete()
     text = caption(researcher, experiment, "none")
-    assert "mine (tested on its training split) &" in text and "holds 2 of these articles" in text
+    # A name may be broken over two lines of its cell.
+    assert "mine (tested on its training split)" in text.replace(r"\\", " ")
+    assert "holds 2 of these articles" in text
     assert "eligible" not in text
     sheet = researcher.get(reverse("datasheet", args=[study_from(experiment, "none").pk])).text
     assert "For 2 items, the article is in the training data of lexrank (no control)." in sheet

@@ -43,6 +43,7 @@ FAIR_REFUSALS = (
     "A project needs an owner",
     "earlier campaigns left out",
     "no summary in its test split",
+    "needs the columns item and system",
 )
 # These are files, or belong to participants.
 NOT_PAGES = {"join", "write", "rate", "export", "ratings", "release_file", "figure", "table", "figures"}
