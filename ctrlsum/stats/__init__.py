@@ -7,6 +7,8 @@ package costs a web process little.
 
 from ctrlsum.stats.agreement import cohen_kappa, disagreements
 from ctrlsum.stats.analysis import analyze, analyze_each
+from ctrlsum.stats.choices.analysis import analyze_choices
+from ctrlsum.stats.choices.data import Choice
 from ctrlsum.stats.correlation import correlate
 from ctrlsum.stats.planner import plan
 from ctrlsum.stats.proportions import choice_accuracy, proportion, sample_size
@@ -26,6 +28,7 @@ from ctrlsum.stats.scales import Scale
 
 __all__ = [
     "Analysis",
+    "Choice",
     "Correlation",
     "Disagreement",
     "Pair",
@@ -37,6 +40,7 @@ __all__ = [
     "Scale",
     "SystemResult",
     "analyze",
+    "analyze_choices",
     "analyze_each",
     "choice_accuracy",
     "cohen_kappa",

@@ -32,7 +32,7 @@ def method(analyses: Mapping[str, Analysis], test: SignificanceTest = RATERS) ->
             sentences += _adjustments(pairs)
     cautions = dict.fromkeys(Standings(analysis, test).caution for analysis in analyses.values())
     sentences += [caution for caution in cautions if caution]
-    return " ".join([*sentences, *_agreement(analyses)])
+    return " ".join([*sentences, *about_agreement(analyses)])
 
 
 def _for_any_raters(several: bool, within: str) -> list[str]:
@@ -81,7 +81,7 @@ def _adjustments(pairs: list[Pair]) -> list[str]:
     return sentences
 
 
-def _agreement(analyses: Mapping[str, Analysis]) -> list[str]:
+def about_agreement(analyses: Mapping[str, Analysis]) -> list[str]:
     figures, undefined = [], []
     for name, analysis in analyses.items():
         of = f" for {in_sentence(name)}" if name else ""

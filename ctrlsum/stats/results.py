@@ -151,6 +151,11 @@ class Analysis:
     def measurement(self) -> Measurement:
         return measurement_of(self.scale)
 
+    @property
+    def caveat(self) -> str:
+        """What must be said wherever these figures are ranked."""
+        return ""
+
     def to_json(self) -> dict[str, Any]:
         """Every field, as the plain values that `json.loads` would give."""
         data = asdict(self)
