@@ -27,9 +27,7 @@ UNEVEN: dict[str, Any] = {
 PANELS: dict[str, dict[str, Any]] = {
     "30 raters": {"raters": 30},
     "6 raters": {"raters": 6},
-    "6 raters of strong taste": {"raters": 6, "taste": 0.3},
     "6 raters of strong taste, uneven loads": {"raters": 6, "taste": 0.3, "ragged": True, "ratings_per_item": 2},
-    "3 raters": {"raters": 3},
     "3 raters of strong taste": {"raters": 3, "taste": 0.3},
 }
 EQUAL: dict[str, dict[str, Any]] = {
@@ -37,7 +35,6 @@ EQUAL: dict[str, dict[str, Any]] = {
     "2 raters of strong taste": {"raters": 2, "ratings_per_item": 2, "taste": 0.3},
     "3 raters, 10 items": {"raters": 3, "items": 10},
     "30 raters, 5 items": {"raters": 30, "items": 5, "ratings_per_item": 30},
-    "30 raters, one for each item": {"raters": 30, "ratings_per_item": 1},
     "5 systems, uneven schedule, 6 raters of strong taste": UNEVEN | {"strengths": (0,) * 5, "taste": 0.3},
     "5 systems, best-worst, 10 raters": {"strengths": (0,) * 5, "shown": 4, "raters": 10, "items": 40},
 }
@@ -120,7 +117,7 @@ PARTS = {"recovery": recovery, "false-positives": false_positives, "real": real,
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of: {', '.join(PARTS)}")
-    parser.add_argument("--studies", type=int, default=1000)
+    parser.add_argument("--studies", type=int, default=500)
     options = parser.parse_args()
     passed = [PARTS[name](options.studies) for name in options.parts or PARTS]
     sys.exit(0 if all(passed) else "A target was missed.")

@@ -193,13 +193,13 @@ class _Clusters:
     def _left_by_the_fit(self, loading: Floats, own: Floats) -> Floats:
         """The fit bends toward each cluster, and so hides part of its taste: all of it, if it is alone."""
         model = self.model
-        shape = (len(own), model.size)
-        loadings = scipy.sparse.csr_array((loading, (self.cell_cluster, self.cell_parameter)), shape)
+        loadings = np.zeros((len(own), model.size))
+        loadings[self.cell_cluster, self.cell_parameter] = loading
         bent = loadings @ model.inverse
         along_own = (loading[self.cell] * model.signs).sum(axis=1)
         along_bent = (bent[self.cluster[:, None], model.columns] * model.signs).sum(axis=1)
         hidden = np.bincount(self.cluster, model.curvature * along_own * along_bent)
-        from_all = ((loadings @ self._covariance_of_fit) * loadings.toarray()).sum(axis=1)
+        from_all = ((loadings @ self._covariance_of_fit) * loadings).sum(axis=1)
         return np.maximum(own - 2 * hidden + from_all, 0)
 
     @cached_property

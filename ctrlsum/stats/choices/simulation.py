@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -53,12 +54,12 @@ class ChoiceSimulation:
             raters = np.argsort(random.exponential(slowness))[: self.ratings_per_item]
             for _ in range(self.screens_per_item):
                 subset = next(subsets)
-                for rater in raters:
-                    shown = random.permutation(subset)
-                    noise = random.normal(0, np.sqrt(1 - self.taste - self.item), self.shown)
-                    seems = quality[shown] + taste[rater, shown] + noise
-                    seems[0] += self.first_bias * _SPREAD_PER_LOG_ODDS
-                    found += self._answer(str(item), str(rater), [str(each) for each in shown], seems)
+                shown = np.array(subset)[random.random((len(raters), self.shown)).argsort()]
+                noise = random.normal(0, np.sqrt(1 - self.taste - self.item), shown.shape)
+                seems = quality[shown] + taste[raters[:, None], shown] + noise
+                seems[:, 0] += self.first_bias * _SPREAD_PER_LOG_ODDS
+                for rater, names, values in zip(raters, shown.tolist(), seems.tolist(), strict=True):
+                    found += self._answer(str(item), str(rater), [str(name) for name in names], values)
         return found
 
     def true_strengths(self) -> dict[str, float]:
@@ -75,11 +76,11 @@ class ChoiceSimulation:
         found = scipy.optimize.minimize(loss, np.zeros(len(self.strengths))).x
         return {str(system): float(strength) for system, strength in enumerate(found)}
 
-    @property
+    @cached_property
     def _means(self) -> Floats:
         return np.array(self.strengths) * _SPREAD_PER_LOG_ODDS
 
-    @property
+    @cached_property
     def _tie_margin(self) -> float:
         return float(np.sqrt(2) * scipy.special.ndtri(0.5 + self.ties / 2))
 
@@ -91,10 +92,10 @@ class ChoiceSimulation:
         subsets, weights = list(self.schedule), np.array(list(self.schedule.values()))
         return [subsets[index] for index in random.choice(len(subsets), count, p=weights / weights.sum())]
 
-    def _answer(self, item: str, rater: str, names: list[str], seems: Floats) -> list[Choice]:
+    def _answer(self, item: str, rater: str, names: list[str], seems: list[float]) -> list[Choice]:
         if self.shown == 2 and abs(seems[0] - seems[1]) < self._tie_margin:
             return [Choice(item, rater, names[0], names[1], None)]
-        ends = {int(seems.argmax()), int(seems.argmin())}
+        ends = {seems.index(max(seems)), seems.index(min(seems))}
         found = []
         for first, second in combinations(range(self.shown), 2):
             winner = names[first] if seems[first] > seems[second] else names[second]
