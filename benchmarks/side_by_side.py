@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from ctrlsum.stats import Choice, analyze_choices
+from ctrlsum.stats import Choice, analyze_choices, plan_choices
 from ctrlsum.stats.choices.simulation import ChoiceSimulation
 
 PREFERENCES = Path(__file__).resolve().parents[2] / "shared" / "data" / "ratings" / "preferences.csv"
@@ -27,7 +27,12 @@ UNEVEN: dict[str, Any] = {
 PANELS: dict[str, dict[str, Any]] = {
     "30 raters": {"raters": 30},
     "6 raters": {"raters": 6},
-    "6 raters of strong taste, uneven loads": {"raters": 6, "taste": 0.3, "ragged": True, "ratings_per_item": 2},
+    "6 raters of strong taste, uneven loads": {
+        "raters": 6,
+        "taste": 0.3,
+        "ragged": True,
+        "ratings_per_item": 2,
+    },
     "3 raters of strong taste": {"raters": 3, "taste": 0.3},
 }
 EQUAL: dict[str, dict[str, Any]] = {
@@ -64,7 +69,9 @@ def recovery(studies: int) -> bool:
             errors.append([systems[each].strength - true for each, true in truth.items()])
             # A missing interval counts as a miss.
             ends = [(systems[each].low, true, systems[each].high) for each, true in truth.items()]
-            covered.append([low is not None and high is not None and low <= x <= high for low, x, high in ends])
+            covered.append(
+                [low is not None and high is not None and low <= x <= high for low, x, high in ends]
+            )
         bias = np.abs(np.mean(errors, axis=0)).max()
         coverage = np.mean(covered, axis=0)
         row(name, np.mean(by_wins), np.mean(by_strength), f"{bias:.2f}", coverage.mean(), coverage.min())
@@ -91,6 +98,36 @@ def false_positives(studies: int) -> bool:
     return passed
 
 
+def planner(studies: int) -> bool:
+    header("Study", "Planned power", "Simulated")
+    plans = {
+        "2 systems, 6 raters, 100 items": (2, 2, 1, 6, 100),
+        "4 systems, 2 pairs an item, 12 raters, 100 items": (4, 2, 2, 12, 100),
+        "4 systems, best-worst, 12 raters, 60 items": (4, 4, 1, 12, 60),
+    }
+    for name, (systems, shown, screens, raters, items) in plans.items():
+        # The first two systems differ by a win rate of 65%. The variances are the planner's.
+        gap, ties = 0.62, 0.0
+        strengths = [gap / 2, -gap / 2, *[0.0] * (systems - 2)]
+        simulation = ChoiceSimulation(strengths, raters, items, 3, screens, shown, 0.055, 0.51, ties)
+        found = []
+        for seed in range(studies):
+            pairs = analyze_choices(simulation.choices(seed)).pairs
+            found.append(any(pair.significant for pair in pairs if (pair.a, pair.b) == ("0", "1")))
+        sizes = {
+            "systems": systems,
+            "shown": shown,
+            "screens_per_item": screens,
+            "raters": raters,
+            "items": items,
+        }
+        planned = plan_choices(
+            **sizes, ratings_per_item=3, win_share=0.65, tie_share=ties, seconds_per_screen=60, hourly_wage=12
+        )
+        row(name, planned.power, np.mean(found))
+    return True
+
+
 def real(studies: int) -> bool:
     if not PREFERENCES.exists():
         print(f"\nSkipped: there is no {PREFERENCES.name}.")
@@ -111,7 +148,13 @@ def speed(studies: int) -> bool:
     return True
 
 
-PARTS = {"recovery": recovery, "false-positives": false_positives, "real": real, "speed": speed}
+PARTS = {
+    "recovery": recovery,
+    "false-positives": false_positives,
+    "planner": planner,
+    "real": real,
+    "speed": speed,
+}
 
 
 def main() -> None:

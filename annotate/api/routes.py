@@ -19,6 +19,7 @@ from annotate.formats.mapped import OVERRIDES, parse_map
 from annotate.models import Corpus, Experiment, Release, Role, Study
 from annotate.queries import datasets
 from annotate.views.access import require_hub_names, require_hub_systems
+from annotate.views.choices import choices_file, preferences_file
 from annotate.views.releases import send_release
 from ctrlsum.training import PRESETS
 from modelsvc import jobs
@@ -122,6 +123,22 @@ def study_results(request: HttpRequest, id: int) -> list[dict[str, Any]]:
         | (part.report.to_json() if part.report else {})
         for part in slices(get_in_project(request, Study, id))
     ]
+
+
+@api.get("/studies/{id}/choices.csv")
+def study_choices(request: HttpRequest, id: int) -> Any:
+    """The side-by-side choices that count, as "sumlab analyze" reads them."""
+    study = _get_in_project(request, Study, id)
+    log(study.corpus.project_id, _member(request).user, "exported", f"{study.name}: choices")
+    return choices_file(study)
+
+
+@api.get("/studies/{id}/preferences.jsonl")
+def study_preferences(request: HttpRequest, id: int) -> Any:
+    """The choices that have a winner, as prompt, chosen and rejected."""
+    study = _get_in_project(request, Study, id)
+    log(study.corpus.project_id, _member(request).user, "exported", f"{study.name}: preferences")
+    return preferences_file(study)
 
 
 @api.get("/corpora/{id}/export/{table}.{format}")

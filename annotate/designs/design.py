@@ -132,6 +132,11 @@ class Design:
         return any(kind.marks_text for kind in self.kinds)
 
     @property
+    def shows_subsets(self) -> bool:
+        """Whether some screens show only a few of the systems, to be set against each other."""
+        return any(kind.shown_at_once for kind in self.kinds)
+
+    @property
     def has_target(self) -> bool:
         return any(kind.has_target for kind in self.kinds)
 

@@ -76,12 +76,25 @@ def check_criteria(design: Design) -> None:
     for criterion in design.criteria:
         with at(f"The criterion “{criterion.name}”"):
             check_criterion(criterion)
+    for page in design.pages:
+        _check_shared_screen(page)
     on_the_source = [criterion for criterion in design.criteria if not criterion.kind.compares_systems]
     if on_the_source and len(design.kinds) > 1:
         raise Refused(
             f"“{on_the_source[0].name}” is about the source and not about summaries, "
             "so it cannot share a study with other kinds of question."
         )
+
+
+def _check_shared_screen(page: Page) -> None:
+    """A screen that shows only some systems cannot also ask for a choice or an order among others."""
+    dealing = next((criterion for criterion in page.criteria if criterion.kind.shown_at_once), None)
+    for other in page.criteria:
+        if dealing and other.kind is not dealing.kind and other.kind.min_systems > 1:
+            raise Refused(
+                f"“{dealing.name}” and “{other.name}” compare the summaries in different ways. "
+                "Give each a screen of its own."
+            )
 
 
 def check_criterion(criterion: Criterion) -> None:
@@ -133,5 +146,6 @@ def check_texts(page: Page, exercise: Exercise) -> None:
     if exercise.control not in CONTROLS:
         raise Refused(f"The control must be one of: {', '.join(CONTROLS)}.")
     fewest = max(criterion.kind.min_systems for criterion in page.criteria)
-    if not fewest <= len(exercise.texts) <= MAX_SYSTEMS:
-        raise Refused(f"It needs {fewest} to {MAX_SYSTEMS} summaries.")
+    most = min(criterion.kind.shown_at_once or MAX_SYSTEMS for criterion in page.criteria)
+    if not fewest <= len(exercise.texts) <= most:
+        raise Refused(f"It needs {fewest if fewest == most else f'{fewest} to {most}'} summaries.")

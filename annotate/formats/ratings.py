@@ -8,7 +8,7 @@ from annotate.formats import outputs, status
 from annotate.formats.articles import MAX_ARTICLE
 from annotate.formats.entries import RATER_NAMES, SUMMEVAL_PANELS
 from annotate.formats.files import BadColumns, BadFile
-from annotate.formats.headers import Columns, no_such_column
+from annotate.formats.headers import no_such_column
 from annotate.formats.metric_columns import MetricColumns
 from annotate.formats.names import has_word, key, option, tidy, with_prefixes, word_set
 from annotate.formats.rows import Row
@@ -39,7 +39,7 @@ COLUMNS = {
 }
 _WHO_AND_WHAT = ("item", "rater", "system")
 # Two scores of one summary by one rater are no repeat if they differ in a column with such a name.
-_QUESTION_WORDS = CRITERION_WORDS | word_set(
+QUESTION_WORDS = CRITERION_WORDS | word_set(
     "question measure attribute category facet property type task condition control variable name topic"
 )
 
@@ -94,7 +94,7 @@ def read_ratings_table(source: Mapped, scale: str | None, metrics: Sequence[str]
         read += 1
         if read > MAX_RATINGS:
             raise row.error(f"the limit is {MAX_RATINGS:,} ratings.")
-        item, rater, system = _item(row), row.label("rater", 5000), row.label("system", 5000)
+        item, rater, system = item_of(row), row.label("rater", 5000), row.label("system", 5000)
         _check_repeat(row, (item, rater, system, criterion), seen)
         metric_columns.read(row, item, system)
         position = row.whole("position") if "position" in row.cells else None
@@ -139,7 +139,9 @@ def _scored_rows(source: Mapped, metrics: Sequence[str]) -> Iterator[Row]:
 
 
 def _rows(source: Mapped, required: Sequence[str], used: Sequence[str]) -> Iterator[Row]:
-    rows = status.counted_rows(source, read_table(source, _columns(source), required))
+    rows = status.counted_rows(
+        source, read_table(source, COLUMNS | {"criterion": criterion_names(source)}, required)
+    )
     roles = ["system", "criterion"] if "system" in required else ["criterion"]
     return without_unread(source, rows, roles, used)
 
@@ -156,13 +158,13 @@ def _wide_rows(source: Mapped, across: str, used: Sequence[str]) -> Iterator[Row
             yield replace(row, cells=cells, headings={**row.headings, "score": column})
 
 
-def _columns(source: Mapped) -> Columns:
+def criterion_names(source: Mapped) -> list[str]:
     """A column that `--where` holds to one value cannot mix criteria, so another may be the criterion."""
     held = {key(name) for name in with_prefixes(condition.partition("=")[0] for condition in source.where)}
-    return COLUMNS | {"criterion": [name for name in COLUMNS["criterion"] if key(name) not in held]}
+    return [name for name in COLUMNS["criterion"] if key(name) not in held]
 
 
-def _item(row: Row) -> str:
+def item_of(row: Row) -> str:
     """Ids may well differ in letter case alone, so such items are named but not merged."""
     item = row.name("item", MAX_ARTICLE)
     if (first := row.notes.first_spelling("item", item)) != item:
@@ -172,12 +174,12 @@ def _item(row: Row) -> str:
 
 def _require_room_for(criterion: str, row: Row, table: RatingsTable, may_have_several: bool) -> None:
     if not may_have_several:
-        raise _mixed(row, row.headings.get("criterion", "criterion"), max(criterion, *table.scores))
+        raise mixed_criteria(row, row.headings.get("criterion", "criterion"), max(criterion, *table.scores))
     if len(table.scores) == MAX_CRITERIA:
         raise row.error(f"the limit is {MAX_CRITERIA} criteria. Check which column holds the criterion.")
 
 
-def _mixed(row: Row, column: str, value: str) -> BadFile:
+def mixed_criteria(row: Row, column: str, value: str) -> BadFile:
     each, choose = option("--criterion", column), option("--where", f"{column}={value}")
     return row.error(
         f"the table mixes criteria in '{column}'. Analyse each with {each}, choose one as in {choose}, "
@@ -187,13 +189,13 @@ def _mixed(row: Row, column: str, value: str) -> BadFile:
 
 def _check_repeat(row: Row, names: tuple[str, ...], seen: dict[tuple[str, ...], dict[str, str]]) -> None:
     """`seen` has the cells that may say what was asked, by item, rater, system and criterion."""
-    asked = {name: tidy(row.whole_row.get(name)) for name in row.spare if has_word(name, _QUESTION_WORDS)}
+    asked = {name: tidy(row.whole_row.get(name)) for name in row.spare if has_word(name, QUESTION_WORDS)}
     if names not in seen:
         seen[names] = asked
         return
     for column, value in asked.items():
         if key(seen[names].get(column)) != key(value):
-            raise _mixed(row, column, value[:60])
+            raise mixed_criteria(row, column, value[:60])
     row.count("Repeated scores of one summary by one rater, which are averaged")
     if row.spare:
         row.notes.remark(

@@ -1,10 +1,12 @@
 """The facts that a paper must state about a study."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.db.models import Count, F
 
+from annotate.designs.kinds.readout import Readout
 from annotate.models import Candidate, Enrolment, Lease, Screen, Study
 from annotate.queries.additions import raters_an_item, reasons_for_dropping
 from annotate.queries.coverage import Coverage, coverage
@@ -13,7 +15,8 @@ from annotate.queries.presentation import Presentation
 from annotate.queries.ratings import counted
 from annotate.queries.results import Slice
 from annotate.queries.sampling import about_systems, sampling
-from ctrlsum.stats.methods import method
+from annotate.queries.schedules import about_schedule
+from ctrlsum.stats import Analysis
 from ctrlsum.stats.wording import in_sentence, listed
 
 
@@ -73,8 +76,18 @@ class Facts:
             return ""
         # The panel and the group are named only where they tell results apart.
         alike = len({part.title for part in parts}) == 1
-        analyses = {part.criterion_name if alike else part.name: part.analysis for part in parts}
-        sentences = [method(analyses, parts[0].presentation.test)]
+        by_readout: dict[Readout, dict[str, Analysis]] = defaultdict(dict)
+        for part in parts:
+            by_readout[part.criterion.kind.readout][part.criterion_name if alike else part.name] = (
+                part.analysis
+            )
+        sentences = []
+        for readout, analyses in by_readout.items():
+            if len(by_readout) > 1:
+                sentences.append(
+                    f"The following is about {listed([in_sentence(name) for name in analyses])}."
+                )
+            sentences.append(readout.method(analyses, parts[0].presentation.test))
         sentences += [part.report.method(part.name) for part in parts if part.report]
         return " ".join(sentences)
 
@@ -114,7 +127,7 @@ def facts(study: Study, parts: Sequence[Slice], shown: Sequence[Slice] | None = 
         crossed=summaries == items * len(study.systems),
         practised=sum(len(each) >= exercises for each in tries),
         left=gone.filter(leases__ratings__isnull=False).exclude(pk__in=raters).distinct().count(),
-        criteria=_how_asked(study, presentation),
+        criteria=f"{_how_asked(study, presentation)} {about_schedule(study)}".strip(),
         shown=shown,
         left_out=presentation.left_out(study),
         corrected=changed.count(),

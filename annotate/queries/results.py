@@ -7,8 +7,10 @@ from functools import cached_property
 from django.db.models import Min
 
 from annotate.designs import Criterion
+from annotate.designs.kinds.comparing import RatingOnScreen
 from annotate.designs.kinds.reports import Report
 from annotate.models import Candidate, Study
+from annotate.queries.choices import words_by_candidate
 from annotate.queries.coverage import coverage
 from annotate.queries.details import detailed
 from annotate.queries.inputs import draw_of
@@ -19,7 +21,7 @@ from ctrlsum import stats
 from ctrlsum.stats import conclusions, report
 from ctrlsum.stats.results import Advice
 from ctrlsum.stats.standings import WELCH, SignificanceTest, Standings, other_test
-from ctrlsum.stats.tables import Table, correlation_table, tables
+from ctrlsum.stats.tables import Table
 from ctrlsum.stats.wording import in_sentence
 
 
@@ -102,7 +104,7 @@ class Slice:
             baseline = ""
         return Conclusion(
             standings,
-            conclusions.sentence(standings, self._subject, baseline),
+            self.criterion.kind.readout.sentence(standings, self._subject, baseline),
             conclusions.tally(standings) if len(standings.tested) > 1 else "",
             report.ranking_table(standings).about(self.name, self._caveats),
         )
@@ -119,7 +121,7 @@ class Slice:
 
     @property
     def next_steps(self) -> list[str]:
-        return conclusions.next_steps(self.analysis)
+        return self.criterion.kind.readout.next_steps(self.analysis)
 
     @property
     def steps_with_work(self) -> list[tuple[str, Advice | None]]:
@@ -144,10 +146,10 @@ class Slice:
     @cached_property
     def tables(self) -> dict[str, Table]:
         """The diagnostics, and every pair under both tests as "differences"."""
-        found = tables(self.analysis) | report.diagnostics(self.analysis)
-        found["differences"] = report.differences_table(self.analysis)
-        if metrics := self._metrics():
-            found["metrics"] = correlation_table(stats.correlate(self.ratings, metrics, self.analysis.scale))
+        kind = self.criterion.kind
+        found = kind.readout.tables(self.ratings, self.analysis, self._metrics())
+        if tally := kind.tally(self.criterion, self.ratings, list(self.analysis.systems)):
+            found["tally"] = tally
         return {
             name: replace(table, label=name).about(self.name, self._caveats) for name, table in found.items()
         }
@@ -184,12 +186,15 @@ def slices(study: Study, criterion: Criterion | None = None, *, pooled: bool = F
     fields = ["criterion", "lease__enrolment__panel", f"{ITEM}__group", f"{ITEM}__number", RATER]
     kinds = {each.name: each.kind for each in study.design.criteria}
     split: dict[tuple[str, str, str], list[stats.Rating]] = defaultdict(list)
-    for name, panel, group, item, rater, system, value, position in ratings.order_by("pk").values_list(
-        *fields, "candidate__system", "value", "position"
-    ):
-        split[name, panel, "" if pooled else group].append(
-            stats.Rating(str(item), rater, kinds[name].analysed_as(system), value, position)
-        )
+    words = words_by_candidate(study) if study.design.shows_subsets else {}
+    rows = ratings.order_by("pk").values_list(
+        *fields, "candidate__system", "value", "position", "lease", "candidate"
+    )
+    for name, panel, group, item, rater, system, value, position, lease, candidate in rows:
+        rating = stats.Rating(str(item), rater, kinds[name].analysed_as(system), value, position)
+        if kinds[name].shown_at_once:
+            rating = RatingOnScreen(str(item), rater, system, value, position, lease, words[candidate])
+        split[name, panel, "" if pooled else group].append(rating)
     return [
         Slice(study, each, panel, group, split[name, panel, group], pooled)
         for each in study.design.criteria
@@ -213,6 +218,7 @@ def presented(parts: list[Slice], presentation: Presentation) -> list[Slice]:
         ratings = part.ratings
         if presentation.systems:
             ratings = [rating for rating in ratings if rating.system in presentation.systems]
+            ratings = part.criterion.kind.readout.usable(ratings)
         if presentation.system_names:
             ratings = [replace(rating, system=presentation.name_of(rating.system)) for rating in ratings]
         if ratings:

@@ -9,6 +9,7 @@ from ctrlsum.stats.agreement import cohen_kappa, disagreements
 from ctrlsum.stats.analysis import analyze, analyze_each
 from ctrlsum.stats.choices.analysis import analyze_choices
 from ctrlsum.stats.choices.data import Choice
+from ctrlsum.stats.choices.planner import plan_choices
 from ctrlsum.stats.correlation import correlate
 from ctrlsum.stats.planner import plan
 from ctrlsum.stats.proportions import choice_accuracy, proportion, sample_size
@@ -47,6 +48,7 @@ __all__ = [
     "correlate",
     "disagreements",
     "plan",
+    "plan_choices",
     "proportion",
     "sample_size",
 ]

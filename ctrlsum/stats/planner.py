@@ -27,12 +27,14 @@ def plan(
     taste_sd: float = TASTE_SD,
     item_sd: float = ITEM_SD,
     noise_sd: float = NOISE_SD,
+    moderated: bool = True,
 ) -> Plan:
     """Plans a study in which a screen shows every system's summary of one item, and raters share the work.
 
     The power is the chance that `analyze` finds a true `difference` between two given systems, at the
     correction's strictest step. The standard deviations are of a rater's liking for a system (`taste_sd`), of
     a system's quality from item to item (`item_sd`), and of what is left in a single rating (`noise_sd`).
+    Without `moderated`, a pair borrows nothing from the other pairs' measure of taste.
     """
     if min(raters, items, ratings_per_item) < 1 or systems < 2:
         raise ValueError("A study needs at least one rater, one item, one rating an item and two systems.")
@@ -57,7 +59,7 @@ def plan(
         rest = np.maximum(0, floor - noise - seen) if screens > many else np.zeros_like(floor)
         expected = scarce + noise + seen
         own = Error(expected * _sampled(few - 1), few - 1, rest, many - 1, floor)
-        margin = _corrected_margin(own, expected, systems, moderated=raters <= items)
+        margin = _corrected_margin(own, expected, systems, moderated=moderated and raters <= items)
         sd = math.sqrt(scarce + other + noise)
         above = scipy.special.ndtr((difference - margin) / sd)
         below = scipy.special.ndtr((-difference - margin) / sd)

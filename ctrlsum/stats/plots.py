@@ -218,7 +218,8 @@ def _levels(analysis: Analysis, points: Collection[float]) -> tuple[list[str], A
         return list(names), np.array([[count[0], count[1]] for count in counts])
     scores = sorted({score for count in counts for score in count}.union(points))
     if len(scores) <= MAX_LEVELS:
-        return [f"{s:g}" for s in scores], np.array([[count[s] for s in scores] for count in counts])
+        labels = list(analysis.measurement.score_names) or [f"{s:g}" for s in scores]
+        return labels, np.array([[count[s] for s in scores] for count in counts])
     edges = np.linspace(scores[0], scores[-1], 6)
     binned = [np.histogram(list(count), edges, weights=list(count.values()))[0] for count in counts]
     return [f"{edges[k]:.3g} to {edges[k + 1]:.3g}" for k in range(5)], np.array(binned)
@@ -240,7 +241,7 @@ def distribution_plot(analysis: Analysis, format: Format, points: Collection[flo
             ink = "white" if abs(tone - 0.5) > 0.38 else INK
             axes.bar_label(bars, texts, label_type="center", color=ink, fontsize=7)
             handles.append(bars)
-        label_rows(axes, labels, "Share of ratings", share=True)
+        label_rows(axes, labels, f"Share of {analysis.measurement.unit}s", share=True)
         axes.set_xlim(0, 1)
         axes.grid(False)
         _legend(axes, handles, names, len(names), handlelength=0.9, handletextpad=0.4, columnspacing=1)

@@ -52,12 +52,18 @@ class Printout:
         counted = tally(ranked) if len(ranked.tested) > 1 else ""
         return f"{ranked.test.label}\n{self._sentence(criterion, test)} {counted}"
 
+    def _next_steps(self, criterion: str) -> list[str]:
+        return next_steps(self.analyses[criterion])
+
+    def _method(self) -> str:
+        return method(self.analyses, TESTS[self.test])
+
     def markdown(self) -> str:
         parts = []
-        for name, analysis in self.analyses.items():
+        for name in self.analyses:
             parts += [self._answer(name, test) for test in (self.test, other_test(TESTS[self.test]).name)]
-            parts += next_steps(analysis)
-        parts += [self._main_table().markdown(), method(self.analyses, TESTS[self.test])]
+            parts += self._next_steps(name)
+        parts += [self._main_table().markdown(), self._method()]
         parts += [table.markdown() for name in self.analyses for table in self._tables(name)]
         return "\n\n".join(part.rstrip() for part in parts)
 

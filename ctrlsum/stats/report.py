@@ -16,7 +16,7 @@ SINGLE_LETTERS = 26
 
 def figure_heading(standings: Standings) -> str:
     measurement = standings.analysis.measurement
-    if standings.test.on_means:
+    if standings.test.on_means or not measurement.has_medians:
         return measurement.heading
     return measurement.second_figure.column if measurement.second_figure else "Median-then-mean"
 
@@ -164,9 +164,8 @@ def _cells(standings: Standings, baseline: str) -> dict[str, FigureCell]:
             marks = letters(standings, place)
         figure = number(place.figure, scale)
         # Figures that are printed alike are all in bold, since a reader cannot see which is the best.
-        cells[place.system] = FigureCell(
-            figure, ends, marks, bold=figure == best and len(standings.order) > 1
-        )
+        bold = figure == best and len(standings.order) > 1 and not standings.analysis.caveat
+        cells[place.system] = FigureCell(figure, ends, marks, bold=bold)
     return cells
 
 

@@ -31,6 +31,11 @@ class Measurement:
     # For scores that are votes, the names of 0 and 1. Their mean is then a share.
     vote_names: tuple[str, str] | None = None
     lower_is_better: bool = False
+    # What is counted, and the names of its values from the lowest up, where they have any.
+    unit: str = "rating"
+    score_names: tuple[str, ...] = ()
+    # Whether an item has a median, as the CTRLsum paper's figure needs.
+    has_medians: bool = True
     # Where lower is better, how a table's caption says so.
     direction_note: str = ""
     # The scale has no highest score, so a plot's axis follows the figures.

@@ -114,7 +114,7 @@ class Standings:
     def caution(self) -> str:
         """What must be said wherever the systems' figures stand side by side."""
         notes = [pair.note for pair in self.analysis.pairs if pair.note]
-        sentences = []
+        sentences = [self.analysis.caveat] if self.analysis.caveat else []
         if UNSHARED_ITEMS in notes:
             sentences.append(
                 "Some systems have few or no items in common, so their difference may be due to the items."

@@ -1,6 +1,17 @@
 """The kinds of question that a study can ask. CONTRIBUTING.md shows how to add one."""
 
-from annotate.designs.kinds import binary, choice, marks, ordinal, rank, reason, sentence, support
+from annotate.designs.kinds import (
+    best_worst,
+    binary,
+    choice,
+    marks,
+    ordinal,
+    pair,
+    rank,
+    reason,
+    sentence,
+    support,
+)
 from annotate.designs.kinds.base import BadAnswer, Layout, Question, QuestionKind, Score
 from annotate.errors import Refused
 
@@ -29,6 +40,8 @@ register(binary.YesOrNo())
 register(rank.Ranking())
 register(choice.ForcedChoice())
 register(sentence.SentencePick())
+register(pair.SideBySide())
+register(best_worst.BestWorst())
 register(marks.MarkedErrors())
 register(support.SentenceSupport())
 register(reason.Reason())

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 from django.utils.safestring import SafeString
 
+from annotate.designs.kinds.readout import Readout
 from annotate.designs.kinds.reports import Detailed, Report
 from annotate.errors import Refused
 from ctrlsum import stats
 from ctrlsum.stats.standings import SignificanceTest
+from ctrlsum.stats.tables import Table
 
 if TYPE_CHECKING:
     from annotate.designs.design import Criterion
@@ -242,6 +244,7 @@ class QuestionKind(ABC):
     # Results.
 
     results_template = "results/results.html"
+    readout = Readout()
     # Whether the CTRLsum paper's table of median-then-mean applies.
     in_paper_table = False
 
@@ -257,6 +260,12 @@ class QuestionKind(ABC):
         self, criterion: "Criterion", answers: Iterable[Detailed], test: SignificanceTest
     ) -> Report | None:
         """What the answers' details show beyond their scores. They are fetched only if they are read."""
+        return None
+
+    def tally(
+        self, criterion: "Criterion", ratings: Sequence[stats.Rating], order: list[str]
+    ) -> Table | None:
+        """A count of the answers for these systems, if the analysis uses less than they hold."""
         return None
 
     def analysed_as(self, system: str) -> str:

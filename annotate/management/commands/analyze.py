@@ -3,13 +3,21 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from annotate.errors import Refused
+from annotate.formats.choices import read_choices
 from annotate.formats.files import BadFile
+from annotate.formats.mapped import Mapped, parse_map
 from annotate.formats.ratings import read_ratings_table
 from annotate.management import tables
+from ctrlsum.stats import Rating, analyze, analyze_choices, correlate
+from ctrlsum.stats.choices.printout import ChoicePrintout
+from ctrlsum.stats.printout import Printout
+
+CHOICE_ROLES = ("a", "b", "winner", "length_a", "length_b")
 
 
 class Command(tables.Command):
-    help = "Statistics for a long table of ratings: one row for each score."
+    help = "Statistics for a long table of ratings: one row for each score, or for each side-by-side choice."
     uses_database = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -34,35 +42,55 @@ class Command(tables.Command):
             help="for the ranking and the main table: any raters, these raters only, or Welch's test",
         )
         parser.add_argument("--baseline", default="", metavar="SYSTEM", help="star what differs from it")
+        add = parser.add_argument_group("side-by-side choices, in place of --system and --score").add_argument
+        add("--a", metavar="COL", help="the system shown first")
+        add("--b", metavar="COL", help="the system shown second")
+        add("--winner", metavar="COL", help="the name of either system, or tie")
+        add("--length-a", metavar="COL", help="with --length-b, measures the bias toward the longer summary")
+        add("--length-b", metavar="COL")
         shape = parser.add_mutually_exclusive_group()
         shape.add_argument("--json", action="store_true", help="print one JSON object, not Markdown")
         shape.add_argument("--latex", action="store_true", help="print LaTeX tables, not Markdown")
 
-    def handle(self, *, file: Path, scale: Any, **options: Any) -> None:
-        # Imported late, so that `sumlab --help` does not wait for scipy.
-        from ctrlsum.stats import Rating, analyze, correlate
-        from ctrlsum.stats.printout import Printout
-
-        roles = ("item", "rater", "system", "position", "criterion")
+    def handle(self, *, file: Path, **options: Any) -> None:
+        roles = ("item", "rater", "system", "position", "criterion", *CHOICE_ROLES)
         named = [f"{role}={options[role]}" for role in roles if options[role]]
         scores = [options["score"]] if isinstance(options["score"], str) else options["score"]
         named += [f"score={column}" for column in scores]
-        source = self.table(file, options | {"map": [*options["map"], *named]})
-        table = read_ratings_table(source, scale, options["metric"])
-        ratings = {name: [Rating(*row) for row in rows] for name, rows in table.scores.items()}
-        scales: dict[str, Any] = table.scales
+        options["map"] = [*options["map"], *named]
+        source = self.table(file, options)
+        of_choices = any(role in CHOICE_ROLES for role in parse_map(options["map"]))
         try:
-            printout = Printout(
-                {name: analyze(each, scales[name]) for name, each in ratings.items()},
-                {name: correlate(each, table.metrics, scales[name]) for name, each in ratings.items()},
-                options["test"],
-                options["baseline"],
-            )
+            printout = _of_choices(source, options) if of_choices else _of_scores(source, options)
         except ValueError as error:
             raise BadFile(file.name, str(error)) from error
         self.say_how_read(source)
         if options["json"]:
-            by_criterion = bool(options["criterion"]) or len(ratings) > 1
+            by_criterion = bool(options["criterion"]) or len(printout.analyses) > 1
             self.stdout.write(json.dumps(printout.to_json(by_criterion), indent=2, allow_nan=False))
         else:
             self.stdout.write(printout.latex() if options["latex"] else printout.markdown())
+
+
+def _of_scores(source: Mapped, options: dict[str, Any]) -> Printout:
+    table = read_ratings_table(source, options["scale"], options["metric"])
+    scales: dict[str, Any] = table.scales
+    ratings = {name: [Rating(*row) for row in rows] for name, rows in table.scores.items()}
+    return Printout(
+        {name: analyze(each, scales[name]) for name, each in ratings.items()},
+        {name: correlate(each, table.metrics, scales[name]) for name, each in ratings.items()},
+        options["test"],
+        options["baseline"],
+    )
+
+
+def _of_choices(source: Mapped, options: dict[str, Any]) -> Printout:
+    for name in ("system", "score", "position", "metric"):
+        if options[name]:
+            raise Refused(f"--{name} is for scores, and cannot go with --a, --b and --winner.")
+    if options["test"] == "welch":
+        raise Refused("Welch's test is for scores. For choices, use --test raters or --test panel.")
+    if bool(options["length_a"]) != bool(options["length_b"]):
+        raise Refused("Give both --length-a and --length-b, or neither.")
+    analyses = {name: analyze_choices(each) for name, each in read_choices(source).items()}
+    return ChoicePrintout(analyses, {}, options["test"], options["baseline"])

@@ -41,9 +41,6 @@ def _uncorrected(choices: ChoiceArrays, a: int, b: int, gap: Estimate) -> Matchu
     wins_a, wins_b, ties = int(choices.wins[a, b]), int(choices.wins[b, a]), int(choices.ties[a, b])
     linked = bool(choices.linked_set[a] == choices.linked_set[b])
     exact = linked and bool(choices.tier[a] != choices.tier[b])
-    note = None
-    if linked and not wins_a + wins_b + ties:
-        note = "they never met, and are compared through other systems"
     if exact:
         low = high = low_panel = high_panel = None
         p_panel, p = _one_sided_ps(choices, a, b, p_panel, p)
@@ -59,7 +56,7 @@ def _uncorrected(choices: ChoiceArrays, a: int, b: int, gap: Estimate) -> Matchu
         significant=False,
         weighted=False,
         reason=gap.reason,
-        note=note,
+        note=None,
         p_panel=p_panel,
         difference_panel=gap.value,
         low_panel=low_panel,

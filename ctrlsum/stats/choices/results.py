@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from ctrlsum.stats.results import Analysis, Pair, SystemResult
-from ctrlsum.stats.scales import Measurement, SecondFigure
+from ctrlsum.stats.scales import Measurement
 from ctrlsum.stats.wording import listed
 
 STRENGTH = Measurement(
@@ -15,7 +15,10 @@ STRENGTH = Measurement(
     caption="Strength is the Bradley-Terry log-odds of beating an average system. A tie is half a win.",
     reported="each system's Bradley-Terry strength in natural log-odds",
     reported_by_medians="each system's Bradley-Terry strength in natural log-odds",
-    second_figure=SecondFigure("Strength", "Strength"),
+    unit="choice",
+    score_names=("Lost", "Tied", "Won"),
+    has_medians=False,
+    open_ended=True,
     relative=True,
 )
 # The fields that describe scores, and say nothing about choices.

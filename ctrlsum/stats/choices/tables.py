@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from ctrlsum.stats import report
 from ctrlsum.stats.choices.data import Choice
-from ctrlsum.stats.choices.results import STRENGTH, ChoiceAnalysis
+from ctrlsum.stats.choices.results import STRENGTH, ChoiceAnalysis, Matchup
 from ctrlsum.stats.conclusions import reading
 from ctrlsum.stats.standings import PANEL, RATERS, Standings
 from ctrlsum.stats.tables import Table, with_notes
@@ -63,12 +63,21 @@ def _differences(analysis: ChoiceAnalysis) -> Table:
             interval(pair.low_panel, pair.high_panel),
             p_value(pair.p_panel),
             reading(analysis, by_raters, by_panel, pair),
-            "; ".join(filter(None, ["no finite estimate" if pair.exact else "", pair.reason, pair.note])),
+            _note(pair),
         )
         for pair in analysis.pairs
     ]
     header = ("A", "B", "A wins", "Ties", "B wins", "Difference", *BOTH_TESTS, "Reading")
     return with_notes(caption, header, rows)
+
+
+def _note(pair: Matchup) -> str:
+    notes = [pair.reason] if pair.reason else []
+    if pair.exact:
+        notes.append("some choices went all one way, so the gap has no interval")
+    if pair.linked and not pair.wins_a + pair.wins_b + pair.ties:
+        notes.append("they never met, and are compared through other systems")
+    return "; ".join(notes)
 
 
 def _bias(analysis: ChoiceAnalysis) -> Table:
