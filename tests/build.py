@@ -65,9 +65,10 @@ def judged(lease, outcomes, score=None):
 
 def study(folder, design="control", systems=("alpha", "beta"), items=2, **options):
     corpus = ingest(samples.articles_file(folder), "news").corpus
+    design = PRESETS[design] if isinstance(design, str) else design
+    systems = [*systems, *["gamma"] * (len(systems) == 2 < design.min_systems)]
     import_outputs(samples.outputs_file(folder, systems, items), "news")
     options = {"practice": False, "check_every": 0, "target": systems[0]} | options
-    design = PRESETS[design] if isinstance(design, str) else design
     return opened(studies.create_study(corpus, studies.StudyPlan("Trial", design, systems, items, **options)))
 
 
@@ -87,6 +88,8 @@ def sheet(lease):
 
 
 def any_answers(sheet):
+    if sheet.page.scale == "best_worst":
+        return {q.name: {1: 1, 2: -1}.get(q.position, 0) for q in sheet.questions}
     return {
         q.name: q.position if q.criterion.scale == "rank" else next(iter(q.options), "none")
         for q in sheet.questions

@@ -30,7 +30,11 @@ class Printout:
         return standings(self.analyses[criterion], self.test)
 
     def _main_table(self) -> Table:
-        return main_table({name or "Rating": self._standings(name) for name in self.analyses}, self.baseline)
+        columns = {
+            name or analysis.measurement.unit.capitalize(): self._standings(name)
+            for name, analysis in self.analyses.items()
+        }
+        return main_table(columns, self.baseline)
 
     def _tables(self, criterion: str) -> list[Table]:
         analysis = self.analyses[criterion]

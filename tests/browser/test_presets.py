@@ -29,7 +29,7 @@ def draft(page, key):
     jobs_end(page)
 
 
-@pytest.mark.parametrize("key", PRESETS)
+@pytest.mark.parametrize("key", RESULTS)
 def test_a_preset_is_completed_with_the_pointer(researcher, visitor, key):
     draft(researcher, key)
     click(researcher, "Preview as a rater", "link")

@@ -21,7 +21,8 @@ CUSTOM = Design(
     "custom", "Own", "", "Rate.", (Page((Criterion("Tone", "Is it calm?", anchors=("No", "A bit", "Yes")),)),)
 )
 DESIGNS = pytest.mark.parametrize("design", [*PRESETS, CUSTOM], ids=[*PRESETS, "custom"])
-COMPARING = pytest.mark.parametrize("design", [*(key for key in PRESETS if key != "purpose"), CUSTOM])
+OF_TWO_SYSTEMS = [key for key in PRESETS if key not in ("purpose", "best_worst")]
+COMPARING = pytest.mark.parametrize("design", [*OF_TWO_SYSTEMS, CUSTOM])
 
 
 @DESIGNS

@@ -39,6 +39,8 @@ def fill(book, scale):
         for row in tab.iter_rows(min_row=2):
             for cell in row[5:-1]:
                 cell.value = first if row[1].value == 1 else other
+                if scale == "best_worst":
+                    cell.value = {1: "Best", 2: "worst"}.get(row[1].value)
     return book
 
 
@@ -58,7 +60,9 @@ def test_every_design_is_rated_in_a_spreadsheet_in_balanced_order(tmp_path, clie
     else:
         best = BEST.get(scale, 1)
         assert all((row["score"] == best) == (row["position"] == 1) for row in rows)
-        assert sum(row["system"] == "alpha" and row["position"] == 1 for row in rows) == len(rows) / 4
+        assert sum(row["system"] == "alpha" and row["position"] == 1 for row in rows) == (
+            len(rows) / len(study.systems) ** 2
+        )
 
 
 @pytest.mark.drill

@@ -32,8 +32,8 @@ def plan_choices(
     """Plans a study in which a screen shows `shown` summaries: two side by side, or more for best-worst.
 
     The power is the chance that `analyze_choices` tells apart two systems of which one truly wins `win_share`
-    of their meetings, with a tie as half a win. It is at the correction's strictest step. Raters and items are
-    taken to vary as they do for `plan`. Best-worst screens have no `tie_share`.
+    of their meetings, with a tie as half a win. It is at the correction's strictest step. Raters and items
+    are taken to vary as they do for `plan`. Best-worst screens have no `tie_share`.
     """
     if shown not in WORTH or shown > systems:
         raise ValueError("A screen shows two to four summaries, and no more than there are systems.")
