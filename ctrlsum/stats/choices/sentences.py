@@ -30,7 +30,9 @@ def _about_two(analysis: ChoiceAnalysis, standings: Standings, on: str) -> str:
     assert test.pair is not None
     record = f"{count(pair.wins_a, 'win')} to {pair.wins_b:,}, with {count(pair.ties, 'tie')}"
     if test.p(pair) is None:
-        return f"{pair.a} met {pair.b}{on} ({record}), but no test {test.described} is possible ({pair.reason})."
+        return (
+            f"{pair.a} met {pair.b}{on} ({record}), but no test {test.described} is possible ({pair.reason})."
+        )
     difference, low, high = test.pair(pair)
     figures = f"{record}; exact {p_equals(test.p(pair))}"
     if low is not None:
