@@ -49,18 +49,21 @@ def doors_in_use(corpus: Corpus) -> list[Door]:
     return doors
 
 
-def door_of(corpus: Corpus, step: str) -> Door:
-    return collecting(corpus) if step in COLLECTING_STEPS else evaluating(corpus)
+def door_of(corpus: Corpus, step: str, in_view: Study | None = None) -> Door:
+    return collecting(corpus) if step in COLLECTING_STEPS else evaluating(corpus, in_view)
 
 
-def evaluating(corpus: Corpus) -> Door:
+def evaluating(corpus: Corpus, in_view: Study | None = None) -> Door:
+    """The last two steps lead to the study `in_view`, or to the only one, or else to a choice of them."""
     studies = list(corpora.with_progress(corpora.studies(corpus)))
     systems = corpus.systems.filter(outputs__isnull=False).values("pk").distinct().count()
     rated = sum(study.done for study in studies)
     with_results = sum(study.done > 0 for study in studies)
     next_step = _next_in_evaluating(corpus, studies, has_outputs=systems > 0)
-    if len(studies) == 1:
-        raters_page, results_page = studies[0].get_absolute_url(), reverse("results", args=[studies[0].pk])
+    if not in_view and len(studies) == 1:
+        in_view = studies[0]
+    if in_view:
+        raters_page, results_page = in_view.get_absolute_url(), reverse("results", args=[in_view.pk])
     else:
         raters_page, results_page = _page("corpus_raters", corpus), _page("corpus_results", corpus)
     if studies and not systems:  # Imported ratings bring their own summaries, and writers' need no upload.

@@ -35,7 +35,7 @@ def corpus_page(
 ) -> HttpResponse:
     """Render a page of a corpus, under its running jobs and the steps of the door that has `stage`."""
     stage = RENAMED_STAGES.get(stage, stage)
-    door = door_of(corpus, stage) if stage else None
+    door = door_of(corpus, stage, context.get("study")) if stage else None
     shared = {"corpus": corpus, "stage": stage, "door": door, "jobs": recent_jobs(corpus)}
     return render(request, template, shared | context)
 
