@@ -11,12 +11,13 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotate.actions import drafts, finishing, shares, work
-from annotate.designs import Answers, Sheet
+from annotate.designs import Answers, Sheet, gold
 from annotate.designs.draft import Save
 from annotate.models import Candidate, Enrolment, Item, Lease, Pool, Rating, Screen, sql_writes
 from annotate.queries import sql
+from annotate.queries.gold import gold_of, seed_of
 from annotate.queries.receipts import ScreenReceipt, receipt_for
-from annotate.queries.screens import CHECKS, layout_of, screen_to_deal, sheets_of, times_dealt
+from annotate.queries.screens import CHECKS, layout_of, real_screens, screen_to_deal, sheets_of, times_dealt
 
 Role = Screen.Role
 # For each lease's id, the answers (or None for a report) and the comment.
@@ -60,7 +61,8 @@ def submit(lease: Lease, sheet: Sheet, answers: Answers | None, comment: str = "
         store_ratings(lease, sheet, answers)
     elif new:
         offer_to_others(lease)
-    if new and not _check_is_due(lease.enrolment.pool, Counter(lease.enrolment.dealt)):
+    dealt = Counter(lease.enrolment.dealt)
+    if new and not _check_is_due(lease.enrolment.pool, dealt) and not _gold_due(lease.enrolment, dealt):
         finishing.finish_if_done(lease.enrolment)
     return new
 
@@ -172,6 +174,11 @@ def _deal(enrolment: Enrolment) -> Lease | None:
     if original:
         lease: Lease | None = _deal_check(enrolment, original, dealt[CHECKS])
         dealt[CHECKS] += 1
+    elif gold_item := _gold_due(enrolment, dealt):
+        lease = work.take_private(enrolment)
+        lease.layout = dict(vars(gold_item))
+        lease.save(update_fields=["layout"])
+        dealt[gold.tally_name(gold_item.page)] += 1
     else:
         lease = work.take(enrolment, lay_out)
     if lease:
@@ -187,7 +194,13 @@ def _check_is_due(pool: Pool, dealt: Counter[str]) -> bool:
     every = pool.study.check_every
     if not every or pool.state != Pool.State.OPEN:
         return False
-    return dealt.total() - dealt[CHECKS] >= (dealt[CHECKS] + 1) * every
+    return real_screens(dealt) >= (dealt[CHECKS] + 1) * every
+
+
+def _gold_due(enrolment: Enrolment, dealt: Counter[str]) -> gold.GoldItem | None:
+    if enrolment.pool.state != Pool.State.OPEN:
+        return None
+    return gold.due(enrolment.pool.study.design, seed_of(enrolment), dealt)
 
 
 def _screen_to_repeat(enrolment: Enrolment) -> Screen | None:
@@ -243,6 +256,8 @@ def _degraded(screen: Screen, generator: random.Random) -> Candidate:
 
 def store_ratings(lease: Lease, sheet: Sheet, answers: Answers) -> None:
     """Store the scores of the answer that `work.submit` has just stored."""
+    if gold_of(lease):
+        return
     rows = []
     for criterion, score in sheet.scores(answers, lease.layout):
         detail = None if score.detail is None else json.dumps(score.detail)

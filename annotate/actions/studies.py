@@ -33,14 +33,18 @@ Plan = StudyPlan  # Its name in release 0.1.
 @transaction.atomic
 def create_study(corpus: Corpus, plan: StudyPlan) -> Study:
     """Create a draft study, which the researcher can preview and then open."""
+    return build_study(corpus, plan)
+
+
+def build_study(corpus: Corpus, plan: StudyPlan, draft: Study | None = None) -> Study:
+    """Draw and store a plan's items, in a new study or an emptied `draft`. The caller holds a transaction."""
     if not plan.design.compares_systems:
         plan = replace(plan, systems=(), long_source=0, normalise=False)
     chosen, draw_record = choose_items(corpus, plan)
     if not chosen:
         raise Refused("These systems have no item in common on which their summaries differ.")
-    study = _store(
-        corpus, plan, chosen, draw_record.articles if draw_record.one_an_article else draw_record.requests
-    )
+    population = draw_record.articles if draw_record.one_an_article else draw_record.requests
+    study = _store(corpus, plan, chosen, population, draft)
     inputs.record(study, _with_plan(with_systems(draw_record, corpus, plan, chosen), plan))
     if plan.systems:
         start_scoring(study)
@@ -201,25 +205,25 @@ def _with_passages(lineup: Lineup, design: Design) -> Lineup:
     return Lineup(lineup.request, {name: Offer(article.pk, text=text) for name, text in passages.items()})
 
 
-def _store(corpus: Corpus, plan: StudyPlan, chosen: Sequence[Lineup], population: int) -> Study:
+def _store(
+    corpus: Corpus, plan: StudyPlan, chosen: Sequence[Lineup], population: int, draft: Study | None = None
+) -> Study:
     design = plan.design if plan.practice else plan.design.without_practice()
-    pool = Pool.objects.create(
-        project=corpus.project,
-        kind=Pool.Kind.RATING,
-        answers_per_unit=plan.raters_per_item,
-        units_per_person=plan.screens_per_rater,
-        lease_minutes=30,
-    )
-    study = corpus.studies.create(
-        pool=pool,
-        name=plan.name,
-        design_json=design.to_json(),
-        systems=list(plan.systems),
-        target=plan.target if design.has_target else "",
-        seed=plan.seed,
-        population=population,
-        check_every=plan.check_every,
-    )
+    pool = draft.pool if draft else Pool(project=corpus.project, kind=Pool.Kind.RATING, lease_minutes=30)
+    pool.answers_per_unit = plan.raters_per_item
+    pool.units_per_person = plan.screens_per_rater
+    pool.save()
+    study = draft or Study(corpus=corpus, pool=pool)
+    study.name = plan.name
+    study.design_json = design.to_json()
+    # A draft has its former design cached.
+    vars(study).pop("design", None)
+    study.systems = list(plan.systems)
+    study.target = plan.target if design.has_target else ""
+    study.seed = plan.seed
+    study.population = population
+    study.check_every = plan.check_every
+    study.save()
     store_items(study, plan, chosen)
     return study
 

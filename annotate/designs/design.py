@@ -47,7 +47,7 @@ class Exercise:
     """A practice or gold item: a screen whose right answers are known.
 
     `answers` maps each question's name to what its kind expects, which for most is the lowest and highest
-    right answer.
+    right answer. A question that is left out is not marked, and an item with no answers is not used.
     """
 
     source: str
@@ -56,6 +56,12 @@ class Exercise:
     lesson: str
     control: str = "none"
     value: str = ""
+
+    @property
+    def is_built_in(self) -> bool:
+        """Whether its texts are those of a preset, which are fictional and model-written."""
+        pages = (page for design in PRESETS.values() for page in design.pages)
+        return any(self.texts == exercise.texts for page in pages for exercise in page.exercises)
 
 
 @dataclass(frozen=True)
@@ -75,6 +81,10 @@ class Page:
     def exercises(self) -> tuple[Exercise, ...]:
         """All of its practice items."""
         return (self.practice, *self.more_practice) if self.practice else ()
+
+    @property
+    def practice_in_use(self) -> list[Exercise]:
+        return [exercise for exercise in self.exercises if exercise.answers]
 
     def with_exercises(self, practice: Sequence[Exercise], gold: Sequence[Exercise]) -> "Page":
         first = practice[0] if practice else None
@@ -135,6 +145,10 @@ class Design:
     def shows_subsets(self) -> bool:
         """Whether some screens show only a few of the systems, to be set against each other."""
         return any(kind.shown_at_once for kind in self.kinds)
+
+    @property
+    def has_gold(self) -> bool:
+        return any(exercise.answers for page in self.pages for exercise in page.gold)
 
     @property
     def has_target(self) -> bool:

@@ -17,6 +17,7 @@ MAX_CRITERIA = 20
 MAX_EXERCISES = 100
 MAX_LISTED_ITEMS = 100_000
 MAX_SETTING_LINES = 50
+MAX_PASSAGES = 60
 # These are counted in characters.
 MAX_NAME = 60
 MAX_QUESTION = 500
@@ -101,6 +102,8 @@ def check_criterion(criterion: Criterion) -> None:
     kind = criterion.kind
     if criterion.anchors and not kind.has_anchors:
         raise Refused(f"A question of the kind '{kind.name}' has no anchors.")
+    if not all(map(_is_label, criterion.anchors)):
+        raise Refused(f"An anchor can have at most {MAX_LABEL:,} characters.")
     settings = {setting.name: setting for setting in kind.settings}
     for name, value in criterion.settings.items():
         if name not in settings:
@@ -131,11 +134,12 @@ def _is_label(value: object) -> bool:
 
 
 def check_exercise(page: Page, exercise: Exercise) -> None:
+    """An item with no right answers is not used, so it need not fit its page."""
+    if not exercise.answers:
+        return
     check_texts(page, exercise)
-    for question in Sheet.of_exercise(page, exercise).scored_questions:
+    for question in Sheet.of_exercise(page, exercise).known_questions:
         with at(question.title):
-            if question.name not in exercise.answers:
-                raise Refused("It needs a right answer.")
             question.kind.check_expected(question, exercise.answers[question.name])
 
 
@@ -145,7 +149,15 @@ def check_texts(page: Page, exercise: Exercise) -> None:
         raise Refused("This screen shows the source, so the item needs one.")
     if exercise.control not in CONTROLS:
         raise Refused(f"The control must be one of: {', '.join(CONTROLS)}.")
-    fewest = max(criterion.kind.min_systems for criterion in page.criteria)
-    most = min(criterion.kind.shown_at_once or MAX_SYSTEMS for criterion in page.criteria)
+    fewest, most = texts_wanted(page)
     if not fewest <= len(exercise.texts) <= most:
-        raise Refused(f"It needs {fewest if fewest == most else f'{fewest} to {most}'} summaries.")
+        wanted = str(fewest) if fewest == most else f"{fewest} to {most}"
+        raise Refused(f"It needs {wanted} summaries.")
+
+
+def texts_wanted(page: Page) -> tuple[int, int]:
+    """The fewest and the most texts that a practice or gold item on this page can have."""
+    kinds = [criterion.kind for criterion in page.criteria]
+    if not kinds[0].compares_systems:
+        return 1, MAX_PASSAGES
+    return max(kind.min_systems for kind in kinds), min(kind.shown_at_once or MAX_SYSTEMS for kind in kinds)

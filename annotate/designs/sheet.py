@@ -1,7 +1,7 @@
 """One screen as a rater gets it: texts by position, and nothing that could name a system."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -34,13 +34,15 @@ class Sheet:
     control: str
     value: str
     texts: tuple[str, ...]
+    # The practice or gold item that it shows, if it shows one.
+    exercise: Exercise | None = None
 
     @classmethod
     def of_exercise(cls, page: Page, exercise: Exercise) -> "Sheet":
         """A practice or gold item, showing what the page's real screens show."""
         source = exercise.source if page.show_source else ""
         control, value = (exercise.control, exercise.value) if page.show_control else ("none", "")
-        return cls(replace(page, practice=exercise), source, control, value, exercise.texts)
+        return cls(page, source, control, value, exercise.texts, exercise)
 
     @cached_property
     def questions(self) -> list[Question]:
@@ -76,17 +78,27 @@ class Sheet:
             except BadAnswer as problem:
                 problems[question.name] = str(problem)
         for criterion in self.page.criteria:
-            problems |= criterion.kind.conflicts(self._answers_to(criterion, answers))
+            problems |= criterion.kind.conflicts(self.answers_to(criterion, answers))
         if problems:
             raise Invalid(problems)
         return answers
 
+    @property
+    def right_answers(self) -> Mapping[str, tuple[Any, ...]]:
+        exercise = self.exercise or self.page.practice
+        assert exercise
+        return exercise.answers
+
+    @property
+    def known_questions(self) -> list[Question]:
+        """On a practice or gold screen, the questions that have a right answer."""
+        return [question for question in self.scored_questions if question.name in self.right_answers]
+
     def corrections(self, answers: Answers) -> dict[str, str]:
-        """On a practice screen, what was expected of each question that was answered otherwise."""
-        assert self.page.practice
+        """On a practice or gold screen, what was expected of each question that was answered otherwise."""
         found = {}
-        for question in self.scored_questions:
-            expected = self.page.practice.answers[question.name]
+        for question in self.known_questions:
+            expected = self.right_answers[question.name]
             if correction := question.kind.correction(question, answers[question.name], expected):
                 found[question.name] = correction
         return found
@@ -95,12 +107,12 @@ class Sheet:
         """What the answers say about each candidate, given which candidates stood where."""
         found = []
         for question in self.questions:
-            related = self._answers_to(question.criterion, answers)
+            related = self.answers_to(question.criterion, answers)
             found += [
                 (question.criterion, score) for score in question.kind.scores(question, related, layout)
             ]
         return found
 
-    def _answers_to(self, criterion: Criterion, answers: Answers) -> dict[str, Any]:
+    def answers_to(self, criterion: Criterion, answers: Answers) -> dict[str, Any]:
         names = [question.name for question in self.questions if question.criterion is criterion]
         return {name: answers[name] for name in names if name in answers}

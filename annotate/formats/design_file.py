@@ -1,6 +1,7 @@
 """A study's whole design as a TOML file that people can read and edit. docs/rubrics.md lists its keys."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import tomlkit
@@ -11,6 +12,7 @@ from annotate.designs.design import CUSTOM
 from annotate.designs.plan import ListedItem, StudyPlan
 from annotate.errors import Refused
 from annotate.formats.design_toml import Table, inline, load, one_a_line, problems, prose, text_field
+from annotate.formats.files import BadFile, read_lines, readable
 
 MAX_CHARACTERS = 2_000_000
 HEADING = "The design of a rating study, for sumlab. To run it, import this file under Rate."
@@ -147,8 +149,10 @@ def _criterion_table(criterion: Criterion) -> dict[str, Any]:
 
 def _exercise_table(page: Page, exercise: Exercise) -> dict[str, Any]:
     answers: dict[str, Any] = {}
-    for question in Sheet.of_exercise(page, exercise).scored_questions:
-        entry = list(exercise.answers[question.name])
+    questions = Sheet.of_exercise(page, exercise).questions
+    answered = {question.criterion.name for question in questions if question.name in exercise.answers}
+    for question in (each for each in questions if each.criterion.name in answered):
+        entry: Any = list(exercise.answers.get(question.name, ()))
         if len(entry) == 2 and entry[0] == entry[1] and not isinstance(entry[0], list | tuple):
             entry = entry[0]
         if question.position is None:
@@ -163,6 +167,14 @@ def _exercise_table(page: Page, exercise: Exercise) -> dict[str, Any]:
         "feedback": prose(exercise.lesson),
         "answers": {name: inline(entry) for name, entry in answers.items()},
     }
+
+
+def read_design_text(path: Path) -> str:
+    # No encoding takes more than four bytes for a character.
+    if path.stat().st_size > 4 * MAX_CHARACTERS or path.suffix.lower() == ".gz":
+        raise BadFile(path.name, f"a design file is plain text of at most {MAX_CHARACTERS:,} characters.")
+    with readable(path):
+        return "".join(read_lines(path))
 
 
 def read_design(text: str) -> tuple[StudyPlan, DrawnFromTable]:
@@ -220,6 +232,8 @@ def _criterion(table: CriterionTable) -> Criterion:
 
 def _exercise(page: Page, table: ExerciseTable) -> Exercise:
     exercise = Exercise(table.source, tuple(table.summaries), {}, table.feedback, table.control, table.value)
+    if not table.answers:
+        return exercise
     rules.check_texts(page, exercise)
     names = [criterion.name for criterion in page.criteria]
     for name in table.answers:
@@ -237,5 +251,6 @@ def _exercise(page: Page, table: ExerciseTable) -> Exercise:
                     f"“{name}” needs a list of {len(exercise.texts)} answers, one for each summary."
                 )
             entry = entry[question.position - 1]
-        answers[question.name] = tuple(entry) if isinstance(entry, list) else (entry, entry)
+        if entry != []:
+            answers[question.name] = tuple(entry) if isinstance(entry, list) else (entry, entry)
     return replace(exercise, answers=answers)

@@ -49,6 +49,7 @@ def _write_instructions(book: Any, design: Design) -> None:
         lines.append(f"{heading(criterion)}: {criterion.question} {anchors}")
         if more := criterion.kind.cell_help(criterion):
             lines.append(more)
+    lines += filter(str.strip, design.guidelines.split("\n\n"))
     tab, style = book.add_worksheet("Instructions"), book.add_format(WRAPPED)
     tab.set_column(0, 0, INSTRUCTIONS_WIDTH)
     for row, line in enumerate(lines):

@@ -11,7 +11,10 @@ def score_study(run: Run, study_id: int) -> None:
     """The automatic metrics that the results page sets against the ratings."""
     items = list(Item.objects.filter(study=study_id).values_list("pk", flat=True))
     for done, pk in enumerate(items, 1):
-        item = Item.objects.select_related("article").get(pk=pk)
+        item = Item.objects.select_related("article").filter(pk=pk).first()
+        if item is None:
+            # The draft has been edited or deleted meanwhile. An edit starts a job of its own.
+            return
         article, candidates = item.article, list(item.candidates.exclude(system=""))
         for candidate in candidates:
             text = candidate.text

@@ -6,7 +6,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from annotate.designs import Design
+from annotate.designs import PILOT, Design
 from annotate.models.corpus import Article, Corpus
 from annotate.models.work import Lease, Pool, Unit
 from annotate.models.writing import Summary
@@ -56,7 +56,7 @@ class Output(Controlled):
 
 
 class Study(models.Model):
-    """A rating study. Its design, items and texts are copies that never change. Items can be added later."""
+    """A rating study. Its design, items and texts are copies, fixed once it opens. Items can be added."""
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="studies")
     pool = models.OneToOneField(Pool, models.CASCADE, related_name="study")
@@ -84,6 +84,11 @@ class Study(models.Model):
     @cached_property
     def design(self) -> Design:
         return Design.from_json(self.design_json)
+
+    @property
+    def has_own_design(self) -> bool:
+        """False for imported ratings and for a filter pilot, whose designs no researcher wrote here."""
+        return self.design.key not in ("imported", PILOT.key)
 
 
 class Addition(models.Model):

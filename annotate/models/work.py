@@ -94,6 +94,7 @@ class Enrolment(models.Model):
     # For each practice screen that they have tried, [right, asked] at the first try.
     practice = models.JSONField(default=list)
     # How many screens they have been dealt: for each page of the design, by its number, and of "checks".
+    # `designs.gold` adds a count of each page's gold items.
     dealt = models.JSONField(default=dict)
     revoked = models.BooleanField(default=False)
     excluded = models.BooleanField(default=False)

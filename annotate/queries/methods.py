@@ -10,6 +10,7 @@ from annotate.designs.kinds.readout import Readout
 from annotate.models import Candidate, Enrolment, Lease, Screen, Study
 from annotate.queries.additions import raters_an_item, reasons_for_dropping
 from annotate.queries.coverage import Coverage, coverage
+from annotate.queries.gold import about_gold
 from annotate.queries.inputs import draw_of
 from annotate.queries.presentation import Presentation
 from annotate.queries.ratings import counted
@@ -56,6 +57,8 @@ class Facts:
     handed_back: int = 0
     raters_an_item: str = ""
     reasons_for_dropping: str = ""
+    # Sentences on the gold items that raters answered.
+    gold: str = ""
 
     @property
     def raters(self) -> int:
@@ -97,13 +100,14 @@ def facts(study: Study, parts: Sequence[Slice], shown: Sequence[Slice] | None = 
     ratings, rated, how = counted(study), coverage(study), draw_of(study)
     leases = Lease.objects.filter(enrolment__pool=study.pool_id)
     raters = study.pool.enrolments.filter(pk__in=ratings.values("lease__enrolment"))
-    exercises = sum(len(page.exercises) for page in study.design.pages)
+    exercises = sum(len(page.practice_in_use) for page in study.design.pages)
     tries = raters.values_list("practice", flat=True) if exercises else []
     items = study.items.count()
     summaries = Candidate.objects.filter(item__study=study).exclude(system="").count()
     real = leases.filter(unit__screen__role=Screen.Role.REAL)
     reports = real.filter(answers__payload__answers=None, answers__number=F("answer_count"))
     changed = real.filter(answer_count__gt=1, pk__in=ratings.values("lease"))
+    checks = leases.filter(state=Lease.State.DONE, slot=None, enrolment__in=raters).exclude(unit__screen=None)
     gone = study.pool.enrolments.filter(ended=Enrolment.Ended.LEFT, excluded=False)
     return Facts(
         items=items,
@@ -117,7 +121,7 @@ def facts(study: Study, parts: Sequence[Slice], shown: Sequence[Slice] | None = 
         ratings=sum(len(part.ratings) for part in parts),
         complete=rated.complete,
         practice=bool(exercises),
-        hidden_checks=leases.filter(state=Lease.State.DONE, slot=None, enrolment__in=raters).count(),
+        hidden_checks=checks.count(),
         reported=reports.values("unit").distinct().count(),
         parts=parts,
         coverage=rated,
@@ -129,6 +133,7 @@ def facts(study: Study, parts: Sequence[Slice], shown: Sequence[Slice] | None = 
         left=gone.filter(leases__ratings__isnull=False).exclude(pk__in=raters).distinct().count(),
         criteria=f"{_how_asked(study, presentation)} {about_schedule(study)}".strip(),
         shown=shown,
+        gold=about_gold(study, raters),
         left_out=presentation.left_out(study),
         corrected=changed.count(),
         handed_back=real.exclude(handed_back=None).values("unit").distinct().count(),

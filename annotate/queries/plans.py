@@ -63,7 +63,15 @@ def _long_source(study: Study) -> int | None:
 def origin_of(experiment: Experiment, task: str, systems: Sequence[str]) -> Origin:
     results = list(experiment.results.filter(task=task).select_related("system"))
     rated = [result for result in results if result.system.name in systems]
-    return Origin(experiment.pk, task, requests_of(experiment, task, rated), len(results))
+    # The methods text calls them the best of the contenders, which holds only if no other system beat one.
+    others = [_rouge(result) for result in results if result not in rated]
+    are_best = len(rated) == len(systems) and all(_rouge(each) >= max(others, default=0) for each in rated)
+    contenders = len(results) if are_best or not others else 0
+    return Origin(experiment.pk, task, requests_of(experiment, task, rated), contenders)
+
+
+def _rouge(result: Result) -> float:
+    return result.figures.get("rouge1", {}).get("value") or 0
 
 
 def requests_of(

@@ -13,6 +13,7 @@ from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
 
 from annotate.designs import Criterion
 from annotate.models import Answer, Enrolment, Event, Lease, Rating, Screen, Study
+from annotate.queries.gold import gold_scores
 
 
 @dataclass
@@ -39,6 +40,7 @@ class Record:
     set_aside: set[int] = field(default_factory=set)
     # The free slots that are reserved for them.
     reserved: int = 0
+    gold: Tally = field(default_factory=Tally)
 
 
 def records(study: Study) -> list[Record]:
@@ -87,6 +89,9 @@ def records(study: Study) -> list[Record]:
     reserved = study.pool.slots.filter(free=True, reserved_for__in=list(found))
     for rater, slots in reserved.values_list("reserved_for").annotate(Count("pk")):
         found[rater].reserved = slots
+    for score in gold_scores(study):
+        found[score.enrolment].gold.right += score.right
+        found[score.enrolment].gold.asked += score.asked
     return list(found.values())
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from annotate.models import Article, Candidate, Study
 from annotate.queries.offers import Lineup
 from ctrlsum.stats.wording import listed
-from ctrlsum.text.surface import normalise, tells
+from ctrlsum.text.surface import Tell, normalise, tells
 
 # The items are in a random order, so the first few hundred show any habit that matters.
 ITEMS_EXAMINED = 300
@@ -25,6 +25,14 @@ def normalised(lineup: Lineup) -> Lineup:
 
 def giveaways(study: Study) -> list[str]:
     """A sentence for each habit that tells the study's systems apart, in the texts that raters see."""
+    return [_sentence(tell) for tell in _tells(study)]
+
+
+def telling_habits(study: Study) -> list[str]:
+    return [tell.habit for tell in _tells(study)]
+
+
+def _tells(study: Study) -> list[Tell]:
     if not study.design.compares_systems:
         return []
     candidates = Candidate.objects.filter(
@@ -33,14 +41,15 @@ def giveaways(study: Study) -> list[str]:
     summaries = defaultdict(list)
     for system, text in candidates.exclude(text="").order_by("pk").values_list("system", "text"):
         summaries[system].append(text)
-    return giveaways_in(summaries)
+    return tells(summaries)
 
 
 def giveaways_in(summaries: Mapping[str, Sequence[str]]) -> list[str]:
-    return [
-        f"{_shares(tell.having)} have {tell.habit}, against {_shares(tell.lacking)}."
-        for tell in tells(summaries)
-    ]
+    return [_sentence(tell) for tell in tells(summaries)]
+
+
+def _sentence(tell: Tell) -> str:
+    return f"{_shares(tell.having)} have {tell.habit}, against {_shares(tell.lacking)}."
 
 
 def _shares(shares: Mapping[str, float]) -> str:

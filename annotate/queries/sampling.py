@@ -9,7 +9,8 @@ from annotate.models.inputs import Draw, ExperimentInputs
 from annotate.queries.additions import additions
 from annotate.queries.captions import describe_sample
 from annotate.queries.inputs import draw_of, recorded
-from ctrlsum.stats.wording import count
+from annotate.queries.recognisable import telling_habits
+from ctrlsum.stats.wording import count, listed
 
 # More groups than this are counted, and not listed.
 MAX_LISTED = 8
@@ -89,9 +90,11 @@ def about_systems(study: Study, how: Draw | None) -> str:
         sentences.append(f"The systems are the best {len(study.systems)} of {how.contenders} by ROUGE-1.")
     if how.uncontrolled:
         sentences.append(f"The request was not given to {' or '.join(how.uncontrolled)}.")
+    if habits := telling_habits(study):
+        sentences.append(f"Raters could have told systems apart, since some wrote {listed(habits)}.")
     if how.normalised:
         sentences.append(
-            "So that no system could be recognised by its casing or tokenisation, every summary was "
+            "To hide the systems' own casing and tokenisation, every summary was "
             "detokenised and recased from its source by the same rules before raters saw it."
         )
     return " ".join([*sentences, advantages(how)]).strip()

@@ -1,13 +1,14 @@
 """What a rater is shown. A rater's page is built from a `Sheet`, which names no system."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from annotate.designs import Sheet
+from annotate.designs import Sheet, gold
 from annotate.designs.order import balanced_order
 from annotate.designs.schedule import subset_from_text
 from annotate.models import Enrolment, Item, Lease, Study
 from annotate.queries import sql
+from annotate.queries.gold import gold_of, seed_of
 from annotate.queries.work import unanswered_leases, units_left
 
 COUNT_AHEAD = 500
@@ -60,7 +61,13 @@ def screen_of(unit_id: int) -> tuple[int, int]:
 
 def sheets_of(study: Study, leases: Sequence[Lease]) -> dict[int, Sheet]:
     """Each lease's screen, by the lease's id."""
-    return {lease.pk: _sheet(study, *screen_of(lease.unit_id), lease.layout) for lease in leases}
+    sheets = {}
+    for lease in leases:
+        if gold_item := gold_of(lease):
+            sheets[lease.pk] = gold_item.sheet(study.design)
+        else:
+            sheets[lease.pk] = _sheet(study, *screen_of(lease.unit_id), lease.layout)
+    return sheets
 
 
 def preview(study: Study, item: Item, page: int) -> Sheet:
@@ -69,7 +76,14 @@ def preview(study: Study, item: Item, page: int) -> Sheet:
 
 
 def practice(study: Study) -> list[Sheet]:
-    return [Sheet.of_exercise(page, exercise) for page in study.design.pages for exercise in page.exercises]
+    return [
+        Sheet.of_exercise(page, exercise) for page in study.design.pages for exercise in page.practice_in_use
+    ]
+
+
+def real_screens(dealt: Mapping[str, int]) -> int:
+    """From `Enrolment.dealt`, the screens that were neither hidden checks nor gold items."""
+    return sum(count for name, count in dealt.items() if name.isdecimal())
 
 
 def rater_progress(enrolment: Enrolment) -> tuple[int, int | None]:
@@ -78,9 +92,10 @@ def rater_progress(enrolment: Enrolment) -> tuple[int, int | None]:
     done = dealt - len(unanswered_leases(enrolment))
     if left == COUNT_AHEAD:
         return done, None
-    expected = left + dealt - enrolment.dealt.get(CHECKS, 0)
-    if check_every := enrolment.pool.study.check_every:
-        expected += expected // check_every
+    study, real = enrolment.pool.study, left + real_screens(enrolment.dealt)
+    expected = real + gold.expected(study.design, seed_of(enrolment), real)
+    if study.check_every:
+        expected += real // study.check_every
     return done, max(done + 1, expected)
 
 

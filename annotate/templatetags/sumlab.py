@@ -11,6 +11,7 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from annotate.designs import Question
+from annotate.formats.guidelines import guidelines_html
 from annotate.models import Check, Enrolment, Event, Member, Recruitment, Role
 from annotate.queries.access import role_needed
 from ctrlsum.control import mentions
@@ -18,6 +19,7 @@ from ctrlsum.stats.tables import Table
 from ctrlsum.text import content_words, fold, sentence_spans, stem, word_spans
 
 register = template.Library()
+register.filter("as_guidelines", lambda markdown: guidelines_html(markdown))
 
 PARAGRAPH = 350
 BREAK = "\u2029"

@@ -24,6 +24,7 @@ CONTENT_TYPES = {
     "pdf": "application/pdf",
     "svg": "image/svg+xml",
     "tex": "text/x-tex; charset=utf-8",
+    "toml": "application/toml; charset=utf-8",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
 # What release 0.1 called these steps.

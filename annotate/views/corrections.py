@@ -72,7 +72,8 @@ def _show(
     rating.note_reopened(lease)
     history = [(answer, in_words(sheet, answer.payload)) for answer in lease.answers.order_by("-number")]
     standing, standing_in_words = history[0]
-    context = sheet_context(sheet, lease.enrolment.pool.study.design.instructions, values, problems)
+    design = lease.enrolment.pool.study.design
+    context = sheet_context(sheet, design.instructions, values, problems, design.guidelines)
     context |= {
         "lease": lease,
         "key": lease.enrolment.key,

@@ -33,6 +33,7 @@ def sheet_context(
     instructions: str,
     values: Mapping[str, Any] | None = None,
     problems: Mapping[str, str] | None = None,
+    guidelines: str = "",
 ) -> dict[str, Any]:
     values, problems = values or {}, problems or {}
     # Each question with what has been entered and what is wrong with it, by the position that it is about.
@@ -47,6 +48,7 @@ def sheet_context(
     return {
         "sheet": sheet,
         "instructions": instructions,
+        "guidelines": guidelines,
         "cards": cards,
         "screen_questions": fields[None],
         "values": values,
@@ -106,6 +108,10 @@ def answer(request: HttpRequest, lease: Lease) -> HttpResponse:
         return _show(request, lease, sheet, request.POST, held_back=True)
     if receipt.dropped or receipt.reason:
         return render(request, "rate/receipt.html", {"receipt": receipt, "enrolment": lease.enrolment})
+    if answers and sheet.exercise and sheet.exercise.lesson and (missed := sheet.corrections(answers)):
+        design = lease.enrolment.pool.study.design
+        context = sheet_context(sheet, design.instructions, request.POST, missed, design.guidelines)
+        return render(request, "rate/gold.html", context | {"following": lease.enrolment.get_absolute_url()})
     return redirect(lease.enrolment)
 
 
@@ -137,14 +143,14 @@ def practice(request: HttpRequest, enrolment: Enrolment, step: int) -> HttpRespo
         return redirect(enrolment)
     context: dict[str, Any] = {"step": step + 1, "steps": len(sheets), "key": enrolment.key}
     problems: Mapping[str, str] = {}
-    if request.method == "POST" and (exercise := sheet.page.practice):
+    if request.method == "POST" and (exercise := sheet.exercise):
         try:
             answers = sheet.parse(request.POST)
         except Invalid as invalid:
             problems = invalid.problems
         else:
             problems = sheet.corrections(answers)
-            asked = len(sheet.scored_questions)
+            asked = len(sheet.known_questions)
             rating.record_practice(enrolment, step, asked - len(problems), asked)
             following = reverse("practice", args=[enrolment.key, step + 1])
             last = enrolment.get_absolute_url() + "?start"
@@ -152,7 +158,8 @@ def practice(request: HttpRequest, enrolment: Enrolment, step: int) -> HttpRespo
     return render(
         request,
         "rate/practice.html",
-        context | sheet_context(sheet, study.design.instructions, request.POST, problems),
+        context
+        | sheet_context(sheet, study.design.instructions, request.POST, problems, study.design.guidelines),
     )
 
 
@@ -214,7 +221,8 @@ def _show(
 ) -> HttpResponse:
     enrolment = lease.enrolment
     done, total = screens.rater_progress(enrolment)
-    context = sheet_context(sheet, enrolment.pool.study.design.instructions, values, problems)
+    design = enrolment.pool.study.design
+    context = sheet_context(sheet, design.instructions, values, problems, design.guidelines)
     context |= {"lease": lease, "key": enrolment.key, "done": done, "total": total}
     context |= {"draft_state": autosave.state(lease, _fields(sheet)), "held_back": held_back}
     # A stale tab that is drawn again stays stale. Only a screen handed back waits for a later answer.

@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -6,9 +8,10 @@ from django.views.decorators.http import require_POST
 from annotate.actions import raters
 from annotate.actions.studies import create_study, delete_draft
 from annotate.designs import PILOT
+from annotate.designs.plan import StudyPlan
 from annotate.forms.imports import RatingsForm
 from annotate.forms.raters import InviteForm
-from annotate.forms.studies import DESIGNS, StudyForm
+from annotate.forms.studies import DESIGNS, DesignFileForm, StudyForm
 from annotate.forms.writing import NoteForm
 from annotate.models import Corpus, Enrolment, Lease, Pool, Study
 from annotate.queries import corpora, screens
@@ -17,6 +20,7 @@ from annotate.queries.broken_items import reported_items
 from annotate.queries.counting import barred, dropped_items, withdrawn_items
 from annotate.queries.offers import system_names
 from annotate.queries.raters import comments, events, records
+from annotate.queries.recognisable import giveaways
 from annotate.queries.sampling import sampling
 from annotate.queries.work import progress
 from annotate.views.access import researcher
@@ -27,6 +31,8 @@ from annotate.views.rate import sheet_context
 
 def study_page(request: HttpRequest, study: Study, template: str, **context: object) -> HttpResponse:
     stage = "Results" if template.startswith("results/") else "Raters"
+    if template == "studies/design.html":
+        stage = "Rate"
     if study.design.key == PILOT.key:
         stage = "Review"
     return corpus_page(request, study.corpus, stage, template, study=study, **context)
@@ -38,10 +44,31 @@ def studies(request: HttpRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         with form.refusals():
             return receive(request, form, corpus.project, corpus.name)
-    rows = corpora.with_progress(corpora.studies(corpus))
+    design_form = DesignFileForm.of(request)
+    if design_form.is_valid():
+        with design_form.refusals():
+            plan = design_form.plan(corpus)
+            created = create_study(corpus, plan)
+            report_on_draft(request, created, plan)
+            return redirect(created)
     return corpus_page(
-        request, corpus, "Rate", "studies/list.html", studies=rows, designs=DESIGNS.values(), form=form
+        request,
+        corpus,
+        "Rate",
+        "studies/list.html",
+        studies=corpora.with_progress(corpora.studies(corpus)),
+        designs=DESIGNS.values(),
+        form=form,
+        design_form=design_form,
     )
+
+
+def report_on_draft(request: HttpRequest, study: Study, plan: StudyPlan, notes: Sequence[str] = ()) -> None:
+    """Say where a draft differs from what was asked for."""
+    if not plan.item_list and (items := study.items.count()) < plan.items:
+        messages.info(request, f"Only {items:,} items could be compared, so the study has those.")
+    for note in notes:
+        messages.warning(request, note)
 
 
 def new(request: HttpRequest, pk: int, key: str) -> HttpResponse:
@@ -51,8 +78,7 @@ def new(request: HttpRequest, pk: int, key: str) -> HttpResponse:
         with form.refusals():
             plan = form.plan()
             created = create_study(corpus, plan)
-            if (items := created.items.count()) < plan.items:
-                messages.info(request, f"Only {items:,} items could be compared, so the study has those.")
+            report_on_draft(request, created, plan, form.notes)
             return redirect(created)
     return corpus_page(request, corpus, "Rate", "studies/new.html", form=form)
 
@@ -81,6 +107,7 @@ def study(request: HttpRequest, pk: int) -> HttpResponse:
         unshared=unshared_slots(found),
         raters_an_item=raters_an_item(found),
         events=events(found),
+        giveaways=giveaways(found) if found.pool.state == Pool.State.DRAFT else [],
     )
 
 
@@ -109,7 +136,9 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
     if not (shown := remaining.order_by("number").first()):
         return redirect(found)
     step = (shown.number - 1) * len(found.design.pages) + page
-    context = sheet_context(screens.preview(found, shown, page), found.design.instructions)
+    context = sheet_context(
+        screens.preview(found, shown, page), found.design.instructions, guidelines=found.design.guidelines
+    )
     return render(request, "rate/preview.html", context | {"study": found, "step": step + 1})
 
 

@@ -39,9 +39,9 @@ HABITS: Mapping[str, Callable[[str], bool]] = {
     "only capital letters": str.isupper,
     "a space before a full stop": _matches(r" \.(?:\s|$)"),
     "a space before a comma": _matches(r" ,"),
-    "words split at an apostrophe, as in “does n't”": _matches(rf"\w {_ENDING}"),
-    "a tokeniser's symbols, such as -lrb- or ``": _matches(rf"(?i:{_BRACKET_NAME.pattern})|(?<!`)``(?!`)"),
-    "marks between sentences, such as <n>": lambda text: without_sentence_marks(text) != text,
+    "contractions split in two": _matches(rf"\w {_ENDING}"),
+    "a tokeniser's symbols for brackets or quotes": _matches(rf"(?i:{_BRACKET_NAME.pattern})|(?<!`)``(?!`)"),
+    "markup between sentences": lambda text: without_sentence_marks(text) != text,
 }
 
 

@@ -38,6 +38,7 @@ TYPED = {
     "note": "A reason.",
 }
 TABLE = f"id,control,value\n{samples.ARTICLES[0]['id']},entity,Ann".encode()
+DESIGN = b'name = "From a file"\nsystems = ["alpha", "beta"]\n[rubric]\npreset = "factual"'
 # The reasons for which this small project may refuse a form that is in itself right.
 FAIR_REFUSALS = (
     "A project needs an owner",
@@ -96,7 +97,11 @@ class Action:
         for control in self.form.controls:
             name, kind = control.get("name"), kind_of(control)
             is_empty = kind in ("text", "textarea") and not (control.get("value") or control.text.strip())
-            if kind == "file":
+            if name == "file" and self.form.element.select("[name=form][value=DesignFileForm]"):
+                data[name] = SimpleUploadedFile("design.toml", DESIGN)
+            elif name == "item_file":
+                continue
+            elif kind == "file":
                 data[name] = SimpleUploadedFile("table.csv", TABLE)
             elif is_empty and (name in TYPED or control.has_attr("required")):
                 data[name] = TYPED.get(name, "A few words")

@@ -29,11 +29,13 @@ SIGNED_IN = "home status planner power"
 READ_AND_WRITE = {
     (Role.VIEWER, Role.VIEWER): "tokens",
     (Role.VIEWER, Role.REVIEWER): "writer summary samples playground entities play retry_checks",
-    (Role.OWNER, Role.OWNER): "study_links study_choices study_preferences import crowd terms payments",
+    (Role.OWNER, Role.OWNER): """study_links study_choices study_preferences import crowd terms payments
+        edit_study exercise right_answers""",
     (Role.VIEWER, Role.OWNER): """evaluate corpus_raters corpus_results
         project erase corpus jobs job articles article topics coherence topic_set
         selection topic campaigns campaign pool summaries queue export report policy spot_check releases
         release release_file trainings training loss experiment figures systems system studies new_study study
+        study_design design_file
         preview rater results figure table disagreements marks ratings test_set datasheet
         choices preferences
         study_more study_broken""",

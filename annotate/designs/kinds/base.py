@@ -88,6 +88,8 @@ class QuestionKind(ABC):
 
     # Designing a study.
 
+    # What the rubric editor calls it. Without this it goes by its name.
+    label = ""
     # A design to offer under "Rate", in the layout of an entry of presets.toml.
     preset: Mapping[str, Any] | None = None
     settings: tuple[Setting, ...] = ()
@@ -159,8 +161,19 @@ class QuestionKind(ABC):
         if low <= answer <= high:
             return None
         if high > low:
-            return f"We expected {low} or {high}."
+            return f"We expected {low} {'or' if high == low + 1 else 'to'} {high}."
         return f"We expected {low}."
+
+    def as_expected(self, question: Question, answer: Any) -> tuple[Any, ...]:
+        """What `correction` is to expect, when a researcher gives this as the right answer."""
+        written = answer if question.options else self.as_input(question, answer)
+        return written, written
+
+    def describe_expected(self, question: Question, expected: Sequence[Any]) -> str:
+        """A right answer in a few words, for the researcher."""
+        if not question.options:
+            return " or ".join(dict.fromkeys(map(str, expected)))
+        return " to ".join(dict.fromkeys(self.describe(question, each) for each in expected))
 
     def check_expected(self, question: Question, expected: Sequence[Any]) -> None:
         """Raises `Refused` unless `correction` can use this right answer to a practice or gold item."""

@@ -27,6 +27,7 @@ WORDS = {"best": BEST, "b": BEST, "neither": NEITHER, "n": NEITHER, "worst": WOR
 
 class BestWorst(ComparingKind):
     name = "best_worst"
+    label = "The best and the worst"
     min_systems = 3
     shown_at_once = 4
     settings = (

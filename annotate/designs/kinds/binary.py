@@ -15,6 +15,7 @@ WORDS = {"yes": "1", "y": "1", "true": "1", "no": "0", "n": "0", "false": "0"}
 
 class YesOrNo(ButtonRow):
     name = "binary"
+    label = "Yes or no"
     scale = "binary"
     in_paper_table = True
 

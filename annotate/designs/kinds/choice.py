@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 class ForcedChoice(TextPick):
     name = "choice"
+    label = "A forced choice of one summary"
     scale = "choice"
     min_systems = 2
     has_target = True

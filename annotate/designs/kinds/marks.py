@@ -32,6 +32,7 @@ class MarkedErrors(SpanKind):
     """An answer is a list of marks, which is empty for "No errors". Its score is their number."""
 
     name = "marks"
+    label = "Marked errors"
     scale = "errors"
     script = "sumlab/marks.js"
     results_template = "results/marks.html"

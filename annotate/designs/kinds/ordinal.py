@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 class Ordinal(ButtonRow):
     name = "ordinal"
+    label = "A scale"
     has_anchors = True
     in_paper_table = True
 

@@ -44,6 +44,7 @@ ASKED = {
 
 class SideBySide(ComparingKind):
     name = "pair"
+    label = "Side by side"
     min_systems = 2
     shown_at_once = 2
     about_each_text = False

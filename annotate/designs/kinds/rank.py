@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 class Ranking(ButtonRow):
     name = "rank"
+    label = "An order from best to worst"
     scale = "rank"
     min_systems = 2
 

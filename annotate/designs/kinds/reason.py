@@ -22,6 +22,7 @@ class Reason(QuestionKind):
     """A reason for each summary."""
 
     name = "reason"
+    label = "Free text about each summary"
     scored = False
     imports_detail = True
     export_columns = {"reason": str}
@@ -77,6 +78,7 @@ class ScreenReason(Reason):
     """One reason for the whole screen, such as why one summary was preferred."""
 
     name = "screen_reason"
+    label = "Free text about the screen"
     about_each_text = False
 
     def cell_help(self, criterion: "Criterion") -> str:

@@ -16,6 +16,7 @@ NONE_OF_THESE = 0
 
 class SentencePick(TextPick):
     name = "sentence"
+    label = "One sentence of the source"
     compares_systems = False
     can_be_degraded = False
     results_template = "results/purpose.html"

@@ -33,6 +33,7 @@ class SentenceSupport(SpanKind):
     """An answer says of each sentence whether it is supported. Its score is the percentage that are."""
 
     name = "support"
+    label = "Sentence by sentence"
     scale = "supported"
     script = "sumlab/support.js"
     results_template = "results/support.html"
