@@ -119,12 +119,14 @@ class AdviceForm(AdditionForm):
 
 
 class DropForm(Form):
-    number = count_field("Item number", None, 10**9, "As in the raw ratings and the preview.")
+    number = forms.IntegerField(
+        label="Item number",
+        min_value=1,
+        max_value=10**9,
+        widget=forms.TextInput({"inputmode": "numeric"}),
+        help_text="As in the raw ratings.",
+    )
     reason = forms.CharField(label="Reason", max_length=200, help_text="The methods text quotes it.")
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["number"].required = True
 
 
 class HandBackForm(Form):

@@ -157,7 +157,9 @@ def test_the_results_advice_is_one_click(tmp_path, researcher, names):
     made = Addition.objects.get()
     assert (made.raters, made.items_each, made.advised) == (advice.raters, advice.items_each, True)
     assert "still being rated" in researcher.get(results).text
-    assert sum(loads(study).values()) == advice.screens and is_complete(study)
+    new_items = min(advice.new_items, 12)  # The corpus has no more.
+    screens = advice.raters * advice.items_each + new_items * len(names)
+    assert sum(loads(study).values()) == screens and is_complete(study)
     assert f"After {12 * len(names)} answers, on the advice of an analysis" in methods(researcher, study)
 
 

@@ -36,6 +36,7 @@ TYPED = {
     "form-0-question": "Is it clear?",
     "value": "Ann",
     "note": "A reason.",
+    "number": "1",
 }
 TABLE = f"id,control,value\n{samples.ARTICLES[0]['id']},entity,Ann".encode()
 DESIGN = b'name = "From a file"\nsystems = ["alpha", "beta"]\n[rubric]\npreset = "factual"'
@@ -44,6 +45,7 @@ FAIR_REFUSALS = (
     "A project needs an owner",
     "earlier campaigns left out",
     "no summary in its test split",
+    "already has every item",
     "needs the columns item and system",
 )
 # These are files, or belong to participants.
