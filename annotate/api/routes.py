@@ -128,16 +128,16 @@ def study_results(request: HttpRequest, id: int) -> list[dict[str, Any]]:
 @api.get("/studies/{id}/choices.csv")
 def study_choices(request: HttpRequest, id: int) -> Any:
     """The side-by-side choices that count, as "sumlab analyze" reads them."""
-    study = _get_in_project(request, Study, id)
-    log(study.corpus.project_id, _member(request).user, "exported", f"{study.name}: choices")
+    study = get_in_project(request, Study, id)
+    log(study.corpus.project_id, member_of(request).user, "exported", f"{study.name}: choices")
     return choices_file(study)
 
 
 @api.get("/studies/{id}/preferences.jsonl")
 def study_preferences(request: HttpRequest, id: int) -> Any:
     """The choices that have a winner, as prompt, chosen and rejected."""
-    study = _get_in_project(request, Study, id)
-    log(study.corpus.project_id, _member(request).user, "exported", f"{study.name}: preferences")
+    study = get_in_project(request, Study, id)
+    log(study.corpus.project_id, member_of(request).user, "exported", f"{study.name}: preferences")
     return preferences_file(study)
 
 

@@ -119,7 +119,7 @@ def test_a_design_file_is_exported_and_run_on_other_systems(outputs, tmp_path):
     run("study", "design", first.pk, "--out", design)
     run("ingest", samples.articles_file(tmp_path), "--corpus", "news")
     run("import-outputs", samples.outputs_file(tmp_path, ["a", "b"]), "--corpus", "news")
-    with pytest.raises(CommandError, match="design.toml: This corpus has no system named “ours”"):
+    with pytest.raises(CommandError, match=r"design\.toml: This corpus has no system named “ours”"):
         run("study", "create", "--corpus", "news", "--design", design)
     run("study", "create", "--corpus", "news", "--design", design, "--systems", "a", "b")
     second = Study.objects.latest("pk")
