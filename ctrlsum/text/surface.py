@@ -18,7 +18,7 @@ _ENDING = r"(?i:['’](?:s|re|ve|ll|d|m)|n['’]t)\b"
 # A space that a tokeniser puts in and a writer does not. The full stop of " .5" belongs to its number.
 _LOOSE_SPACE = regex.compile(
     rf" (?=[,;:!?.]+(?![\p{{L}}\p{{N}}])|[%)\]}}])|(?<=[\p{{L}}\p{{N}}.]) (?={_ENDING})"
-    r"|(?<=[(\[{]) |(?<=(?<![\p{N}] ?)[$£€#]) (?=\p{N})"
+    r"|(?<=[(\[{]) |(?<=[$£#]|(?<!\p{N} ?)€) (?=\p{N})"
 )
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*")
 _SENTENCE_END = regex.compile(r"[.!?]['\")\]]* |\n")

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -148,3 +149,9 @@ def test_a_slip_in_a_file_is_named(tmp_path, old, new, message):
     corpus = build.study(tmp_path).corpus
     with pytest.raises(Refused, match=message):
         plan_from_file(corpus, BY_HAND.replace(old, new), "mine.toml")
+
+
+def test_the_manuals_example_is_a_design():
+    manual = Path(__file__).parents[2].joinpath("docs/rubrics.md").read_text("utf-8")
+    plan, _ = read_design(manual.split("```toml")[1].split("```")[0])
+    assert plan.design.pages[0].gold[0].answers == {"1-1": (2, 3), "1-2": (1, 1)}
