@@ -29,7 +29,7 @@ SIGNED_IN = "home status planner power"
 READ_AND_WRITE = {
     (Role.VIEWER, Role.VIEWER): "tokens",
     (Role.VIEWER, Role.REVIEWER): "writer summary samples playground entities play retry_checks",
-    (Role.OWNER, Role.OWNER): """study_links study_choices study_preferences import crowd terms payments
+    (Role.OWNER, Role.OWNER): """study_links import crowd terms payments
         edit_study exercise right_answers""",
     (Role.VIEWER, Role.OWNER): """evaluate corpus_raters corpus_results
         project erase corpus jobs job articles article topics coherence topic_set
@@ -44,7 +44,7 @@ NEEDS = {name: roles for roles, names in READ_AND_WRITE.items() for name in name
 API = """list_corpora start_import get_job change_job train start_experiment experiment_results list_studies
     study_results export list_releases release release_file create_study get_study open_study close_study
     study_design invite_raters study_links list_campaigns create_campaign get_campaign open_campaign
-    close_campaign campaign_design invite_writers campaign_links"""
+    close_campaign campaign_design invite_writers campaign_links study_choices study_preferences"""
 # What the calls take that do not take a name alone.
 API_BODIES = {
     "create_study": {"preset": "quality", "systems": ["alpha", "beta"]},
