@@ -84,12 +84,14 @@ export class Words {
   }
 
   // One tap selects a word, and a second selects as far as another word.
-  tap({ target, shiftKey }) {
+  tap({ target, shiftKey, pointerType }) {
     const place = this.places.get(target);
     if (place === undefined || !getSelection().isCollapsed) return;
     const hasOneWord = this.hasSelection && this.anchor === this.cursor;
     if (hasOneWord && place === this.cursor) this.deselect();
     else this.select(hasOneWord || (shiftKey && this.hasSelection) ? this.anchor : place, place);
+    // The buttons that now come into view must not cover the word. A mouse may be in a double click.
+    if (pointerType === "touch") target.scrollIntoView({ block: "nearest" });
   }
 
   // Dragging, a double click and a long press make the browser's own selection, which grows to whole words here.
