@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from annotate.designs.kinds import KINDS
 from annotate.errors import Refused
 from annotate.formats import outputs, status
 from annotate.formats.articles import MAX_ARTICLE
@@ -219,6 +220,9 @@ def _scale_shown(row: Row, criterion: str, given: float | bool | None) -> str:
     """From a `scale` column, a score of yes or no, or the word "rank" in the name of what was scored."""
     column = row.headings.get("score", "score")
     stated = key(row.whole_row.get(find_column("scale", row.whole_row)))
+    # Our own export names the kind of question, whose scale may have another name.
+    if stated in KINDS and KINDS[stated].marks_text:
+        stated = KINDS[stated].scale
     scale = "ordinal"
     if stated in MEASUREMENTS:
         scale = stated

@@ -59,8 +59,40 @@ class BestWorstPlanner(PairsPlanner):
     seconds_per_screen = count_field("Seconds a screen", 120, 3600)
 
 
+class MarksPlanner(ScoresPlanner):
+    title = "Marked errors"
+    # From FaithBench: `python benchmarks/marks.py`.
+    spreads = {"taste_sd": 0.25, "item_sd": 0.67, "noise_sd": 0.58}
+
+    difference = forms.FloatField(
+        label="Difference to detect, in errors per summary",
+        initial=0.5,
+        min_value=0.01,
+        max_value=20,
+        help_text="This assumes about one error in a summary. Larger counts vary more.",
+    )
+    seconds_per_screen = count_field("Seconds a screen", 240, 3600)
+
+    def plan(self, **changes: int) -> Plan:
+        return plan(**self.cleaned_data | self.spreads | changes)
+
+
+class SentencesPlanner(MarksPlanner):
+    title = "Sentence by sentence"
+    spreads = {"taste_sd": 10.0, "item_sd": 14.3, "noise_sd": 11.5}
+
+    difference = forms.FloatField(
+        label="Difference to detect, in percentage points of sentences supported",
+        initial=15,
+        min_value=0.1,
+        max_value=100,
+    )
+
+
 PLANNERS: dict[str, type[ScoresPlanner]] = {
     "scores": ScoresPlanner,
     "pairs": PairsPlanner,
     "best-worst": BestWorstPlanner,
+    "marks": MarksPlanner,
+    "sentences": SentencesPlanner,
 }

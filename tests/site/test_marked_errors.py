@@ -10,7 +10,8 @@ from django.urls import reverse
 
 from annotate.actions import erasure, projects, rating
 from annotate.actions.study_imports import import_study
-from annotate.designs import Criterion, Design, Page
+from annotate.designs import PRESETS, Criterion, Design, Page, Sheet
+from annotate.formats.ratings import read_ratings_table
 from annotate.formats.tables import Mapped
 from annotate.models import Answer, Candidate, Rating
 from annotate.queries.raters import records
@@ -198,3 +199,28 @@ def test_faithbench_is_uploaded_as_a_finished_study_that_shows_its_marks(tmp_pat
     (part,) = slices(study)
     names = ("categories", "category-rates", "rate", "rate-differences", "spans")
     assert problems_in_a_paper(tmp_path, [part.report_table(name).latex() for name in names]) == []
+
+
+def test_analyze_reads_fewer_errors_as_better_in_our_export(tmp_path, researcher):
+    study = rated(tmp_path)
+    (file := tmp_path / "export.csv").write_bytes(
+        researcher.get(reverse("ratings", args=[study.pk, "csv"])).content
+    )
+    table = read_ratings_table(Mapped(file, {"criterion": "criterion"}), None)
+    assert table.scales == {"Errors": "errors", "Support": "supported", "Fluency": "ordinal"}
+
+
+@pytest.mark.parametrize(("asking", "small", "large"), [("marks", 0.1, 1), ("sentences", 3, 30)])
+def test_the_planner_takes_a_difference_in_the_designs_own_unit(researcher, asking, small, large):
+    pages = (
+        researcher.get(reverse("planner"), {"asking": asking, "difference": each}) for each in (small, large)
+    )
+    weak, strong = (page.context["plan"].power for page in pages)
+    assert weak < 0.2 and strong > 0.8
+
+
+def test_a_right_answer_typed_as_words_reaches_the_script_as_offsets():
+    page = PRESETS["marks"].pages[0]
+    question = Sheet.of_exercise(page, page.practice).questions[0]
+    start = question.text.index("900")
+    assert f"any: [{start}-{start + 3}]" in question.kind.field(question, "any: 900")

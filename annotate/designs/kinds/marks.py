@@ -57,6 +57,7 @@ class MarkedErrors(SpanKind):
             raise Refused("Give each category a different name.")
 
     def field(self, question: Question, given: str) -> SafeString:
+        given = _with_offsets(question, given)
         setup = {
             "text": question.text,
             "source": _source(question),
@@ -82,6 +83,10 @@ class MarkedErrors(SpanKind):
             _right_answers(question, expected)
         except BadAnswer as problem:
             raise Refused(str(problem)) from problem
+
+    def describe_expected(self, question: Question, expected: Sequence[Any]) -> str:
+        right_answers = _right_answers(question, expected)
+        return " or ".join(dict.fromkeys(self.describe(question, each) for each in right_answers))
 
     def correction(self, question: Question, answer: Any, expected: Sequence[Any]) -> str | None:
         """`expected` has answers in the spreadsheet's notation, and any one of them is right."""
@@ -148,6 +153,17 @@ def _categories(criterion: "Criterion") -> list[str]:
 def _source(question: Question) -> str:
     """The text in which the rater may point to evidence, if there is one."""
     return question.source if question.criterion.setting("evidence") else ""
+
+
+def _with_offsets(question: Question, given: str) -> str:
+    """The page's script reads only offsets, but a right answer may have been typed as words."""
+    if not given or "[" in given:
+        return given
+    try:
+        (marks,) = _right_answers(question, [given])
+    except BadAnswer:
+        return given
+    return write_marks(marks)
 
 
 def _mark(stored: StoredMark) -> Mark:

@@ -29,7 +29,9 @@ class Command(tables.Command):
         )
         parser.add_argument("--position", metavar="COL", help="where each summary stood on the screen")
         parser.add_argument(
-            "--scale", choices=["ordinal", "binary", "rank", "choice"], help="if the table does not show it"
+            "--scale",
+            choices=["ordinal", "binary", "rank", "choice", "errors"],
+            help="if the table does not show it",
         )
         parser.add_argument("--criterion", metavar="COL", help="analyse each value of this column apart")
         parser.add_argument(
