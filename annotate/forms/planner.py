@@ -74,7 +74,8 @@ class MarksPlanner(ScoresPlanner):
     seconds_per_screen = count_field("Seconds a screen", 240, 3600)
 
     def plan(self, **changes: int) -> Plan:
-        return plan(**self.cleaned_data | self.spreads | changes)
+        values: dict[str, Any] = self.cleaned_data | self.spreads | changes
+        return plan(**values)
 
 
 class SentencesPlanner(MarksPlanner):

@@ -120,7 +120,7 @@ def with_scores(study: Study, given: Sequence[Rating], presentation: Presentatio
     """Each reason beside the scores that its rater gave on the same screen."""
     scored = [criterion.name for criterion in study.design.criteria if criterion.kind.scored]
     beside = counted(study).filter(lease__in={rating.lease_id for rating in given}, criterion__in=scored)
-    by_lease = defaultdict(list)
+    by_lease: dict[int, list[list[Any]]] = defaultdict(list)
     for lease, *score in beside.order_by("pk").values_list(
         "lease", "candidate__system", "criterion", "value"
     ):

@@ -73,7 +73,7 @@ def checked_marks(marks: Sequence[Any], text: str) -> list[StoredMark]:
         categories = mark.get("categories")
         if not isinstance(categories, list) or not categories or not all(map(_is_category, categories)):
             raise BadAnswer(f"each mark needs 'categories': names of up to {MAX_CATEGORY} characters.")
-        stored = {"start": start, "end": end, "categories": sorted(set(categories))}
+        stored: StoredMark = {"start": start, "end": end, "categories": sorted(set(categories))}
         if evidence := mark.get("evidence"):
             stored["evidence"] = dict(zip(("start", "end"), _offsets(evidence), strict=True))
             if isinstance(evidence.get("source_length"), int):
