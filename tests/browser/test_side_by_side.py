@@ -28,6 +28,7 @@ def test_it_is_completed_by_keyboard_at_phone_size(researcher, visitor, key):
     def keys(page):
         problems.extend(serious(page))
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        assert page.locator("#sheet").bounding_box()["width"] == PHONE["viewport"]["width"]
         # A slip, put right with Backspace.
         page.keyboard.type("3")
         page.keyboard.press("Backspace")

@@ -89,8 +89,10 @@ def method(analyses: Mapping[str, ChoiceAnalysis], test: SignificanceTest = RATE
     if any(analysis.separated for analysis in results):
         sentences.append(
             "Where systems never lost or never won against the rest, we added about one tie to keep their "
-            "strengths finite, and used sign tests."
+            "strengths finite."
         )
+    if any(pair.exact and test.p(pair) is not None for analysis in results for pair in analysis.pairs):
+        sentences.append("Those one-sided results were given sign tests.")
     if any(test.p(pair) is not None for analysis in results for pair in analysis.pairs):
         if test is RATERS:
             correction = "Shaffer's method"
