@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from annotate.designs import rules
 from annotate.designs.design import Criterion, Design, Exercise, Page
@@ -54,7 +55,7 @@ def _carry(
     }
     carried, reworded = {}, False
     for index, page in enumerate(pages):
-        answers = {}
+        answers: dict[str, tuple[Any, ...]] = {}
         for question in Sheet.of_exercise(page, exercise).questions:
             before = known.get((former.get(question.criterion.name, ""), question.position))
             if not before or not _asks_alike(before.criterion, question.criterion, exercise):

@@ -54,8 +54,8 @@ class ScreenTable(Table):
     show_source: bool = True
     show_control: bool = False
     criteria: list[CriterionTable] = Field(min_length=1, max_length=rules.MAX_CRITERIA)
-    practice: list[ExerciseTable] = Field([], max_length=rules.MAX_EXERCISES)
-    gold: list[ExerciseTable] = Field([], max_length=rules.MAX_EXERCISES)
+    practice: list[ExerciseTable] = Field(default=[], max_length=rules.MAX_EXERCISES)
+    gold: list[ExerciseTable] = Field(default=[], max_length=rules.MAX_EXERCISES)
 
 
 class RubricTable(Table):
@@ -65,7 +65,7 @@ class RubricTable(Table):
     name: Annotated[str, text_field(200, 1)] | None = None
     about: Annotated[str, text_field(rules.MAX_LABEL)] | None = None
     needs_control: bool | None = None
-    gold_every: int | None = Field(None, ge=1, le=1000)
+    gold_every: int | None = Field(default=None, ge=1, le=1000)
     instructions: Annotated[str, text_field(rules.MAX_INSTRUCTIONS)] | None = None
     guidelines: Annotated[str, text_field(rules.MAX_GUIDELINES)] | None = None
 
@@ -80,27 +80,27 @@ class DrawnFromTable(Table):
     """A narrower population than the whole corpus."""
 
     articles: list[Annotated[str, text_field(200, 1)]] | None = None
-    experiment: int | None = Field(None, ge=1, lt=2**31)
+    experiment: int | None = Field(default=None, ge=1, lt=2**31)
     task: Annotated[str, text_field(rules.MAX_NAME)] = ""
 
 
 class DesignFile(Table):
     format: Literal[1] = 1
     name: Annotated[str, text_field(100, 1)]
-    systems: list[Annotated[str, text_field(200)]] = Field([], max_length=100)
+    systems: list[Annotated[str, text_field(200)]] = Field(default=[], max_length=100)
     target: Annotated[str, text_field(200)] = ""
     normalise: bool = False
-    items: int = Field(100, ge=1, le=100_000)
-    seed: int = Field(0, ge=0, lt=2**31)
-    long_source: int | None = Field(None, ge=0, le=10**6)
-    raters_per_item: int = Field(3, ge=1, le=50)
-    screens_per_rater: int | None = Field(None, ge=1, le=10**6)
+    items: int = Field(default=100, ge=1, le=100_000)
+    seed: int = Field(default=0, ge=0, lt=2**31)
+    long_source: int | None = Field(default=None, ge=0, le=10**6)
+    raters_per_item: int = Field(default=3, ge=1, le=50)
+    screens_per_rater: int | None = Field(default=None, ge=1, le=10**6)
     practice: bool = True
-    check_every: int = Field(10, ge=0, le=1000)
-    item_list: list[ItemTable] = Field([], max_length=rules.MAX_LISTED_ITEMS)
+    check_every: int = Field(default=10, ge=0, le=1000)
+    item_list: list[ItemTable] = Field(default=[], max_length=rules.MAX_LISTED_ITEMS)
     drawn_from: DrawnFromTable = DrawnFromTable()
     rubric: RubricTable = RubricTable()
-    screens: list[ScreenTable] = Field([], max_length=rules.MAX_CRITERIA)
+    screens: list[ScreenTable] = Field(default=[], max_length=rules.MAX_CRITERIA)
 
 
 TABLES = (DesignFile, DrawnFromTable, ItemTable, RubricTable, ScreenTable, CriterionTable, ExerciseTable)

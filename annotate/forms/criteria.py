@@ -40,15 +40,18 @@ def _field_name(kind: QuestionKind, setting: Setting) -> str:
 class CriterionForm(Form):
     name = forms.CharField(max_length=rules.MAX_NAME)
     question = forms.CharField(max_length=rules.MAX_QUESTION)
-    kind = forms.ChoiceField(label="Kind of answer", required=False)
+    kind = forms.ChoiceField(
+        label="Kind of answer",
+        required=False,
+        help_text="For yes or no, word the question so that yes is the good answer: the results take it so.",
+    )
     anchors = text_area(
         "Scale",
         5,
         10 * rules.MAX_LABEL,
         required=False,
         help_text=(
-            f"A label a line, from worst to best: 2 to 10 lines. Type {NO_LABEL} for a point without one. "
-            "For yes or no, word the question so that yes is the good answer: the results take it so."
+            f"A label a line, from worst to best: 2 to 10 lines. Type {NO_LABEL} for a point without one."
         ),
     )
     new_screen = forms.BooleanField(label="Start a new screen with this criterion", required=False)

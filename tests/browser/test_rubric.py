@@ -39,6 +39,7 @@ def test_a_preset_becomes_the_researchers_own(researcher, visitor):
     page.get_by_label("Summary 1").fill("The gate is blue.")
     page.get_by_label("Feedback").fill("Look at the colour.")
     click(page, "Save, and give the right answers")
+    expect(page.locator(".question.current")).to_be_visible()
     page.keyboard.type("n3")
     assert not serious(page)
     press(page, "Enter")
@@ -51,6 +52,7 @@ def test_a_preset_becomes_the_researchers_own(researcher, visitor):
     rater = visitor(link, viewport={"width": 375, "height": 700})
     press(rater, "Enter")
     for _ in range(2):
+        expect(rater.locator(".question.current")).to_be_attached()
         expect(rater.get_by_role("region", name="Guidelines")).to_be_in_viewport()
         rater.keyboard.type("y3")
         press(rater, "Enter")

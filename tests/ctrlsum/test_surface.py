@@ -18,7 +18,10 @@ SOURCE = "The Queen's guard told NASA and the U.S. navy that Ann Lee didn't pay 
     ("written", "shown"),
     [
         ("the queen 's guard did n't pay $ 5 .", "The Queen's guard didn't pay $5."),
-        ("ann lee -lrb- nasa -rrb- left .<n>they may go in may .", "Ann Lee (NASA) left. They may go in May."),
+        (
+            "ann lee -lrb- nasa -rrb- left .<n>they may go in may .",
+            "Ann Lee (NASA) left. They may go in May.",
+        ),
         ("`` go , '' said the u.s. navy .", '"Go," said the U.S. navy.'),
         ("It fell by .5 , or 3 % .", "It fell by .5, or 3%."),
         ("他们 走了。", "他们 走了。"),

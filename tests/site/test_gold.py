@@ -181,3 +181,15 @@ def test_guidelines_can_run_and_fetch_nothing(pieces, between):
         if tag.name == "a":
             assert not tag["href"].lower().startswith(("javascript:", "data:text"))
             assert "noreferrer" in tag["rel"]
+
+
+def test_correcting_a_gold_screen_changes_neither_its_score_nor_the_ratings(client, tmp_path):
+    study = build.study(tmp_path, design([exercise(lesson="Look.")], guidelines="Be **fair**."))
+    (rater,) = build.invite(study)
+    build.rate(rater)
+    lease = build.rate(rater, always_yes)
+    address = reverse("correct", args=[rater.key, lease.pk])
+    assert "Be <strong>fair</strong>." in client.get(address).text
+    client.post(address, knowing(build.sheet(lease)), follow=True)
+    assert lease.answers.count() == 2 and not lease.ratings.exists()
+    assert str(records(study)[0].gold) == "1 of 2"

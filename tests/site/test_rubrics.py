@@ -45,8 +45,10 @@ def edit(researcher, study, fields, **options):
 
 
 def test_an_untouched_preset_stays_that_preset(researcher, corpus):
+    Output.objects.filter(system__name="alpha").update(text="Alpha wrote this.")
+    Output.objects.filter(system__name="beta").update(text="Beta wrote that.")
     for key, preset in PRESETS.items():
-        create(researcher, corpus, key, {})
+        create(researcher, corpus, key, {"systems": ["alpha", "beta", "Lead-3", "Reference"]})
         design = fresh().design
         assert design.name == preset.name
         assert [page.exercises for page in design.pages] == [page.exercises for page in preset.pages]
