@@ -19,6 +19,7 @@ from annotate.queries import offers
 from annotate.queries.additions import what_was_added
 from annotate.queries.inputs import draw_of
 from annotate.queries.plans import plan_of
+from annotate.queries.renamed import systems_by_name
 from annotate.queries.work import progress
 
 # Screens that one addition may ask for.
@@ -186,7 +187,9 @@ def _add_items(study: Study, addition: Addition, more: More) -> None:
     """Draw as the study first did, from what it does not have yet. There may be fewer than were asked for."""
     if study.design.key == PILOT.key:
         raise Refused("A pilot is fixed to the verdicts of the day it was drawn. Draw another pilot instead.")
-    if gone := sorted(set(study.systems) - set(offers.system_names(study.corpus))):
+    if gone := sorted(
+        set(study.systems) - {*offers.system_names(study.corpus), *systems_by_name(study.corpus)}
+    ):
         raise Refused(f"This corpus no longer has the outputs of {', '.join(gone)}.")
     addition.seed = (study.seed + study.additions.count()) % 2**31
     plan = replace(plan_of(study), items=more.items, item_list=(), seed=addition.seed)

@@ -12,6 +12,7 @@ from annotate.queries import offers
 from annotate.queries.inputs import draw_of
 from annotate.queries.modelling import TASKS
 from annotate.queries.plans import requests_of
+from annotate.queries.renamed import present_names
 
 # An article's id, a control and its value.
 Key = tuple[int, str, str]
@@ -34,7 +35,7 @@ def study_from(experiment: Experiment, task: str) -> Study:
         names += _baseline(experiment, results[0], requests)
     name = study_name(experiment, task)
     for study in experiment.corpus.studies.filter(name=name).order_by("pk"):
-        if study.systems == names and _is_from(study, experiment, requests):
+        if present_names(experiment.corpus, study.systems) == names and _is_from(study, experiment, requests):
             return study
     design = PRESETS["quality" if task == "none" else "control"]
     origin = studies.Origin(experiment.pk, task, requests, len(results))

@@ -48,7 +48,7 @@ def start_experiment(corpus: Corpus, plan: ExperimentPlan, requests: Source | No
     pool, left_out = _pool(corpus, plan, trainings)
     random.Random(plan.seed).shuffle(pool)
     experiment = corpus.experiments.create(
-        name=f"Experiment {corpus.experiments.count() + 1}",
+        name=unused_experiment_name(corpus),
         systems=list(plan.systems),
         tasks=list(plan.tasks),
         articles=pool[: plan.articles],
@@ -63,6 +63,14 @@ def start_experiment(corpus: Corpus, plan: ExperimentPlan, requests: Source | No
     experiment.trainings.set(training for training in trainings if not training.artifact_id)
     inputs.fix_experiment(experiment, ExperimentInputs(plan.split, len(pool), left_out), trainings)
     return start_when_trained(experiment.pk)
+
+
+def unused_experiment_name(corpus: Corpus) -> str:
+    taken = list(corpus.experiments.values_list("name", flat=True))
+    number = len(taken) + 1
+    while f"Experiment {number}" in taken:
+        number += 1
+    return f"Experiment {number}"
 
 
 def usable_trainings(corpus: Corpus, systems: Sequence[str]) -> list[Training]:

@@ -10,7 +10,7 @@ from typing import Any
 from django.db import transaction
 
 from annotate.actions import inputs
-from annotate.actions.experiments import start_when_trained, usable_trainings
+from annotate.actions.experiments import start_when_trained, unused_experiment_name, usable_trainings
 from annotate.actions.imports import Target
 from annotate.actions.training import start_training
 from annotate.errors import Refused
@@ -88,7 +88,7 @@ def start_grid(release: Release, grid: Grid) -> Experiment:
     tested = corpus.articles.filter(split="test").exclude(tasks__submissions=None).order_by("pk")
     left_out = [pk for pk in tested.values_list("pk", flat=True) if pk in seen]
     experiment = corpus.experiments.create(
-        name=f"Experiment {corpus.experiments.count() + 1}",
+        name=unused_experiment_name(corpus),
         systems=list(dict.fromkeys(["lead-3", *grid.systems, *(each.name for each in trainings)])),
         tasks=["topic"],
         articles=[],

@@ -10,6 +10,7 @@ from annotate.formats.outputs import OutputRow, read_outputs
 from annotate.formats.tables import Mapped, Source
 from annotate.formats.unread import which_system
 from annotate.models import Corpus, Output, System
+from annotate.queries.renamed import systems_by_name
 
 
 def generated_system(corpus: Corpus, name: str, signature: str) -> System:
@@ -18,11 +19,15 @@ def generated_system(corpus: Corpus, name: str, signature: str) -> System:
     Outputs made with different settings must not mix. If the name is in use with another signature, a number
     is added to it.
     """
+    known = systems_by_name(corpus)
     for turn in count(1):
         numbered = name[-190:]
         if turn > 1:
             numbered += f" {turn}"
-        system, _ = corpus.systems.get_or_create(name=numbered, defaults={"signature": signature})
+        system = (
+            known.get(numbered)
+            or corpus.systems.get_or_create(name=numbered, defaults={"signature": signature})[0]
+        )
         if system.signature == signature:
             break
     return system
@@ -38,7 +43,14 @@ def import_outputs(
     empty = 0
     with target.atomic():
         corpus = target.locked()
+        renamed = {name: system for name, system in systems_by_name(corpus).items() if name != system.name}
         for rows in batches(read(source)):
+            for row in rows:
+                if row.system in renamed:
+                    raise row.row.error(
+                        f"'{row.system}' has been renamed '{renamed[row.system].name}', and a study still "
+                        "knows it by the old name. Use the new name, or another one for a different system."
+                    )
             articles = article_ids(corpus, rows, added)
             empty += sum(not row.text.strip() for row in rows)
             systems = {

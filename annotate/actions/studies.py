@@ -24,6 +24,7 @@ from annotate.queries.draws import draw
 from annotate.queries.item_lists import take_listed
 from annotate.queries.offers import Lineup, Offer
 from annotate.queries.recognisable import normalised
+from annotate.queries.renamed import systems_by_name
 from annotate.queries.summaries import current
 from modelsvc import jobs
 
@@ -179,15 +180,17 @@ def with_systems(draw_record: Draw, corpus: Corpus, plan: StudyPlan, chosen: Seq
         for name in plan.systems
         if any(lineup.offers[name].control != lineup.request.control for lineup in chosen)
     ]
-    systems = corpus.systems.filter(name__in=plan.systems).exclude(signature="")
-    models = dict(Result.objects.filter(system__in=systems).values_list("system__name", "name"))
+    known = systems_by_name(corpus)
+    generated = {name: known[name] for name in plan.systems if name in known and known[name].signature}
+    results = dict(Result.objects.filter(system__in=generated.values()).values_list("system", "name"))
+    models = {name: results[system.pk] for name, system in generated.items() if system.pk in results}
     trainings = leakage.trainings_named(corpus.project_id, models.values())
     trained_on = {}
     for name, model in models.items():
         seen = leakage.trained_on(trainings[model], corpus) if model in trainings else set()
         if count := sum(lineup.request.article_id in seen for lineup in chosen):
             trained_on[name] = count
-    signatures = dict(systems.values_list("name", "signature"))
+    signatures = {name: system.signature for name, system in generated.items()}
     draw_record = replace(
         draw_record, uncontrolled=uncontrolled, signatures=signatures, trained_on=trained_on
     )

@@ -53,6 +53,8 @@ def add_units(pool: Pool, count: int) -> list[Unit]:
 def set_open(pool: Pool, is_open: bool) -> None:
     """Open or close a pool. Closing stops new leases, but those under way may still be answered."""
     Pool.objects.filter(pk=pool.pk).update(state=Pool.State.OPEN if is_open else Pool.State.CLOSED)
+    if is_open and Pool.objects.filter(pk=pool.pk, archived=True).exists():
+        raise Refused(f"“{pool.owner.name}” is archived. Bring it back first, under Manage.")
     if is_open:
         shares.start(pool.pk)
 

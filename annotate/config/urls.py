@@ -3,14 +3,16 @@
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LoginView, LogoutView
 from django.core import signing
-from django.urls import path, register_converter
+from django.urls import URLPattern, path, register_converter
 from django.utils.crypto import constant_time_compare
 
 from annotate import models
 from annotate.api.routes import api
+from annotate.queries.uses import Deletable
 from annotate.views import (
     accounts,
     additions,
+    campaign_design,
     campaigns,
     choices,
     corpora,
@@ -19,6 +21,7 @@ from annotate.views import (
     entry,
     evaluation,
     experiments,
+    housekeeping,
     imports,
     jobs,
     marks,
@@ -64,6 +67,10 @@ class Id:
     regex = "[0-9]{1,15}"
     to_python = staticmethod(int)
     to_url = staticmethod(str)
+
+
+def _deleting(rows: str, name: str, model: type[Deletable]) -> URLPattern:
+    return page(f"{rows}/<id:pk>/delete/", housekeeping.deleting(model), name, model, read=OWNER)
 
 
 register_converter(Link, "link")
@@ -119,6 +126,11 @@ urlpatterns = [
     # Campaigns and review
     page("corpora/<id:pk>/campaigns/", campaigns.campaigns, "campaigns", models.Corpus),
     page("campaigns/<id:pk>/", campaigns.campaign, "campaign", models.Campaign),
+    page("campaigns/<id:pk>/articles/", campaign_design.articles, "campaign_articles", models.Campaign),
+    page("campaigns/<id:pk>/design.toml", campaign_design.file, "campaign_file", models.Campaign),
+    page("campaigns/<id:pk>/edit/", campaign_design.edit, "edit_campaign", models.Campaign),
+    page("campaigns/<id:pk>/manage/", housekeeping.campaign, "manage_campaign", models.Campaign),
+    page("tasks/<id:pk>/", campaign_design.task, "campaign_task", models.Task),
     page("pools/<id:pk>/", campaigns.set_open, "pool", models.Pool),
     page("writers/<id:pk>/", campaigns.writer, "writer", models.Enrolment, write=REVIEWER),
     page("corpora/<id:pk>/summaries/", review.collected, "summaries", models.Corpus),
@@ -130,6 +142,14 @@ urlpatterns = [
     page("corpora/<id:pk>/samples/", quality.samples, "samples", models.Corpus, write=REVIEWER),
     page("corpora/<id:pk>/policy/", quality.policy, "policy", models.Corpus),
     page("spot-checks/<id:pk>/", quality.spot_check, "spot_check", models.SpotCheck),
+    # Deleting what nothing uses
+    _deleting("corpora", "delete_corpus", models.Corpus),
+    _deleting("topic-models", "delete_topic_set", models.TopicSet),
+    _deleting("campaigns", "delete_campaign", models.Campaign),
+    _deleting("systems", "delete_system", models.System),
+    _deleting("trainings", "delete_training", models.Training),
+    _deleting("experiments", "delete_experiment", models.Experiment),
+    _deleting("studies", "delete_study", models.Study),
     # Releases
     page("corpora/<id:pk>/releases/", releases.releases, "releases", models.Corpus),
     page("releases/<id:pk>/", releases.release, "release", models.Release),
@@ -161,6 +181,7 @@ urlpatterns = [
     page("studies/<id:pk>/preview/", studies.preview, "preview", models.Study),
     page("studies/<id:pk>/more/", additions.more, "study_more", models.Study),
     page("studies/<id:pk>/broken/", additions.broken, "study_broken", models.Study),
+    page("studies/<id:pk>/manage/", housekeeping.study, "manage_study", models.Study),
     page("raters/<id:pk>/", studies.rater, "rater", models.Enrolment),
     page("studies/<id:pk>/results/", results.results, "results", models.Study),
     page("studies/<id:pk>/plots/<slug:name>.<slug:extension>", results.figure, "figure", models.Study),

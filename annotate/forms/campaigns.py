@@ -31,7 +31,7 @@ class CampaignFileForm(Form):
 
 
 class ChangeForm(Form):
-    """The page carries the version of the campaign that it showed. A form that is drawn again has the new one."""
+    """It carries the version of the campaign that its page showed. Drawn again, it has the present one."""
 
     seen = forms.CharField(required=False, max_length=16, widget=forms.HiddenInput)
 
@@ -58,15 +58,20 @@ class DraftCampaignForm(ChangeForm, CampaignForm):
             "lease_minutes": pool.lease_minutes,
         }
         policies = offered_policies(corpus)
-        super().__init__(*args, campaign=campaign, corpus=corpus, policies=policies, initial=initial, **kwargs)
+        super().__init__(
+            *args, campaign=campaign, corpus=corpus, policies=policies, initial=initial, **kwargs
+        )
         self.campaign = campaign
+        del self.fields["draft"]
         articles = count(live_tasks(campaign).count(), "article")
         for name, label in (
             ("source", f"As they are: {articles}"),
             ("policy", f"As it is: the {campaign.policy['name']} policy"),
         ):
             self.fields[name].choices = [(KEEP, label), *self.fields[name].choices]  # type: ignore[attr-defined]
-        self.fields["source"].help_text = "Another choice draws again, with the topics as they are worded now."
+        self.fields[
+            "source"
+        ].help_text = "Another choice draws again, with the topics as they are worded now."
         self.fields["only_new"].label = "In a new draw, leave out the articles of other campaigns"
 
     def clean_policy(self) -> Any:
@@ -80,7 +85,9 @@ class DraftCampaignForm(ChangeForm, CampaignForm):
     def clean(self) -> dict[str, Any]:
         self.cleaned_data.pop("seen", None)
         if self.keeps_tasks and (self.cleaned_data.get("articles") or self.cleaned_data.get("seed")):
-            self.add_error("source", "A number of articles or a seed needs a new draw. Choose what to draw from.")
+            self.add_error(
+                "source", "A number of articles or a seed needs a new draw. Choose what to draw from."
+            )
         return self.cleaned_data
 
     @property
@@ -92,7 +99,9 @@ class MoreWritingForm(ChangeForm):
     articles = count_field("More articles", None, 10**6, "Drawn at random, from the same topic model.")
     writers = count_field("More writers for each article", None, MAX_WRITERS_PER_ARTICLE - 1)
     source = forms.ChoiceField(label="Take the articles from")
-    only_new = forms.BooleanField(label="Leave out the articles of other campaigns", initial=True, required=False)
+    only_new = forms.BooleanField(
+        label="Leave out the articles of other campaigns", initial=True, required=False
+    )
     seed = seed_field()
     more = ("source", "only_new", "seed")
 

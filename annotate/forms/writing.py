@@ -5,11 +5,17 @@ from typing import Any
 
 from django import forms
 
-from annotate.actions.campaigns import INSTRUCTIONS, CampaignPlan
+from annotate.designs.campaign_plan import (
+    INSTRUCTIONS,
+    MAX_INSTRUCTIONS,
+    MAX_LEASE_MINUTES,
+    MAX_WRITERS_PER_ARTICLE,
+    CampaignPlan,
+)
 from annotate.formats.articles import MAX_SUMMARY
 from annotate.forms.base import Form, count_field, seed_field, text_area
 from annotate.forms.editing import EditForm
-from annotate.models import Corpus
+from annotate.models import Corpus, Task
 from ctrlsum.checks import VERDICTS, Policy, Rule, Typing
 from ctrlsum.checks.catalogue import CHECK_KINDS
 
@@ -36,11 +42,14 @@ class CampaignForm(PolicyChoiceForm):
     only_new = forms.BooleanField(
         label="Leave out the articles of earlier campaigns", initial=True, required=False
     )
-    instructions = text_area("Instructions", 8, 10_000, initial=INSTRUCTIONS)
-    writers_per_article = count_field("Writers for each article", 1, 20)
+    instructions = text_area("Instructions", 8, MAX_INSTRUCTIONS, initial=INSTRUCTIONS)
+    writers_per_article = count_field("Writers for each article", 1, MAX_WRITERS_PER_ARTICLE)
     tasks_per_writer = count_field("At most this many articles for one writer", None, 10**6)
-    lease_minutes = count_field("Minutes before an idle writer's article is offered to others", 60, 10_000)
+    lease_minutes = count_field(
+        "Minutes before an idle writer's article is offered to others", 60, MAX_LEASE_MINUTES
+    )
     seed = seed_field()
+    draft = forms.BooleanField(label="Keep it as a draft, to look over and edit first", required=False)
     field_order = ["name", "source", "only_new", "articles", "policy"]
     more = ("writers_per_article", "tasks_per_writer", "lease_minutes", "seed")
 
@@ -49,12 +58,12 @@ class CampaignForm(PolicyChoiceForm):
         if not corpus.campaigns.exists():
             del self.fields["only_new"]
         self.sources = [("selection", "The selection made under Topics")] if corpus.topic_set_id else []
-        if corpus.topic_sets.filter(origin="seeded").exists():
+        if Task.objects.filter(article__corpus=corpus, campaign=None).exists():
             self.sources.append(("imported", "The topic pairs of the imported file"))
         self.fields["source"].choices = self.sources  # type: ignore[attr-defined]
 
     def plan(self) -> CampaignPlan:
-        data = dict(self.cleaned_data)
+        data = {name: value for name, value in self.cleaned_data.items() if name != "draft"}
         return CampaignPlan(imported_pairs=data.pop("source") == "imported", **data)
 
 

@@ -27,6 +27,10 @@ class System(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("system", args=[self.pk])
 
+    @property
+    def names(self) -> list[str]:
+        return [self.name, *self.former_names]
+
 
 class Controlled(models.Model):
     """An article and what its summary was asked to do."""

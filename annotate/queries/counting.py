@@ -21,7 +21,7 @@ class Reason(TextChoices):
 
     EXCLUDED = "excluded", "the researcher has ended this person's part"
     LEFT = "left", "its author's place on Prolific ended before they finished"
-    WITHDRAWN = "withdrawn", "the item has been taken out of the study"
+    WITHDRAWN = "withdrawn", "the item has been taken out of the study or campaign"
     OVER_CAP = "over_cap", "it is one more than a person may do"
     AFTER_CLOSE = "after_close", "it came after the work had closed"
     LATE = "late", "others had already given all the answers wanted"

@@ -59,7 +59,8 @@ def evaluating(corpus: Corpus, in_view: Study | None = None) -> Door:
     systems = corpus.systems.filter(outputs__isnull=False).values("pk").distinct().count()
     rated = sum(study.done for study in studies)
     with_results = sum(study.done > 0 for study in studies)
-    next_step = _next_in_evaluating(corpus, studies, has_outputs=systems > 0)
+    current = [study for study in studies if not study.pool.archived]
+    next_step = _next_in_evaluating(corpus, current, has_outputs=systems > 0)
     if not in_view and len(studies) == 1:
         in_view = studies[0]
     if in_view:

@@ -9,10 +9,12 @@ from itertools import chain, zip_longest
 from django.db.models import QuerySet
 
 from annotate.models import Article, Corpus, Summary
+from annotate.queries.renamed import systems_by_name
 from annotate.queries.summaries import accepted
 from ctrlsum.text import sentences
 
 WRITERS, OTHER_TOPIC, REFERENCE, LEAD = "Writers", "Writers (other topic)", "Reference", "Lead-3"
+BUILT_IN = (WRITERS, OTHER_TOPIC, REFERENCE, LEAD)
 # These are made from the article, and only for the items that are sampled.
 DERIVED: dict[str, Callable[[Article], str]] = {
     REFERENCE: lambda article: article.reference,
@@ -115,7 +117,7 @@ def with_texts(lineup: Lineup) -> Lineup:
 
 
 def _offers(corpus: Corpus, name: str, seed: int) -> Iterable[Offer]:
-    if system := corpus.systems.filter(name=name).first():
+    if system := systems_by_name(corpus).get(name):
         return (
             Offer(*row) for row in system.outputs.values_list("article", "control", "value", "group", "text")
         )

@@ -16,6 +16,7 @@ from annotate.models import Corpus, Experiment, Output, Result, Study
 from annotate.queries.additions import additions
 from annotate.queries.inputs import draw_of
 from annotate.queries.offers import system_names
+from annotate.queries.renamed import with_present_names
 
 
 def plan_of(study: Study) -> StudyPlan:
@@ -62,7 +63,7 @@ def _long_source(study: Study) -> int | None:
 
 def origin_of(experiment: Experiment, task: str, systems: Sequence[str]) -> Origin:
     results = list(experiment.results.filter(task=task).select_related("system"))
-    rated = [result for result in results if result.system.name in systems]
+    rated = [result for result in results if set(result.system.names) & set(systems)]
     # The methods text calls them the best of the contenders, which holds only if no other system beat one.
     others = [_rouge(result) for result in results if result not in rated]
     are_best = len(rated) == len(systems) and all(_rouge(each) >= max(others, default=0) for each in rated)
@@ -122,6 +123,7 @@ def plan_from_file(
         if not plan.systems and plan.design.compares_systems:
             own = corpus.systems.exclude(outputs=None).order_by("pk")
             plan = replace(plan, systems=list(usual_systems or own.values_list("name", flat=True)))
+        plan = with_present_names(corpus, plan)
         rules.check_plan(plan, system_names(corpus))
         with rules.at("drawn_from"):
             return _narrowed(corpus, plan, drawn_from)

@@ -202,3 +202,9 @@ def quoted(check: Check, summary: str) -> list[str]:
         for passage in check.passages
         if passage["where"] == "summary"
     ][:5]
+
+
+@register.filter
+def archived(owners: Any, wanted: bool) -> list[Any]:
+    """The campaigns or studies that are archived, or else those that are not."""
+    return [owner for owner in owners if owner.pool.archived == wanted]

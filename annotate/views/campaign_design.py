@@ -75,7 +75,9 @@ def file(request: HttpRequest, pk: int) -> HttpResponse:
 def edit(request: HttpRequest, pk: int) -> HttpResponse:
     campaign = get_object_or_404(Campaign, pk=pk)
     if request.method != "POST" and campaign.pool.state != Pool.State.DRAFT:
-        messages.info(request, "This campaign has been opened, so its design is fixed. A clone can be edited.")
+        messages.info(
+            request, "This campaign has been opened, so its design is fixed. A clone can be edited."
+        )
         return redirect(campaign)
     user = researcher(request)
     form = DraftCampaignForm.of(request, campaign=campaign)
@@ -98,8 +100,6 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
         campaign=campaign,
         form=form,
         upload=upload,
-        # A page that shows a job reloads when it ends, and what has been typed would be lost.
-        jobs=[],
     )
 
 

@@ -3,9 +3,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from annotate.actions import review, work
-from annotate.actions.campaigns import open_campaign
-from annotate.errors import Refused
+from annotate.actions import launching, review
+from annotate.actions.campaigns import create_campaign
+from annotate.forms.campaigns import CampaignFileForm
 from annotate.forms.writing import CampaignForm, NoteForm
 from annotate.models import Campaign, Corpus, Enrolment, Event, Pool
 from annotate.queries import summaries
@@ -28,11 +28,21 @@ def campaigns(request: HttpRequest, pk: int) -> HttpResponse:
     )
     if form.is_valid():
         with form.refusals():
-            opened = open_campaign(corpus, form.plan())
-            log(request, "opened", opened.name)
-            return redirect(opened)
+            is_draft = form.cleaned_data["draft"]
+            created = create_campaign(corpus, form.plan(), opens_when_ready=not is_draft)
+            log(request, "drafted a campaign" if is_draft else "opened", created.name)
+            return redirect(created)
+    upload = CampaignFileForm.of(request)
+    if upload.is_valid():
+        with upload.refusals():
+            created = create_campaign(corpus, upload.plan(corpus))
+            log(request, "imported a campaign’s design", created.name)
+            messages.success(request, "This is a draft. Look it over, and open it.")
+            return redirect("campaign_articles", created.pk)
     rows = with_progress(corpus.campaigns.order_by("-pk"))
-    return corpus_page(request, corpus, "Write", "campaigns/list.html", form=form, campaigns=rows)
+    return corpus_page(
+        request, corpus, "Write", "campaigns/list.html", form=form, upload=upload, campaigns=rows
+    )
 
 
 def campaign(request: HttpRequest, pk: int) -> HttpResponse:
@@ -53,12 +63,8 @@ def campaign(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def set_open(request: HttpRequest, pk: int) -> HttpResponse:
     pool = get_object_or_404(Pool, pk=pk)
-    owner = pool.owner
-    if getattr(owner, "provenance", ""):
-        raise Refused("These ratings were not collected here, so the study cannot be opened to raters.")
-    work.set_open(pool, "open" in request.POST)
-    log(request, "opened" if "open" in request.POST else "closed", owner.name)
-    return redirect(owner)
+    launching.set_open(pool, "open" in request.POST, researcher(request))
+    return redirect(pool.owner)
 
 
 def writer(request: HttpRequest, pk: int) -> HttpResponse:

@@ -65,5 +65,5 @@ def results(request: HttpRequest, pk: int) -> HttpResponse:
 
 def _choose_study(request: HttpRequest, pk: int, step: str, route: str) -> HttpResponse:
     corpus = get_object_or_404(Corpus, pk=pk)
-    studies = corpora.with_progress(corpora.studies(corpus))
+    studies = corpora.with_progress(corpora.studies(corpus)).order_by("pool__archived", "-pk")
     return corpus_page(request, corpus, step, "corpus/studies.html", studies=studies, route=route)

@@ -21,10 +21,11 @@ from annotate.queries.counting import barred, dropped_items, withdrawn_items
 from annotate.queries.offers import system_names
 from annotate.queries.raters import comments, events, records
 from annotate.queries.recognisable import giveaways
+from annotate.queries.renamed import renamed_since
 from annotate.queries.sampling import sampling
 from annotate.queries.work import progress
 from annotate.views.access import researcher
-from annotate.views.base import corpus_page, number, one_of
+from annotate.views.base import corpus_page, log, number, one_of
 from annotate.views.imports import receive
 from annotate.views.rate import sheet_context
 
@@ -35,7 +36,9 @@ def study_page(request: HttpRequest, study: Study, template: str, **context: obj
         stage = "Rate"
     if study.design.key == PILOT.key:
         stage = "Review"
-    return corpus_page(request, study.corpus, stage, template, study=study, **context)
+    return corpus_page(
+        request, study.corpus, stage, template, study=study, renamed=renamed_since(study), **context
+    )
 
 
 def studies(request: HttpRequest, pk: int) -> HttpResponse:
@@ -91,6 +94,7 @@ def study(request: HttpRequest, pk: int) -> HttpResponse:
         return redirect(found)
     if "delete" in request.POST:
         delete_draft(found)
+        log(request, "deleted", f"the study “{found.name}”, of {found.corpus.name}")
         return redirect("studies", found.corpus_id)
     return study_page(
         request,

@@ -5,12 +5,14 @@ from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
+from annotate.actions import systems as changes
 from annotate.actions.experiments import start_experiment
 from annotate.formats.mapped import Mapped
+from annotate.forms.housekeeping import RenameForm, ReplaceOutputsForm
 from annotate.forms.imports import OutputsForm
 from annotate.forms.modelling import ExperimentForm
 from annotate.models import Corpus, System
-from annotate.views.access import member, require_hub_systems
+from annotate.views.access import member, require_hub_systems, researcher
 from annotate.views.base import corpus_page, paginate
 from annotate.views.imports import receive
 
@@ -51,5 +53,25 @@ def systems(request: HttpRequest, pk: int) -> HttpResponse:
 
 def system(request: HttpRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(System, pk=pk)
-    page = paginate(request, found.outputs.order_by("pk"))
-    return corpus_page(request, found.corpus, "Generate", "systems/system.html", system=found, page=page)
+    rename, upload = RenameForm.of(request, name=found.name, longest=200), ReplaceOutputsForm.of(request)
+    if rename.is_valid():
+        with rename.refusals():
+            changes.rename(found, rename.cleaned_data["name"], researcher(request))
+            return redirect(found)
+    if upload.is_valid():
+        with upload.refusals(), upload.saved() as path:
+            source = Mapped(path)
+            messages.success(request, changes.replace_outputs(found, source, researcher(request)))
+            messages.info(request, source.notes.in_brief(source.name))
+            return redirect(found)
+    return corpus_page(
+        request,
+        found.corpus,
+        "Generate",
+        "systems/system.html",
+        system=found,
+        page=paginate(request, found.outputs.order_by("pk")),
+        rename=rename,
+        upload=upload,
+        why_fixed=changes.why_fixed(found),
+    )

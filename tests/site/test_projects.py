@@ -26,12 +26,15 @@ from tests.pages import PageClient
 ANYONE = "health setup sign_in sign_out invitation"
 BY_LINK = "join write task task_draft rate practice spreadsheet answer answer_draft sent correct"
 SIGNED_IN = "home status planner power"
+DELETING = """delete_corpus delete_topic_set delete_campaign delete_system delete_training delete_experiment
+    delete_study"""
 READ_AND_WRITE = {
     (Role.VIEWER, Role.VIEWER): "tokens",
     (Role.VIEWER, Role.REVIEWER): "writer summary samples playground entities play retry_checks",
-    (Role.OWNER, Role.OWNER): """study_links import crowd terms payments
+    (Role.OWNER, Role.OWNER): DELETING + """ study_links import crowd terms payments
         edit_study exercise right_answers""",
     (Role.VIEWER, Role.OWNER): """evaluate corpus_raters corpus_results
+        campaign_articles campaign_file edit_campaign manage_campaign campaign_task manage_study
         project erase corpus jobs job articles article topics coherence topic_set
         selection topic campaigns campaign pool summaries queue export report policy spot_check releases
         release release_file trainings training loss experiment figures systems system studies new_study study
@@ -74,6 +77,7 @@ def rows(tmp_path, user):
         "topics": Topic.objects.first(),
         "topic-models": corpus.topic_sets.get(),
         "jobs": Job.objects.first(),
+        "tasks": campaign.tasks.first(),
     }
     rows |= {"spot-checks": review.draw_spot_check(corpus, 0.9, 0.5, 0), "systems": corpus.systems.first()}
     rows |= {"releases": start_release(corpus), "trainings": start_training(corpus, "mine", Recipe())}
