@@ -100,7 +100,7 @@ def why_fixed(system: System) -> str:
 
 
 def replace_outputs(system: System, path: Source, user: User | None) -> str:
-    """Put a file's outputs in place of all that the system has, and say what was done. It is all or nothing."""
+    """Replace all the system's outputs with a file's, or none of them, and say what was done."""
     source = Mapped.of(path)
     wanted = _name_in_file(system, source)
     with transaction.atomic():

@@ -1,4 +1,4 @@
-"""What uses a corpus, a system, a model, an experiment, a study or a campaign, and so keeps it from deletion."""
+"""What uses a corpus, system, model, experiment, study or campaign, and so keeps it from deletion."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

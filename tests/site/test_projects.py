@@ -31,7 +31,8 @@ DELETING = """delete_corpus delete_topic_set delete_campaign delete_system delet
 READ_AND_WRITE = {
     (Role.VIEWER, Role.VIEWER): "tokens",
     (Role.VIEWER, Role.REVIEWER): "writer summary samples playground entities play retry_checks",
-    (Role.OWNER, Role.OWNER): DELETING + """ study_links import crowd terms payments
+    (Role.OWNER, Role.OWNER): DELETING
+    + """ study_links import crowd terms payments
         edit_study exercise right_answers""",
     (Role.VIEWER, Role.OWNER): """evaluate corpus_raters corpus_results
         campaign_articles campaign_file edit_campaign manage_campaign campaign_task manage_study
