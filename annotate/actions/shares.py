@@ -65,7 +65,7 @@ def _divide_among(
         sharers[rater_id].units.add(unit)
         if answers or state == Lease.State.OPEN:
             sharers[rater_id].load += 1
-    written = defaultdict(set)
+    written: dict[int | None, set[int]] = defaultdict(set)
     for unit, writer in Unit.barred.through.objects.filter(unit__pool=pool).values_list(
         "unit", "participant"
     ):

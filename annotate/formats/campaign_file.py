@@ -35,7 +35,7 @@ class PolicyTable(Table):
 
     name: Annotated[str, text_field(50, 1)] = "default"
     lda_only: bool = False
-    ignored: list[Annotated[str, text_field(50)]] = Field([], max_length=100)
+    ignored: list[Annotated[str, text_field(50)]] = Field(default=[], max_length=100)
     rules: dict[str, RuleTable] | None = None
 
 
@@ -53,22 +53,22 @@ class TaskTable(Table):
 
 class DrawTable(Table):
     source: Literal["selection", "imported"] = "selection"
-    articles: int | None = Field(None, ge=1, le=10**6)
+    articles: int | None = Field(default=None, ge=1, le=10**6)
     only_new: bool = False
-    seed: int = Field(0, ge=0, lt=2**31)
+    seed: int = Field(default=0, ge=0, lt=2**31)
 
 
 class CampaignFile(Table):
     format: Literal[1] = 1
     name: Annotated[str, text_field(100, 1)]
-    writers_per_article: int = Field(1, ge=1, le=campaign_plan.MAX_WRITERS_PER_ARTICLE)
-    tasks_per_writer: int | None = Field(None, ge=1, le=10**6)
-    lease_minutes: int = Field(60, ge=1, le=campaign_plan.MAX_LEASE_MINUTES)
+    writers_per_article: int = Field(default=1, ge=1, le=campaign_plan.MAX_WRITERS_PER_ARTICLE)
+    tasks_per_writer: int | None = Field(default=None, ge=1, le=10**6)
+    lease_minutes: int = Field(default=60, ge=1, le=campaign_plan.MAX_LEASE_MINUTES)
     instructions: Annotated[str, text_field(campaign_plan.MAX_INSTRUCTIONS, 1)] = campaign_plan.INSTRUCTIONS
-    tasks: list[TaskTable] | None = Field(None, min_length=1)
+    tasks: list[TaskTable] | None = Field(default=None, min_length=1)
     draw: DrawTable | None = None
     policy: PolicyTable = PolicyTable()
-    topics: list[TopicTable] = Field([], max_length=2000)
+    topics: list[TopicTable] = Field(default=[], max_length=2000)
 
 
 TABLES = (CampaignFile, DrawTable, TaskTable, TopicTable, PolicyTable, RuleTable)

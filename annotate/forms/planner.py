@@ -14,7 +14,8 @@ class ScoresPlanner(PlannerForm):
     title = "Scores"
 
     def plan(self, **changes: int) -> Plan:
-        return plan(**self.cleaned_data | changes)
+        data: dict[str, Any] = self.cleaned_data | changes
+        return plan(**data)
 
 
 class PairsPlanner(ScoresPlanner):
@@ -45,7 +46,7 @@ class PairsPlanner(ScoresPlanner):
         return self.cleaned_data
 
     def plan(self, **changes: int) -> Plan:
-        data = self.cleaned_data | changes
+        data: dict[str, Any] = self.cleaned_data | changes
         shares = {"win_share": data.pop("win_percent") / 100, "tie_share": data.pop("tie_percent", 0) / 100}
         return plan_choices(**data, **shares, shown=min(self.most_shown, data["systems"]))
 

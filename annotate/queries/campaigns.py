@@ -70,7 +70,7 @@ def article_ids(corpus: Corpus, tasks: Collection[ListedTask]) -> dict[str, int]
 def topic_set_of(campaign: Campaign) -> TopicSet | None:
     """Where its topics came from. Only a seeded set ever gets a newer model than its campaigns have."""
     sets = campaign.corpus.topic_sets
-    same_model = sets.exclude(artifact=None).filter(artifact=campaign.topic_model_id)  # type: ignore[misc]
+    same_model = sets.exclude(artifact=None).filter(artifact=campaign.topic_model_id)
     return same_model.first() or sets.filter(origin=TopicSet.Origin.SEEDED).first()
 
 

@@ -41,10 +41,11 @@ def analyze_choices(choices: Sequence[Choice], *, choices_per_screen: float = 1)
     sets: dict[int, list[str]] = {}
     for system in order:
         sets.setdefault(int(arrays.linked_set[system]), []).append(arrays.systems[system])
-    by_level, kappa, reasons = {}, None, {}
     try:
         by_level, kappa = habits.agreement(arrays)
+        reasons = {}
     except Undefined as reason:
+        by_level, kappa = {}, None
         reasons = dict.fromkeys(("alpha_ordinal", "fleiss_kappa"), str(reason))
     analysis = ChoiceAnalysis(
         # Strengths are printed as plain numbers, as on this scale.

@@ -124,7 +124,8 @@ class Model:
     def _information(self, curvature: Floats) -> Floats:
         cells = self.columns[:, :, None] * self.size + self.columns[:, None, :]
         values = curvature[:, None, None] * self.signs[:, :, None] * self.signs[:, None, :]
-        return np.bincount(cells.ravel(), values.ravel(), self.size**2).reshape(self.size, self.size)
+        sums = np.bincount(cells.ravel(), values.ravel(), self.size**2).astype(float)
+        return sums.reshape(self.size, self.size)
 
     def _fit(self) -> Floats:
         """The likeliest parameters. A penalty holds at zero what the choices leave open."""
@@ -179,8 +180,8 @@ class _Clusters:
         # Suppose that each cluster has its own taste for each parameter, all of variance 1. Then `own` is
         # what each cluster adds to the true variance, and `seen` is what it is expected to add to `measured`.
         terms = (influence * model.curvature)[:, None] * model.signs
-        loading = np.bincount(self.cell.ravel(), terms.ravel())
-        own = np.bincount(self.cell_cluster, np.square(loading))
+        loading = np.bincount(self.cell.ravel(), terms.ravel()).astype(float)
+        own = np.bincount(self.cell_cluster, np.square(loading)).astype(float)
         if _effective_number(own) > MANY_CLUSTERS:
             seen = own * (1 - own / own.sum())
         else:
