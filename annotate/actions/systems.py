@@ -14,7 +14,7 @@ from annotate.actions.projects import log
 from annotate.actions.study_edits import edit_draft
 from annotate.designs import rules
 from annotate.errors import Refused
-from annotate.formats.files import check_rows
+from annotate.formats.files import BadColumns, check_rows
 from annotate.formats.outputs import OutputRow, read_outputs
 from annotate.formats.tables import Mapped, Source
 from annotate.models import Candidate, Pool, Study, System
@@ -101,7 +101,7 @@ def why_fixed(system: System) -> str:
 
 def replace_outputs(system: System, path: Source, user: User | None) -> str:
     """Replace all the system's outputs with a file's, or none of them, and say what was done."""
-    source = Mapped.of(path)
+    source = _with_a_system(Mapped.of(path), system.name)
     wanted = _name_in_file(system, source)
     with transaction.atomic():
         system, drafts, _ = _locked(system)
@@ -122,6 +122,15 @@ def replace_outputs(system: System, path: Source, user: User | None) -> str:
             said += f" The draft “{study.name}” was drawn again, and has {count(items, 'item')}."
         log(system.corpus.project_id, user, "replaced outputs", f"{source.name}: {said}")
     return said
+
+
+def _with_a_system(source: Mapped, name: str) -> Mapped:
+    """A file that names no system, by a column or by its headings, is this one's."""
+    try:
+        next(read_outputs(source.for_a_look()), None)
+    except BadColumns:
+        return replace(source, constants={**source.constants, "system": name})
+    return source
 
 
 def _name_in_file(system: System, source: Mapped) -> str:

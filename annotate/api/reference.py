@@ -17,13 +17,15 @@ class Reference(DocsBase):
     def render_page(self, request: HttpRequest, api: Any, **kwargs: Any) -> HttpResponse:
         schema = api.get_openapi_schema()
 
-        def fields(shape: dict[str, Any]) -> dict[str, Any]:
+        def fields(shape: dict[str, Any]) -> list[dict[str, Any]]:
+            """A list, because a template would take a field named "items" for a dictionary's method."""
             shape = shape.get("items", shape)
             named = schema["components"]["schemas"].get(shape.get("$ref", "").rpartition("/")[2], shape)
-            return {
-                name: field | {"takes": _accepted_values(field), "json": json.dumps(field.get("default"))}
+            return [
+                field
+                | {"name": name, "takes": _accepted_values(field), "json": json.dumps(field.get("default"))}
                 for name, field in named.get("properties", {}).items()
-            }
+            ]
 
         def shapes(part: dict[str, Any]) -> dict[str, Any]:
             return {kind: fields(each["schema"]) for kind, each in part.get("content", {}).items()}

@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from tests import tiny
-from tests.browser.steps import click, open_study, press, serious, stage
+from tests.browser.steps import click, jobs_end, open_study, press, serious, stage
 
 
 def test_a_model_is_trained_and_tried_in_the_playground(researcher, tmp_path):
@@ -42,6 +42,7 @@ def test_a_model_is_trained_and_tried_in_the_playground(researcher, tmp_path):
 def test_from_collected_summaries_to_a_release_a_model_and_an_open_study(researcher, tmp_path):
     page = researcher
     page.goto("/corpora/1/summaries/?verdict=review")
+    jobs_end(page)
     for link in page.locator("table a[href^='/summaries/']").evaluate_all("all => all.map(a => a.href)"):
         page.goto(link)
         press(page, "a")

@@ -66,7 +66,9 @@ def test_a_line_break_counts_as_one_character(breaks, length):
 
 
 def upload(client, name, text):
-    return client.post("/", {"name": name, "file": SimpleUploadedFile("a.csv", b"article\n" + text)})
+    return client.post(
+        "/", {"form": "NewCorpusForm", "name": name, "file": SimpleUploadedFile("a.csv", b"article\n" + text)}
+    )
 
 
 @pytest.mark.parametrize("name", ["news", " News "])

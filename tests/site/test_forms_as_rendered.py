@@ -40,6 +40,7 @@ TYPED = {
 }
 TABLE = f"id,control,value\n{samples.ARTICLES[0]['id']},entity,Ann".encode()
 DESIGN = b'name = "From a file"\nsystems = ["alpha", "beta"]\n[rubric]\npreset = "factual"'
+CAMPAIGN = b'name = "From a file"\n[draw]\nsource = "imported"'
 # The reasons for which this small project may refuse a form that is in itself right.
 FAIR_REFUSALS = (
     "A project needs an owner",
@@ -47,6 +48,7 @@ FAIR_REFUSALS = (
     "no summary in its test split",
     "already has every item",
     "needs the columns item and system",
+    "last article",
 )
 # These are files, or belong to participants.
 NOT_PAGES = {"join", "write", "rate", "export", "ratings", "release_file", "figure", "table", "figures"}
@@ -101,6 +103,12 @@ class Action:
             is_empty = kind in ("text", "textarea") and not (control.get("value") or control.text.strip())
             if name == "file" and self.form.element.select("[name=form][value=DesignFileForm]"):
                 data[name] = SimpleUploadedFile("design.toml", DESIGN)
+            elif name == "file" and self.form.element.select("[accept='.toml']"):
+                data[name] = SimpleUploadedFile("design.toml", CAMPAIGN)
+            elif kind == "checkbox" and control.has_attr("required"):
+                data[name] = True
+            elif name == "writers" and kind == "number":
+                data[name] = 1
             elif name == "item_file":
                 continue
             elif kind == "file":
@@ -110,7 +118,7 @@ class Action:
             elif control.has_attr("required") and control.select('option[value=""][selected]'):
                 data[name] = control.select("option")[1]["value"]
         if self.form.element.select("[name=systems][value=alpha]"):
-            data["systems"] = ["alpha", "beta"]
+            data["systems"] = ["alpha", "beta", "Lead-3"] if "best_worst" in self.page else ["alpha", "beta"]
         if self.form.element.select("[name=target]"):
             data["target"] = "alpha"
         if self.button and self.button.has_attr("name"):

@@ -134,13 +134,9 @@ def test_a_long_table_imports_once_as_a_finished_study(tmp_path, researcher):
 def test_summeval_shows_experts_beside_the_crowd(researcher):
     ratings, articles = (shared_file(f"ratings/summeval_{name}.jsonl") for name in ("ratings", "articles"))
     study = import_study(ratings, "summeval", "SummEval", articles)
-    crowd, experts = researcher.get(reverse("results", args=[study.pk])).context["parts"]
-    assert (crowd.panel, crowd.analysis.n_ratings, experts.panel, experts.analysis.n_ratings) == (
-        "crowd",
-        6000,
-        "expert",
-        3600,
-    )
+    experts, crowd = researcher.get(reverse("results", args=[study.pk])).context["parts"]
+    assert (experts.panel, experts.analysis.n_ratings) == ("expert", 3600)
+    assert (crowd.panel, crowd.analysis.n_ratings) == ("crowd", 6000)
     rows = [row for row in map(json.loads, ratings.read_text().splitlines()) if row["model_id"] == "M8"]
     scores = [each["coherence"] for row in rows for each in row["expert_annotations"]]
     assert experts.analysis.systems["M8"].mean == pytest.approx(sum(scores) / len(scores))
