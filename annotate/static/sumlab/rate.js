@@ -8,6 +8,9 @@ import { autosave } from "./draft.js";
 const form = document.getElementById("sheet");
 if (form.dataset.draft) autosave(form, undefined, () => form.dispatchEvent(new Event("filled")));
 
+// Feedback and errors are replies to a form. This keeps Back from asking to send that form again.
+history.replaceState(null, "");
+
 const TYPED = "textarea, input:not([type=radio], [type=checkbox], [type=hidden])";
 const questions = [...form.querySelectorAll(".question")].filter((each) => !each.querySelector(".question"));
 const isAnswered = (question) => question.querySelector(":checked") || question.querySelector(TYPED)?.value;

@@ -42,5 +42,20 @@ let busy = document.querySelector("form :is(.errorlist, [role=alert])") !== null
 for (const activity of ["input", "beforeunload"]) addEventListener(activity, () => (busy = true));
 document.addEventListener("job-ended", () => {
   if (busy) document.getElementById("job-ended").hidden = false;
-  else location.replace(location.pathname + location.search);
+  else reload();
 });
+
+// The server shows a message once, so a reload that nobody asked for carries the page's messages over.
+function reload() {
+  const messages = [...document.querySelectorAll("[data-message]")].map((each) => [each.className, each.textContent]);
+  sessionStorage.setItem("messages", JSON.stringify({ path: location.pathname, messages }));
+  location.replace(location.pathname + location.search);
+}
+
+const carried = JSON.parse(sessionStorage.getItem("messages"));
+sessionStorage.removeItem("messages");
+for (const [className, textContent] of carried?.path === location.pathname ? carried.messages : []) {
+  const message = Object.assign(document.createElement("p"), { className, textContent, role: "status" });
+  message.dataset.message = "";
+  document.getElementById("request-failed")?.before(message);
+}
