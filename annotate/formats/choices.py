@@ -8,7 +8,7 @@ from annotate.formats import ratings, status
 from annotate.formats.files import BadFile
 from annotate.formats.names import has_word, key, option, tidy, with_prefixes, word_set
 from annotate.formats.rows import Row, is_blank
-from annotate.formats.tables import Mapped, read_table, require_known
+from annotate.formats.tables import Mapped, first_rows, read_table, require_known
 from annotate.formats.unread import without_unread
 from ctrlsum.stats import Choice
 
@@ -48,6 +48,13 @@ class _Read:
     typed: str
     # The file's first spelling of a system that is typed almost like that.
     as_system: str
+
+
+def has_only_choices(source: Mapped) -> bool:
+    """Whether the table has two systems and a winner, and no column of scores."""
+    columns = COLUMNS | {"score": ratings.COLUMNS["score"]}
+    found = {ours for row in first_rows(source, columns, 1) for ours in row.cells}
+    return {"a", "b", "winner"} <= found and "score" not in found
 
 
 def read_choices(source: Mapped) -> dict[str, list[Choice]]:

@@ -15,7 +15,7 @@ from annotate.formats.design_toml import Table, inline, load, one_a_line, proble
 from annotate.formats.files import BadFile, read_lines, readable
 
 MAX_CHARACTERS = 2_000_000
-HEADING = "The design of a rating study, for sumlab. To run it, import this file under Rate."
+HEADING = "The design of a rating study, for sumlab. To run it, import this file under Design."
 # The fields that a file and a `StudyPlan` have in common.
 PLAN_FIELDS = (
     "name",

@@ -8,6 +8,8 @@ from annotate.formats.outputs import OutputRow, parse_output
 from annotate.formats.rows import Row, is_blank
 from ctrlsum.stats.tables import as_before_csv
 
+WHERE_CHOICES_ARE = "download the study's Choices, and give those to `sumlab analyze`"
+
 
 def is_detail_column(row: Row, column: str) -> bool:
     """Whether a kind of question has added this column to our export, so that it holds no scores."""
@@ -27,6 +29,12 @@ def without_apostrophes(row: Row) -> Row:
         for each in (row.cells, row.whole_row)
     )
     return replace(row, cells=cells, whole_row=whole_row)
+
+
+def is_a_lead(row: Row) -> bool:
+    """Whether its score says only how it fared against summaries that the row does not name."""
+    kind = KINDS.get(str(row.whole_row.get("scale")))
+    return bool(kind and kind.shown_at_once)
 
 
 def kind_with_detail(row: Row) -> QuestionKind | None:

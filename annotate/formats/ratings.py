@@ -8,6 +8,7 @@ from annotate.errors import Refused
 from annotate.formats import outputs, status
 from annotate.formats.articles import MAX_ARTICLE
 from annotate.formats.entries import RATER_NAMES, SUMMEVAL_PANELS
+from annotate.formats.exported_details import WHERE_CHOICES_ARE, is_a_lead
 from annotate.formats.files import BadColumns, BadFile
 from annotate.formats.headers import no_such_column
 from annotate.formats.metric_columns import MetricColumns
@@ -79,6 +80,10 @@ def read_ratings_table(source: Mapped, scale: str | None, metrics: Sequence[str]
     in_words: set[str] = set()  # The criteria with a score of yes or no.
     read = 0
     for row in _scored_rows(source, metrics):
+        if is_a_lead(row):
+            raise row.error(
+                f"this is a side-by-side answer, and no score. To analyse it, {WHERE_CHOICES_ARE}."
+            )
         column = row.headings.get("score", "score")
         given = reader.read(row, column, row.cells.get("score"))
         score = checked_score(row, column, given, scale or "ordinal")

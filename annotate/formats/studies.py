@@ -14,6 +14,8 @@ from annotate.formats import mturk_inputs, outputs, status
 from annotate.formats.criteria import ScoreColumn, picked_places
 from annotate.formats.entries import RATER_NAMES, Entry, entries_in
 from annotate.formats.exported_details import (
+    WHERE_CHOICES_ARE,
+    is_a_lead,
     is_detail_column,
     kind_with_detail,
     read_detail,
@@ -179,6 +181,9 @@ class _RatingsTable:
     def ratings(self, row: Row) -> list[RatingRow]:
         if is_delimited(self.source.path):
             row = without_apostrophes(row)
+        if is_a_lead(row):
+            row.count(f"Side-by-side answers, which are left out ({WHERE_CHOICES_ARE})")
+            return []
         if kind := kind_with_detail(row):
             output, value, detail = read_detail(row, kind)
             who = row.label("rater"), row.name("panel", 50, required=False)

@@ -107,13 +107,14 @@ def _read_part(tab: Any, sheets: Mapping[int, Sheet], filled: dict[int, Filled])
             screen.cells.setdefault(name, where[column])
             if not cells[column]:
                 continue
-            if name in screen.data:
-                yield f"{where[column]}: this question already has an answer in another row."
-                continue
             try:
-                screen.data[name] = criterion.kind.read_cell(cells[column], position)
+                given = criterion.kind.read_cell(cells[column], position)
             except BadAnswer as problem:
                 yield f"{where[column]}: {problem}"
+                continue
+            # A tie may be entered in both of its rows.
+            if screen.data.setdefault(name, given) != given:
+                yield f"{where[column]}: this question already has an answer in another row."
 
 
 def _plain(text: str) -> str:

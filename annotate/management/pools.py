@@ -47,7 +47,7 @@ def people_named(given: Sequence[str], noun: str) -> list[str]:
         if len(given[0]) > 9 or not 0 < int(given[0]) <= launching.MAX_INVITED:
             raise Refused(f"Invite 1 to {launching.MAX_INVITED:,} people at a time.")
         return [f"{noun} {number}" for number in range(1, int(given[0]) + 1)]
-    if len(given) == 1 and "," in given[0].replace(", ", ""):
+    if len(given) == 1 and set(given[0]) & set(",;"):
         raise Refused("Separate the names with spaces and not with commas. Quote a name that has a space.")
     return list(given)
 

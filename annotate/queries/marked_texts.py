@@ -73,9 +73,11 @@ def marked_summaries(item: Item, criterion: Criterion, presentation: Presentatio
     rows = ratings.order_by("candidate", "lease__enrolment").values_list(
         "candidate__system", "candidate__text", RATER, "detail"
     )
-    by_summary: dict[tuple[str, str], dict[str, Sequence]] = defaultdict(dict)
+    by_summary: dict[tuple[str, str], dict[str, list]] = defaultdict(dict)
     for system, text, rater, detail in rows:
-        by_summary[system, text][rater] = criterion.kind.faults(detail)
+        # Side by side, a rater can meet one summary on several screens.
+        own = by_summary[system, text].setdefault(rater, [])
+        own += [mark for mark in criterion.kind.faults(detail) if mark not in own]
     return [
         MarkedSummary(
             presentation.name_of(system),

@@ -88,13 +88,17 @@ def errors_per_100_words(texts: Iterable[MarkedText], category: str | None = Non
 
 
 def span_agreement(texts: Iterable[MarkedText], category: str | None = None) -> SpanAgreement:
-    """Agreement on where the errors of one category are, or with None those of any."""
-    by_summary = defaultdict(list)
+    """Agreement on where the errors of one category are, or with None those of any.
+
+    Of a rater who met a summary on several screens, only the first reading counts.
+    """
+    by_summary: dict[tuple[str, str], dict[str, MarkedText]] = defaultdict(dict)
     for each in texts:
-        by_summary[each.item, each.system].append(each)
+        by_summary[each.item, each.system].setdefault(each.rater, each)
     votes = []
     shared_words = all_words = matched_marks = all_marks = 0
-    for (item, _), readings in sorted(by_summary.items()):
+    for (item, _), by_rater in sorted(by_summary.items()):
+        readings = list(by_rater.values())
         marked = [each.marked_words(category) for each in readings]
         table = np.zeros((len(readings), readings[0].words))
         for row, places in enumerate(marked):

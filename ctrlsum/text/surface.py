@@ -33,21 +33,31 @@ def _matches(pattern: str) -> Callable[[str], bool]:
     return lambda text: bool(compiled.search(text))
 
 
-# Each completes "Summaries have ...".
-HABITS: Mapping[str, Callable[[str], bool]] = {
-    "no capital letters": str.islower,
-    "only capital letters": str.isupper,
-    "a space before a full stop": _matches(r" \.(?:\s|$)"),
-    "a space before a comma": _matches(r" ,"),
-    "contractions split in two": _matches(rf"\w {_ENDING}"),
-    "a tokeniser's symbols for brackets or quotes": _matches(rf"(?i:{_BRACKET_NAME.pattern})|(?<!`)``(?!`)"),
-    "markup between sentences": lambda text: without_sentence_marks(text) != text,
+def _has_case(text: str) -> bool:
+    """Whether most of its letters have capitals. An acronym in an Arabic sentence says nothing."""
+    letters = [letter for letter in text if letter.isalpha()]
+    return 2 * sum(letter.lower() != letter.upper() for letter in letters) > len(letters)
+
+
+# Each completes "Summaries have ...". The first test is whether a summary could show the habit at all,
+# so that a system is not singled out for using more commas than another.
+HABITS: Mapping[str, tuple[Callable[[str], bool], Callable[[str], bool]]] = {
+    "no capital letters": (_has_case, str.islower),
+    "only capital letters": (_has_case, str.isupper),
+    "a space before a full stop": (_matches(r"\.(?:\s|$)"), _matches(r" \.(?:\s|$)")),
+    "a space before a comma": (_matches(r",\s"), _matches(r" ,")),
+    "contractions split in two": (_matches(_ENDING), _matches(rf"\w {_ENDING}")),
+    "a tokeniser's symbols for brackets or quotes": (
+        _matches(rf'(?i:{_BRACKET_NAME.pattern})|``|[(\["“]'),
+        _matches(rf"(?i:{_BRACKET_NAME.pattern})|(?<!`)``(?!`)"),
+    ),
+    "markup between sentences": (bool, lambda text: without_sentence_marks(text) != text),
 }
 
 
 @dataclass(frozen=True)
 class Tell:
-    """A habit that some systems have and others lack, with each system's share of summaries that show it."""
+    """A habit that some systems have and others lack, with how often each shows it where it could."""
 
     habit: str
     having: Mapping[str, float]
@@ -57,8 +67,9 @@ class Tell:
 def tells(summaries: Mapping[str, Sequence[str]]) -> list[Tell]:
     """The habits by which the systems can be told apart, given each system's summaries of the same items."""
     found = []
-    for habit, shows in HABITS.items():
-        shares = {system: sum(map(shows, texts)) / len(texts) for system, texts in summaries.items() if texts}
+    for habit, (could_show, shows) in HABITS.items():
+        chances = {system: list(filter(could_show, texts)) for system, texts in summaries.items()}
+        shares = {system: sum(map(shows, texts)) / len(texts) for system, texts in chances.items() if texts}
         threshold = min(shares.values(), default=0) + TELLING_GAP
         having = {system: share for system, share in shares.items() if share >= threshold}
         if having:

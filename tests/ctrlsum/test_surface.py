@@ -56,6 +56,11 @@ def test_a_habit_that_all_systems_share_tells_nothing():
     assert (tell.habit, tell.having, tell.lacking) == ("no capital letters", {"a": 1}, {"b": 0})
 
 
+def test_what_a_summary_happens_to_say_is_no_habit():
+    assert not tells({"a": ["it 's wet , and cold ."], "b": ["it rained ."]})
+    assert not tells({"a": ["أعلنت UNESCO عن خطة جديدة."], "b": ["أعلنت المنظمة عن خطة."]})
+
+
 def test_summevals_systems_are_recognisable_until_they_are_normalised():
     articles, ratings = (
         [json.loads(line) for line in shared_file(f"ratings/summeval_{name}.jsonl").read_text().splitlines()]

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from annotate.designs import Criterion, Page, Sheet
 from annotate.designs.kinds import BadAnswer
+from annotate.designs.kinds.mark_notation import read_marks
 from annotate.designs.kinds.support import sentence_bounds
 from annotate.errors import Refused
 from annotate.queries.marked_texts import pieces
@@ -139,3 +140,10 @@ def test_sentences_are_answered_by_verdicts_or_by_numbers():
     for typed in ("", "yes ? no", "yes no", "4", "2.1", "all"):
         with pytest.raises(BadAnswer):
             parse(typed, text, "support")
+
+
+def test_a_typed_mark_splits_no_number_and_takes_a_full_width_colon():
+    with pytest.raises(BadAnswer, match="not in the summary"):
+        read_marks("wrong: 40", ["wrong"], "Some 400 came.", "")
+    (mark,) = read_marks("wrong：大阪", ["wrong"], "昨日大阪で雨。", "")
+    assert (mark["start"], mark["end"]) == (2, 4)

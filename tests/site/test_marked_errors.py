@@ -3,6 +3,7 @@
 import html
 import json
 import re
+from dataclasses import replace
 
 import pytest
 from bs4 import BeautifulSoup
@@ -11,9 +12,12 @@ from django.urls import reverse
 from annotate.actions import erasure, projects, rating
 from annotate.actions.study_imports import import_study
 from annotate.designs import PRESETS, Criterion, Design, Page, Sheet
+from annotate.formats.files import BadFile
 from annotate.formats.ratings import read_ratings_table
 from annotate.formats.tables import Mapped
 from annotate.models import Answer, Candidate, Rating
+from annotate.queries.marked_texts import marked_summaries
+from annotate.queries.presentation import Presentation
 from annotate.queries.raters import records
 from annotate.queries.ratings import raw_rows
 from annotate.queries.results import slices
@@ -224,3 +228,30 @@ def test_a_right_answer_typed_as_words_reaches_the_script_as_offsets():
     question = Sheet.of_exercise(page, page.practice).questions[0]
     start = question.text.index("900")
     assert f"any: [{start}-{start + 3}]" in question.kind.field(question, "any: 900")
+
+
+def test_a_rater_who_meets_a_summary_twice_does_not_agree_with_themself(researcher, tmp_path):
+    better = Criterion("Better", "Which is better?", "pair", settings={"pairs": "all"})
+    criteria = better, Criterion("Errors", "What is wrong?", "marks"), Criterion("True", "Is it?", "support")
+    design = replace(PRESETS["pair"], pages=(Page(criteria),))
+    study = build.study(tmp_path, design, ("alpha", "beta", "gamma"), 1, raters_per_item=1)
+    first_time = iter(["unsupported: [0-3]"] * 2)
+
+    def answers(sheet):
+        return build.any_answers(sheet) | {name: next(first_time, "none") for name in ("2-1", "2-2")}
+
+    assert len(build.rate_all(build.invite(study)[0], answers)) == 3
+    _, errors, sentences = (part.report for part in slices(study))
+    assert errors.to_json()["span_agreement"]["word_f1"] is None
+    assert sentences.to_json()["sentence_agreement"]["alpha"] is None
+    shown = marked_summaries(study.items.get(), criteria[1], Presentation())
+    assert sum(len(reading.marks) for summary in shown for reading in summary.readings) == 2
+    (export := tmp_path / "export.csv").write_bytes(
+        researcher.get(reverse("ratings", args=[study.pk, "csv"])).content
+    )
+    again = import_study(export, "news", "Again")
+    assert [part.analysis.n_ratings for part in slices(again)] == [
+        part.analysis.n_ratings for part in slices(study)[1:]
+    ]
+    with pytest.raises(BadFile, match="side-by-side answer"):
+        read_ratings_table(Mapped(export, where=["criterion=Better"]), None)

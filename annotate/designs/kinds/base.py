@@ -90,7 +90,7 @@ class QuestionKind(ABC):
 
     # What the rubric editor calls it. Without this it goes by its name.
     label = ""
-    # A design to offer under "Rate", in the layout of an entry of presets.toml.
+    # A design to offer under "Design", in the layout of an entry of presets.toml.
     preset: Mapping[str, Any] | None = None
     settings: tuple[Setting, ...] = ()
     # Whether its criteria have anchors, which label the points of a scale.
@@ -181,10 +181,10 @@ class QuestionKind(ABC):
             return
         allowed = list(question.options)
         if len(expected) != 2 or any(type(each) is not int or each not in allowed for each in expected):
-            raise Refused(
-                f"The right answer must be a number from {min(allowed)} to {max(allowed)}, "
-                "or the lowest and highest of them as a pair."
-            )
+            numbers = f"a number from {min(allowed)} to {max(allowed)}"
+            if len(allowed) <= max(allowed) - min(allowed):
+                numbers = f"one of {', '.join(map(str, sorted(allowed)))}"
+            raise Refused(f"The right answer must be {numbers}, or the lowest and highest of them as a pair.")
         if expected[0] > expected[1]:
             raise Refused("The lowest right answer must come before the highest.")
 

@@ -23,17 +23,24 @@ _OFFSETS = regex.compile(r"\[([0-9]{1,7})-([0-9]{1,7})\]")
 _OCCURRENCE = regex.compile(r"(.+?) #([0-9]{1,4})")
 _QUOTED = regex.compile(r"[\"“„«'‘](.+)[\"”“»'’]")
 _WORD_CHARACTER = r"[\p{L}\p{M}\p{N}]"
+# Other scripts join words, or attach particles to them, but 40 is no part of 400.
+_NO_SPLIT = r"(?!(?<=[\p{Latin}0-9])[\p{Latin}0-9])"
 _CHARACTER = regex.compile(r"\X")
 # A spreadsheet curls quotation marks as they are typed.
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
-def write_marks(marks: Sequence[StoredMark]) -> str:
+def write_marks(marks: Sequence[StoredMark], text: str = "", source: str = "") -> str:
+    """As offsets or, given the texts, as the words that are marked."""
+
+    def place(start: int, end: int, within: str) -> str:
+        return within[start:end] or f"[{start}-{end}]"
+
     lines = []
     for mark in marks:
-        line = f"{mark['categories'][0]}: [{mark['start']}-{mark['end']}]"
+        line = f"{mark['categories'][0]}: {place(mark['start'], mark['end'], text)}"
         if evidence := mark.get("evidence"):
-            line += f" {ARROW} [{evidence['start']}-{evidence['end']}]"
+            line += f" {ARROW} {place(evidence['start'], evidence['end'], source)}"
         lines.append(line)
     return "\n".join(lines) or NO_ERRORS
 
@@ -45,7 +52,9 @@ def read_marks(typed: str, categories: Sequence[str], text: str, source: str) ->
     if typed.strip().casefold().removesuffix(".") in _WORDS_FOR_NONE:
         return []
     # In a spreadsheet a new line is awkward to type, so a semicolon before a category starts one too.
-    pieces = regex.split(r"[\r\n]|;(?=\s*\L<names>\s*:)", typed, flags=regex.IGNORECASE, names=categories)
+    pieces = regex.split(
+        r"[\r\n]|[;；](?=\s*\L<names>\s*[:：])", typed, flags=regex.IGNORECASE, names=categories
+    )
     lines = [" ".join(piece.split()) for piece in pieces if piece.strip()]
     if not lines:
         raise BadAnswer("Mark each error, or say that there are none.")
@@ -57,7 +66,7 @@ def read_marks(typed: str, categories: Sequence[str], text: str, source: str) ->
 def _read_line(line: str, categories: Sequence[str], text: str, source: str) -> StoredMark:
     if line.casefold() in _WORDS_FOR_NONE:
         raise BadAnswer("This has both marks and “none”. Keep one or the other.")
-    name, _, rest = line.partition(":")
+    name, _, rest = regex.sub("[:：]", ":", line, count=1).partition(":")
     named = [category for category in categories if same_name(category) == same_name(name)]
     words, arrow, evidence = (part.strip() for part in rest.partition(ARROW))
     if not named or not words:
@@ -112,7 +121,10 @@ def _occurrences(words: str, text: str) -> list[tuple[int, int]]:
         for each in dict.fromkeys([words, *spellings])
     ]
     anywhere = f"(?:{'|'.join(patterns)})"
-    for pattern in (f"(?<!{_WORD_CHARACTER}){anywhere}(?!{_WORD_CHARACTER})", anywhere):
+    for pattern in (
+        f"(?<!{_WORD_CHARACTER}){anywhere}(?!{_WORD_CHARACTER})",
+        f"{_NO_SPLIT}{anywhere}{_NO_SPLIT}",
+    ):
         if found := [match.span() for match in regex.finditer(pattern, text, regex.IGNORECASE)]:
             return found
     quoted = _QUOTED.fullmatch(words)

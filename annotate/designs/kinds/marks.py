@@ -73,6 +73,17 @@ class MarkedErrors(SpanKind):
     def as_input(self, question: Question, answer: Any) -> str:
         return write_marks(answer)
 
+    def as_expected(self, question: Question, answer: Any) -> tuple[Any, ...]:
+        """In words, for whoever reads the design file, unless only offsets say exactly the same."""
+        written = write_marks(answer, question.text, question.source)
+        try:
+            is_exact = "[" not in written and _right_answers(question, [written]) == [answer]
+        except BadAnswer:
+            is_exact = False
+        if not is_exact:
+            written = write_marks(answer)
+        return written, written
+
     def describe(self, question: Question, answer: Any) -> str:
         return listed([_in_words(mark, question) for mark in answer]) or "no errors"
 

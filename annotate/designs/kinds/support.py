@@ -71,6 +71,12 @@ class SentenceSupport(SpanKind):
     def as_input(self, question: Question, answer: Any) -> str:
         return " ".join("yes" if supported else "no" for supported in answer)
 
+    def as_expected(self, question: Question, answer: Any) -> tuple[Any, ...]:
+        written = (
+            ", ".join(str(number) for number, supported in enumerate(answer, 1) if not supported) or "none"
+        )
+        return written, written
+
     def describe(self, question: Question, answer: Any) -> str:
         numbers = [str(number) for number, supported in enumerate(answer, 1) if not supported]
         if not numbers:
@@ -145,11 +151,14 @@ class SentenceSupport(SpanKind):
     def report(
         self, criterion: "Criterion", answers: Iterable[Detailed], test: SignificanceTest
     ) -> SupportReport:
-        judged = []
+        # Of a rater who met a summary on several screens, only the first reading has a vote.
+        judged: dict[tuple[str, str, str], JudgedSentences] = {}
         for each in answers:
             verdicts = {(mark["start"], mark["end"]): _is_supported(mark) for mark in each.detail["marks"]}
-            judged.append(JudgedSentences(each.item, each.system, verdicts))
-        return SupportReport(judged)
+            judged.setdefault(
+                (each.item, each.system, each.rater), JudgedSentences(each.item, each.system, verdicts)
+            )
+        return SupportReport(list(judged.values()))
 
 
 def _is_supported(mark: StoredMark) -> bool:

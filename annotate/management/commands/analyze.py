@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from annotate.errors import Refused
-from annotate.formats.choices import read_choices
+from annotate.formats.choices import has_only_choices, read_choices
 from annotate.formats.files import BadFile
 from annotate.formats.mapped import Mapped, parse_map
 from annotate.formats.ratings import read_ratings_table
@@ -62,6 +62,7 @@ class Command(tables.Command):
         options["map"] = [*options["map"], *named]
         source = self.table(file, options)
         of_choices = any(role in CHOICE_ROLES for role in parse_map(options["map"]))
+        of_choices = of_choices or (not scores and has_only_choices(source))
         try:
             printout = _of_choices(source, options) if of_choices else _of_scores(source, options)
         except ValueError as error:
