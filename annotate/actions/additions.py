@@ -200,6 +200,11 @@ def _add_items(study: Study, addition: Addition, more: More) -> None:
             "The study already has every item that its systems can be compared on. "
             "Upload their outputs for more articles first."
         )
+    if more.advised and len(chosen) < more.items:
+        raise Refused(
+            f"Nothing was added, because the advice needs {more.items:,} more items and only {len(chosen):,} "
+            "are left. Upload the systems' outputs for more articles, or choose your own amounts here."
+        )
     if first := draw_of(study):
         inputs.record(study, _with_new_items(first, studies.with_systems(how, study.corpus, plan, chosen)))
     addition.draw = vars(how) | {"group": more.group}

@@ -1,6 +1,6 @@
 """Storing a participant's unsent work. `designs.draft` decides what a save does to it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db import transaction
@@ -34,12 +34,22 @@ def save(lease: Lease, number: int, changes: Save) -> SaveReceipt:
     saved = False
     if changes.edits or changes.discards or changes.notes:
         if already_sent:
-            draft.keep_only(changes)
+            draft.keep_only(_beyond_the_report(lease, number, changes))
         else:
             saved = draft.apply(changes)
     if draft.revision != revision:
         _store(lease, draft, expires_at=work.extended_deadline(lease))
     return SaveReceipt(saved, already_sent, draft)
+
+
+def _beyond_the_report(lease: Lease, number: int, changes: Save) -> Save:
+    """A screen that is handed back starts afresh, so what was typed for its report is no other version."""
+    report = lease.answers.filter(number=number).first() if lease.handed_back is not None else None
+    if not report or report.payload["answers"]:
+        return changes
+    comment = changes.edits.get("comment")
+    is_new = comment and comment.text.strip() != report.payload["comment"].strip()
+    return replace(changes, edits={"comment": comment} if comment and is_new else {})
 
 
 @transaction.atomic

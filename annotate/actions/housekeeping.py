@@ -66,7 +66,7 @@ def clone(owner: Campaign | Study, name: str, user: User | None) -> Campaign | S
 
 def _clone_study(study: Study, name: str) -> Study:
     """Its items are drawn again, with the same seed, from what the corpus holds now."""
-    if study.import_digest:
+    if study.is_imported:
         raise Refused("An imported study has no design to clone. Have its outputs rated again instead.")
     if study.design.key == PILOT.key:
         pilot = studies.create_pilot(

@@ -15,7 +15,7 @@ from annotate.errors import Refused
 from annotate.formats.articles import read_articles
 from annotate.formats.files import BadFile, check_rows
 from annotate.formats.studies import MAX_RATINGS, RatingRow, read_study
-from annotate.formats.tables import Source
+from annotate.formats.tables import Mapped, Source
 from annotate.formats.unread import not_read, which_system
 from annotate.models import (
     Candidate,
@@ -52,7 +52,9 @@ def import_study(
     rows: list[RatingRow] = []
     check_rows(takewhile(lambda _: len(rows) <= MAX_RATINGS, map(rows.extend, read(path))))
     systems = list(dict.fromkeys(row.output.system for row in rows if row.output.system))
-    if not 0 < len(rows) <= MAX_RATINGS or len(systems) > MAX_SYSTEMS:
+    if not rows:
+        raise BadFile(path.name, " ".join(["no rating is left.", *Mapped.of(path).notes.cautions]))
+    if len(rows) > MAX_RATINGS or len(systems) > MAX_SYSTEMS:
         raise BadFile(
             path.name, f"a study takes 1 to {MAX_RATINGS:,} ratings of up to {MAX_SYSTEMS} systems."
         )
@@ -162,7 +164,11 @@ def _store(study: Study, rows: Sequence[RatingRow], article_ids: dict[str, int])
             raise out.row.error(
                 f"'{out.system}' has another summary for this item in an earlier row. {which_system(out.row)}"
             )
-        if (cell := (key, out.system, who, row.criterion)) in ratings:
+        cell: tuple = key, out.system, who, row.criterion
+        # In our own export of a side-by-side study, a rater can have met one summary on several screens.
+        if cell in ratings and "dealt_at" in out.row.whole_row:
+            cell += (out.row.number,)
+        if cell in ratings:
             raise out.row.error(
                 f"'{row.rater}' has already rated this summary for {row.criterion}. If another column "
                 f"names the criterion, say so with --map criterion=COLUMN.{not_read(out.row)}"

@@ -27,6 +27,19 @@ class Criterion:
         (default,) = (each.default for each in self.kind.settings if each.name == name)
         return self.settings.get(name, default)
 
+    @property
+    def described_settings(self) -> list[tuple[str, str]]:
+        """Each setting's label and value, as the rubric editor shows them."""
+        described = []
+        for setting in self.kind.settings:
+            value = self.setting(setting.name)
+            if isinstance(value, bool):
+                value = "yes" if value else "no"
+            elif not isinstance(value, str):
+                value = ", ".join(value)
+            described.append((setting.label, (setting.choices or {}).get(value, value)))
+        return described
+
     def spelled_out(self) -> "Criterion":
         """The same criterion with a value for every setting, as it would come back from JSON."""
         values = {setting.name: self.setting(setting.name) for setting in self.kind.settings}

@@ -46,7 +46,10 @@ def check_plan(plan: StudyPlan, available: list[str]) -> None:
         return
     for name in plan.systems:
         if name not in available:
-            raise Refused(f"This corpus has no system named “{name}”. Choose from: {'; '.join(available)}.")
+            raise Refused(
+                f"This corpus has no system named “{name}”. Choose from: {'; '.join(available)}. An imported "
+                "study's systems are on offer after “Rate these outputs again”, on its Manage tab."
+            )
     if len(set(plan.systems)) < len(plan.systems):
         raise Refused("A system is listed twice.")
     if not design.min_systems <= len(plan.systems) <= MAX_SYSTEMS:
@@ -138,9 +141,18 @@ def check_exercise(page: Page, exercise: Exercise) -> None:
     if not exercise.answers:
         return
     check_texts(page, exercise)
-    for question in Sheet.of_exercise(page, exercise).known_questions:
+    sheet = Sheet.of_exercise(page, exercise)
+    for question in sheet.known_questions:
         with at(question.title):
             question.kind.check_expected(question, exercise.answers[question.name])
+    for criterion in page.criteria:
+        expected = sheet.answers_to(criterion, exercise.answers)
+        is_whole = len(expected) == sum(each.criterion is criterion for each in sheet.questions)
+        if criterion.kind.shown_at_once and is_whole and all(low == high for low, high in expected.values()):
+            for problem in criterion.kind.conflicts(
+                {name: low for name, (low, _) in expected.items()}
+            ).values():
+                raise Refused(f"{criterion.name}: {problem}")
 
 
 def check_texts(page: Page, exercise: Exercise) -> None:

@@ -11,6 +11,8 @@ def names_in(text: str) -> list[str]:
     names = lines(text)
     if any(len(name) > MAX_NAME for name in names):
         raise forms.ValidationError(f"Give one name a line, of at most {MAX_NAME} characters.")
+    if len(names) == 1 and set(names[0]) & set(",;"):
+        raise forms.ValidationError("Give one name a line. If that is one person, leave out the comma.")
     return names
 
 

@@ -90,9 +90,13 @@ class Study(models.Model):
         return Design.from_json(self.design_json)
 
     @property
+    def is_imported(self) -> bool:
+        return self.design.key == "imported"
+
+    @property
     def has_own_design(self) -> bool:
         """False for imported ratings and for a filter pilot, whose designs no researcher wrote here."""
-        return self.design.key not in ("imported", PILOT.key)
+        return not self.is_imported and self.design.key != PILOT.key
 
 
 class Addition(models.Model):

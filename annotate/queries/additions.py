@@ -78,7 +78,7 @@ def reasons_for_dropping(study: Study) -> str:
 def raters_an_item(study: Study) -> str:
     """Such as "3 raters", or "3 to 5 raters" if some items were given more than others."""
     fewest = most = study.pool.answers_per_unit
-    if study.additions.exists():
+    if study.is_imported or study.additions.exists():
         units = study.pool.units.filter(private=False, withdrawn=False).annotate(wanted=Count("slots"))
         span = units.aggregate(fewest=Min("wanted", default=fewest), most=Max("wanted", default=most))
         fewest, most = span["fewest"], span["most"]

@@ -107,6 +107,8 @@ def facts(study: Study, parts: Sequence[Slice], shown: Sequence[Slice] | None = 
     real = leases.filter(unit__screen__role=Screen.Role.REAL)
     reports = real.filter(answers__payload__answers=None, answers__number=F("answer_count"))
     changed = real.filter(answer_count__gt=1, pk__in=ratings.values("lease"))
+    # A screen that was handed back and then scored is counted as that, and not as a change too.
+    changed = changed.exclude(handed_back__isnull=False, answer_count=2)
     checks = leases.filter(state=Lease.State.DONE, slot=None, enrolment__in=raters).exclude(unit__screen=None)
     gone = study.pool.enrolments.filter(ended=Enrolment.Ended.LEFT, excluded=False)
     return Facts(

@@ -93,6 +93,8 @@ def requests_of(
 
 def design_file(study: Study) -> str:
     """The text of a TOML file with the study's whole design. It holds no rating and no system's output."""
+    if study.is_imported:
+        raise Refused("These ratings were imported, so sumlab does not know the study's design.")
     plan, drawn_from = plan_of(study), DrawnFromTable()
     if plan.articles is not None:
         keys = study.corpus.articles.order_by("pk").values_list("pk", "key")

@@ -49,7 +49,7 @@ def giveaways_in(summaries: Mapping[str, Sequence[str]]) -> list[str]:
 
 
 def _sentence(tell: Tell) -> str:
-    return f"{_shares(tell.having)} have {tell.habit}, against {_shares(tell.lacking)}."
+    return f"Where it could show, {_shares(tell.having)} have {tell.habit}, against {_shares(tell.lacking)}."
 
 
 def _shares(shares: Mapping[str, float]) -> str:

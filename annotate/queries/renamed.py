@@ -24,7 +24,7 @@ def with_present_names(corpus: Corpus, plan: StudyPlan) -> StudyPlan:
 
 def renamed_since(study: Study) -> list[tuple[str, System]]:
     """The study's systems that have another name now, each with the name that it has in the study."""
-    if study.import_digest:
+    if study.is_imported:
         return []
     known = systems_by_name(study.corpus)
     return [(name, known[name]) for name in study.systems if name in known and known[name].name != name]

@@ -77,8 +77,8 @@ def in_words(uses: list[Use]) -> str:
 
 def studies_of(system: System) -> list[Study]:
     """Those that have copied its outputs. An imported study brought its own, whatever they are called."""
-    studies = system.corpus.studies.filter(import_digest="").select_related("pool")
-    return [study for study in studies.order_by("pk") if set(study.systems) & set(system.names)]
+    studies = system.corpus.studies.select_related("pool").order_by("pk")
+    return [study for study in studies if not study.is_imported and set(study.systems) & set(system.names)]
 
 
 def experiments_of(system: System) -> list[Use]:

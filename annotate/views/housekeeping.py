@@ -40,7 +40,7 @@ def campaign(request: HttpRequest, pk: int) -> HttpResponse:
 def study(request: HttpRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(Study, pk=pk)
     context = _forms(request, found)
-    if found.import_digest:
+    if found.is_imported:
         form = context["rate_again"] = RateAgainForm.of(request, study=found)
         if form.is_valid():
             with form.refusals():

@@ -22,6 +22,7 @@ from annotate.queries.sampling import sampling
 from annotate.views.base import corpus_page, download, number, one_of
 from annotate.views.rate import sheet_context
 from annotate.views.studies import report_on_draft, study_page
+from ctrlsum.stats.wording import count
 
 
 def _designed_here(pk: int) -> Study:
@@ -98,6 +99,10 @@ def exercise(request: HttpRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         with form.refusals():
             put_exercise(study, place, form.exercise())
+            if found and (cleared := len(found.answers) - len(form.exercise().answers)):
+                messages.warning(
+                    request, f"That cleared {count(cleared, 'right answer')} about a text that you changed."
+                )
             saved = replace(place, item=name_of(page, form.exercise()))
             return redirect(f"{reverse('right_answers', args=[pk])}?{saved.query}")
     return corpus_page(

@@ -153,12 +153,14 @@ def test_the_results_advice_is_one_click(tmp_path, researcher, names):
     page = researcher.get(results)
     ((step, advice),) = page.context["parts"][0].steps_with_work
     assert advice, step
-    add(researcher, study, "AdviceForm", page=page)
+    reply = add(researcher, study, "AdviceForm", page=page)
+    if advice.new_items > 12:  # The corpus has no more.
+        assert "only 12 are left" in reply.text and not Addition.objects.exists()
+        return
     made = Addition.objects.get()
     assert (made.raters, made.items_each, made.advised) == (advice.raters, advice.items_each, True)
     assert "still being rated" in researcher.get(results).text
-    new_items = min(advice.new_items, 12)  # The corpus has no more.
-    screens = advice.raters * advice.items_each + new_items * len(names)
+    screens = advice.raters * advice.items_each + advice.new_items * len(names)
     assert sum(loads(study).values()) == screens and is_complete(study)
     assert f"After {12 * len(names)} answers, on the advice of an analysis" in methods(researcher, study)
 

@@ -5,8 +5,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from annotate.actions import additions, deletion, housekeeping, studies, systems, topics, training
+from annotate.actions.evaluating import launch_once
 from annotate.actions.experiments import ExperimentPlan, start_experiment
 from annotate.actions.imports import ingest
+from annotate.actions.launching import Invitation
 from annotate.actions.outputs import import_outputs
 from annotate.actions.releases import start_release
 from annotate.actions.study_imports import import_study
@@ -98,6 +100,17 @@ def test_an_open_study_keeps_a_renamed_system_and_can_still_grow(researcher, tmp
         import_outputs(samples.outputs_file(tmp_path, ("alpha",)), "news")
     systems.rename(alpha, "alpha", None)
     assert System.objects.get(pk=alpha.pk).former_names == []
+
+
+def test_a_study_that_a_command_made_is_no_import(researcher, tmp_path):
+    corpus = ingest(samples.articles_file(tmp_path), "news").corpus
+    import_outputs(samples.outputs_file(tmp_path, ("alpha", "beta")), "news")
+    plan = studies.StudyPlan("Typed", PRESETS["factual"], ["alpha", "beta"])
+    study = launch_once(corpus, plan, Invitation(["Ann"]), is_open=True).study
+    page = researcher.get(corpus.systems.get(name="alpha").get_absolute_url())
+    assert "Its outputs are in use: the study “Typed”" in page.text
+    researcher.post(reverse("manage_study", args=[study.pk]), {"form": "CloneForm"})
+    assert corpus.studies.count() == 2
 
 
 def test_a_renamed_generated_system_keeps_its_results_and_its_signature(tmp_path):
