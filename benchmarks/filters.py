@@ -21,7 +21,8 @@ from ctrlsum.neural.checker import Checker
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data" / "newts"
 LABELS = ("ungrounded", "garbled", "borderline", "ok")
-JUDGED = [name for name in CHECKS if name not in ("length", "copy")]  # The labels ignore those two rules.
+# The labels ignore the first two rules, and benchmarks/faithfulness.py measures the third.
+JUDGED = [name for name in CHECKS if name not in ("length", "copy", "faithfulness")]
 # The share of good summaries that each fitted threshold was set to flag.
 ALLOWANCE = {"grounding": 0.03, "language": 0.015, "topic": 0.015}
 

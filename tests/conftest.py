@@ -4,6 +4,7 @@ import os
 import pytest
 from hypothesis import settings
 
+from tests.chat import ScriptedChat
 from tests.lab import Lab
 from tests.servers import Postgres, Redis
 
@@ -65,3 +66,9 @@ def redis_url():
 @pytest.fixture
 def lab(tmp_path):
     return Lab(tmp_path / "home")
+
+
+@pytest.fixture
+def chat_server():
+    with ScriptedChat() as server:
+        yield server

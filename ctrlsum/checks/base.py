@@ -40,6 +40,8 @@ class CheckKind:
     uses_lda_only: bool = False
     # It is in every signature. Raise it whenever the same summary would get another score.
     version: int = 1
+    # Whether its passages are kept for reviewers even when it passes. Writers see them only if it does not.
+    marks_when_passing: bool = False
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-z][a-z0-9_]{0,19}", self.name):

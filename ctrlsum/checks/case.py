@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ctrlsum.control.topic import TopicBrief
+from ctrlsum.faithfulness import Claim
 from ctrlsum.text import Span, is_english, is_latin, sentence_spans, stem, words
 
 
@@ -41,6 +42,8 @@ class Reading:
     topic_cosines: tuple[float, float]
     topic_shares: tuple[float, float]
     twin_cosine: float  # With the attempt's other summary.
+    # What the entailment model made of its sentences. It is empty if the policy has no use for them.
+    claims: tuple[Claim, ...] = ()
 
     def costs(self, span: Span) -> list[float]:
         """The surprisal of each token that starts in the span."""

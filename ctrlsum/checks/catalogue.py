@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from ctrlsum.checks import copy, entities, grounding, language, length, reuse, topic, typing
+from ctrlsum.checks import copy, entities, faithfulness, grounding, language, length, reuse, topic, typing
 from ctrlsum.checks.base import CheckKind
 from ctrlsum.registry import Registry, computed_on_use
 
@@ -17,6 +17,7 @@ register(grounding.CHECK)
 register(language.CHECK)
 register(reuse.CHECK)
 register(typing.CHECK)
+register(faithfulness.CHECK)
 
 
 @cache

@@ -27,21 +27,21 @@ class Policy:
     rules: Mapping[str, Rule]
     # Whether topics are scored by their LDA share alone, as in the NEWTS paper.
     lda_only: bool = False
-    # None ignores every check that has no rule, as release 0.1 did, and warns if there is one.
+    # None warns of any check that has no rule. Those that release 0.1 had are then ignored, as they were.
     ignored: Collection[str] | None = None
 
     def __post_init__(self) -> None:
         for name in sorted([*self.rules, *(self.ignored or ())]):
             CHECK_KINDS.named(name)
-        ignored = [name for name in CHECK_KINDS if name not in self.rules]
-        if self.ignored is not None:
-            ignored = [name for name in ignored if name in self.ignored]
-        elif ignored:
+        without_rule = [name for name in CHECK_KINDS if name not in self.rules]
+        if self.ignored is None and without_rule:
             warnings.warn(
-                f"The policy {self.name!r} has no rule for {', '.join(ignored)}, so it ignores them. "
+                f"The policy {self.name!r} has no rule for {', '.join(without_rule)}, so it ignores them. "
                 "Give each a rule, or list it in `ignored`.",
                 stacklevel=3,
             )
+        listed = UNITS if self.ignored is None else self.ignored
+        ignored = [name for name in without_rule if name in listed]
         object.__setattr__(self, "ignored", tuple(ignored))
 
     def ignores(self, name: str) -> bool:
@@ -91,12 +91,13 @@ class Policy:
         if finding.score is None:
             return finding
         outcome = self.outcome(finding.name, finding.score)
+        kept = finding.passages if check.marks_when_passing else ()
         if finding.name not in self.rules:
-            return replace(finding, outcome=outcome, reason=IGNORED, passages=())
+            return replace(finding, outcome=outcome, reason=IGNORED, passages=kept)
         if outcome == "pass":
-            return replace(finding, outcome=outcome, reason=check.fine, passages=())
+            return replace(finding, outcome=outcome, reason=check.fine, passages=kept)
         if finding.outcome == "pass":
-            return replace(finding, outcome=outcome, reason=check.advice, passages=())
+            return replace(finding, outcome=outcome, reason=check.advice, passages=kept)
         return replace(finding, outcome=outcome)
 
     def verdict(self, findings: Iterable[Finding]) -> Verdict:

@@ -47,7 +47,8 @@ def _finding(check: CheckKind, case: CheckedSummary, policy: Policy, models: str
     outcome = policy.outcome(check.name, score)
     if outcome == "pass":
         reason = IGNORED if policy.ignores(check.name) else check.fine
-        return Finding(check.name, outcome, reason, (), score, signature)
+        passages = concern.passages if check.marks_when_passing else ()
+        return Finding(check.name, outcome, reason, passages, score, signature)
     return Finding(check.name, outcome, concern.advice or check.advice, concern.passages, score, signature)
 
 

@@ -8,6 +8,7 @@ from ctrlsum.control import Request, length_bucket
 from ctrlsum.control.entity import occurrences, spelling
 from ctrlsum.control.passages import keyword_forms, salience
 from ctrlsum.control.request import BUCKET_STARTS
+from ctrlsum.faithfulness.claims import SUPPORTED
 from ctrlsum.guard.absence import absence
 from ctrlsum.guard.support import Support
 from ctrlsum.systems.base import Output
@@ -19,9 +20,13 @@ FILL = 0.75
 FEW_KEYWORDS = 3
 # Only a part is quoted of a sentence that is longer than this.
 MAX_QUOTED_WORDS = 100
+# A draft that the article supports this well is taken without a look at the less likely ones.
+WELL_SUPPORTED = 0.9
 
 Draft = Sequence[str]
 Merit = Callable[[str], tuple[float, ...]]
+# How well the article supports a text, from 0 to 1.
+Truth = Callable[[str], float]
 
 
 def fillable(tokens: int, source: str) -> int:
@@ -44,22 +49,59 @@ def required(request: Request) -> list[str]:
 
 
 def release(
-    request: Request, drafts: Sequence[Draft], merit: Merit = lambda text: (), *, aim: int = 0, note: str = ""
+    request: Request,
+    drafts: Sequence[Draft],
+    merit: Merit = lambda text: (),
+    *,
+    aim: int = 0,
+    note: str = "",
+    truth: Truth | None = None,
 ) -> Output:
     """The best of the drafts once each is mended, with a note of whatever could not be done as asked.
 
     A draft is a list of sentences or, for a question, of one span. `aim` is the number of words wanted, if
-    any. `note` is what the caller's models found lacking.
+    any. `note` is what the caller's models found lacking. With `truth`, a draft that the article supports
+    goes before one of more merit.
     """
     if request.control == "question":
         spans = [span for draft in drafts for span in draft if span in request.article]
         return Output(spans[0] if spans else "", note)
     support = Support(request.article)
-    needed = required(request)
     aim = min(aim, int(FILL * len(request.article.split())))
+    texts = _ranked(request, drafts, merit, aim, support, support.holds)
+    text = _truest(texts, truth) if truth else texts[0]
+    if truth and truth(text) < SUPPORTED:
+        # The words of every draft are the article's, but they have been put together wrongly.
+        mended = _ranked(
+            request,
+            drafts,
+            merit,
+            aim,
+            support,
+            lambda said: support.holds(said) and truth(said) >= SUPPORTED,
+        )
+        text = _truest([*mended, text], truth)
+    notes = [absence(request), _too_short(request, text), note]
+    return Output(text, " ".join(filter(None, notes)))
+
+
+def _truest(texts: Sequence[str], truth: Truth) -> str:
+    return next((text for text in texts if truth(text) >= WELL_SUPPORTED), None) or max(texts, key=truth)
+
+
+def _ranked(
+    request: Request,
+    drafts: Sequence[Draft],
+    merit: Merit,
+    aim: int,
+    support: Support,
+    holds: Callable[[str], bool],
+) -> list[str]:
+    """The drafts once each is mended, best first. Each has all the names or keywords that are required."""
+    needed = required(request)
     candidates = []
     for draft in drafts:
-        said = _mended(draft, support)
+        said = _mended(draft, support, holds)
         missing = [phrase for phrase in needed if not occurrences(" ".join(said), phrase)]
         for phrase in missing:
             said = _with_phrase(said, phrase, support)
@@ -69,16 +111,14 @@ def release(
             said = _resized(said, aim, int(request.value), support)
         # A draft that used the names by itself reads better than one that was given them.
         candidates.append((-len(missing), merit(" ".join(said)), said == list(draft), " ".join(said)))
-    text = max(candidates, key=lambda candidate: candidate[:3])[3]
-    notes = [absence(request), _too_short(request, text), note]
-    return Output(text, " ".join(filter(None, notes)))
+    return [text for *_, text in sorted(candidates, key=lambda candidate: candidate[:3], reverse=True)]
 
 
-def _mended(draft: Draft, support: Support) -> list[str]:
+def _mended(draft: Draft, support: Support, holds: Callable[[str], bool]) -> list[str]:
     """Replace each unsupported sentence with the article's sentence that it was drawn from, or drop it."""
     said: list[str] = []
     for sentence in draft:
-        if support.holds(sentence):
+        if holds(sentence):
             said = _adding(said, sentence)
             continue
         stems = content_stems(sentence)

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from ctrlsum.metrics.kind import MetricKind
-from ctrlsum.metrics.kinds import control, reference, surface, topic
+from ctrlsum.metrics.kinds import control, reference, source, surface, topic
 from ctrlsum.registry import Registry
 
 METRIC_KINDS = Registry("metric", MetricKind, "sumlab.metrics")
@@ -20,12 +20,14 @@ register(reference.ROUGE_2)
 register(reference.ROUGE_L)
 register(reference.ROUGE_LSUM)
 register(reference.BERTSCORE)
+register(source.FAITHFULNESS)
 register(topic.ROUGE_GAP)
 register(topic.FOCUS)
 register(topic.CONTRAST)
 register(topic.ECHOED)
 register(surface.WORDS)
 register(surface.EMPTY)
+register(surface.UNANSWERED)
 register(surface.COPIED_TRIGRAMS)
 register(surface.COPIED_WHOLE)
 

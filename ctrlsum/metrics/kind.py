@@ -25,6 +25,8 @@ class ScoredOutput:
     # For a topic: what was written for the article's other topic, and the ids of the two.
     other_references: Sequence[str] = ()
     topics: Sequence[int] = ()
+    # Why the system gave no summary at all, such as "refused". Other metrics then leave it out.
+    failure: str = ""
 
     @cached_property
     def text(self) -> str:
@@ -54,6 +56,8 @@ class ScoringModels:
     topic_shares: Callable[[str], Mapping[int, float]] | None = None
     # From a summary and its references to the best F1.
     bertscore: Callable[[str, Sequence[str]], float] | None = None
+    # From an article and a summary to how well the one supports the other, from 0 to 1.
+    faithfulness: Callable[[str, str], float] | None = None
 
 
 def mean(sums: np.ndarray) -> np.ndarray:
@@ -78,6 +82,8 @@ class MetricKind:
     statistic: Callable[[np.ndarray], np.ndarray] = mean
     # Whether to leave it out when it is 0 for every output.
     omit_if_zero: bool = False
+    # Whether it is also given the requests that got no summary.
+    measures_failures: bool = False
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-z][A-Za-z0-9_]{0,39}", self.name):

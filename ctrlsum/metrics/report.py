@@ -55,10 +55,18 @@ def measure(case: ScoredOutput) -> dict[str, float]:
 class Scorer:
     """Gives a set of outputs' figures, by metric."""
 
-    def __init__(self, seed: int = 0, *, bertscore: bool = False, topics: Topics | None = None) -> None:
+    def __init__(
+        self,
+        seed: int = 0,
+        *,
+        bertscore: bool = False,
+        topics: Topics | None = None,
+        faithfulness: bool = False,
+    ) -> None:
         self.seed = seed
         self.topics = topics
         self.bertscore = None
+        self.entailment = None
         self.signature = (
             "rouge:stemmed,best reference,no sentence marks,unspaced scripts by character"
             f"|entity:case-sensitive,whole words|bootstrap:{RESAMPLES},articles|seed:{seed}"
@@ -70,6 +78,11 @@ class Scorer:
 
             self.bertscore = BertScore()
             self.signature += f"|{self.bertscore.signature}"
+        if faithfulness:
+            from ctrlsum.neural.entailment import shared_entailment  # It loads torch too.
+
+            self.entailment = shared_entailment()
+            self.signature += f"|{self.entailment.signature}"
         for name in METRIC_KINDS:
             if package := METRIC_KINDS.package_of(name):
                 self.signature += f"|{name}:plugin {package}"
@@ -80,7 +93,9 @@ class Scorer:
         article_numbers = {article: number for number, article in enumerate(articles)}
         # Several metrics in a row ask for the topics of the same text.
         topic_shares = lru_cache(1)(self.topics.infer) if self.topics else None
-        models = ScoringModels(topic_shares, self.bertscore)
+        models = ScoringModels(
+            topic_shares, self.bertscore, self.entailment.score if self.entailment else None
+        )
 
         rows: dict[str, list[tuple[float, ...]]] = defaultdict(list)
         for case in cases:
@@ -102,6 +117,8 @@ class Scorer:
 
 def _terms(metric: MetricKind, output: ScoredOutput, models: ScoringModels) -> tuple[float, ...]:
     """What one output adds to a metric's sums. It is empty if the metric does not apply."""
+    if output.failure and not metric.measures_failures:
+        return ()
     with METRIC_KINDS.running(metric.name):
         measured = metric.measure(output, models)
         if measured is None:

@@ -1,17 +1,21 @@
 """Checking a whole file of attempts, with no set-up."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import lru_cache
+from typing import TypeVar
 
-from ctrlsum.checks import Attempt, Finding, Policy, Reading, fingerprints, judge
+from ctrlsum.checks import Attempt, Finding, Policy, Reading, faithfulness, fingerprints
 from ctrlsum.neural.checker import Checker
+from ctrlsum.neural.entailment import shared_entailment
 from ctrlsum.neural.runtime import THREADS, one_core
 from ctrlsum.text import content_words
 from ctrlsum.topics.lda import TopicModel
 from ctrlsum.topics.training import ProgressCallback
+
+Result = TypeVar("Result")
 
 _EARLIER = 10  # How many earlier texts are compared for each fingerprint.
 
@@ -65,14 +69,20 @@ def read_all(
     def read(attempt: Attempt) -> tuple[Reading, Reading]:
         return checker.read(attempt, topic_model, features(attempt.article))
 
-    readings = []
+    return _on_all_cores(read, attempts, progress)
+
+
+def _on_all_cores(
+    work: Callable[[Attempt], Result], attempts: Sequence[Attempt], progress: ProgressCallback | None
+) -> list[Result]:
+    results = []
     with one_core(), ThreadPoolExecutor(THREADS) as pool:
         # Leaving this loop by an exception cancels the attempts not yet begun.
-        for pair in pool.map(read, attempts):
-            readings.append(pair)
+        for result in pool.map(work, attempts):
+            results.append(result)
             if progress:
-                progress(len(readings), len(attempts))
-    return readings
+                progress(len(results), len(attempts))
+    return results
 
 
 def audit(
@@ -90,9 +100,11 @@ def audit(
         return []
     topic_model = seed_topics(attempts)
     checker = checker or Checker()
-    readings = read_all(attempts, checker, topic_model, progress)
-    models = f"{checker.signature}|{topic_model.signature}"
-    return [
-        judge(attempt, pair, policy, models)
-        for attempt, pair in zip(with_earlier(attempts), readings, strict=True)
-    ]
+    features = lru_cache(maxsize=2000)(checker.article_features)
+
+    def check(attempt: Attempt) -> tuple[list[Finding], list[Finding]]:
+        return checker.check(attempt, policy, topic_model, features(attempt.article))
+
+    if policy.mentions(faithfulness.CHECK.name):
+        shared_entailment()  # Threads that each found it missing would each load it.
+    return _on_all_cores(check, with_earlier(attempts), progress)

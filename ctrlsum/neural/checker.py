@@ -4,24 +4,26 @@ import base64
 import hashlib
 import math
 from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from ctrlsum.checks import Attempt, Finding, Policy, Reading, TopicBrief, judge
+from ctrlsum.checks import Attempt, Finding, Policy, Reading, TopicBrief, faithfulness, judge
 from ctrlsum.neural.embedding import Embedder
+from ctrlsum.neural.entailment import shared_entailment
 from ctrlsum.neural.fluency import LanguageModel
 from ctrlsum.neural.ner import Recognizer
 from ctrlsum.neural.runtime import THREADS, one_core
-from ctrlsum.text import Span, sentences
+from ctrlsum.text import Span, is_english, sentences
 from ctrlsum.topics.lda import TopicModel
 
 _PASSAGES = 200  # An article with more sentences than this is embedded several sentences at a time.
 
 
 class Checker:
-    """Runs the checks on attempts, with its three models kept in memory."""
+    """Runs the checks on attempts, with its models kept in memory."""
 
     def __init__(self) -> None:
         self._embedder = Embedder()
@@ -56,8 +58,25 @@ class Checker:
         features: dict[str, Any] | None = None,
     ) -> tuple[list[Finding], list[Finding]]:
         """Every check's finding for each summary. Missing or stale `features` are computed afresh."""
-        readings = self.read(attempt, topic_model, features)
-        return judge(attempt, readings, policy, f"{self.signature}|{topic_model.signature}")
+        return self.judge(attempt, self.read(attempt, topic_model, features), policy, topic_model)
+
+    def judge(
+        self, attempt: Attempt, readings: tuple[Reading, Reading], policy: Policy, topic_model: TopicModel
+    ) -> tuple[list[Finding], list[Finding]]:
+        """The entailment model is by far the slowest, so it is run only for a policy that has its check."""
+        models = f"{self.signature}|{topic_model.signature}"
+        if policy.mentions(faithfulness.CHECK.name) and is_english(attempt.article):
+            model = shared_entailment()
+            with one_core():
+                first, second = self._side.map(
+                    lambda summary: tuple(
+                        model.sentences(attempt.article, summary, faithfulness.MAX_SENTENCES)
+                    ),
+                    attempt.summaries,
+                )
+            readings = replace(readings[0], claims=first), replace(readings[1], claims=second)
+            models += f"|{model.signature}"
+        return judge(attempt, readings, policy, models)
 
     def read(
         self, attempt: Attempt, topic_model: TopicModel, features: dict[str, Any] | None = None

@@ -24,6 +24,8 @@ class Output:
 
     text: str
     note: str = ""
+    # Why there is no summary at all, such as "refused" or "cut". Such an output is neither scored nor rated.
+    failure: str = ""
 
     def __post_init__(self) -> None:
         if not self.text.strip() and not self.note:

@@ -2,7 +2,7 @@
 
 from ctrlsum.registry import Registry
 from ctrlsum.systems.kind import SystemKind
-from ctrlsum.systems.kinds import any_model, default, lead, lexrank, pplm, prompt, released
+from ctrlsum.systems.kinds import any_model, chat, default, lead, lexrank, pplm, prompt, released
 
 SYSTEM_KINDS = Registry("system", SystemKind, "sumlab.systems")
 register = SYSTEM_KINDS.register
@@ -15,3 +15,5 @@ register(lexrank.KIND)
 register(released.KIND)
 register(prompt.KIND)
 register(pplm.KIND)
+register(chat.CHAT)
+register(chat.INSTRUCT)

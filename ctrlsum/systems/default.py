@@ -7,19 +7,20 @@ article does not support.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from ctrlsum.control import Request
 from ctrlsum.control.passages import CUES, best, centrality, covering, cued, earliness, salience
 from ctrlsum.control.topic import topic_sentences
 from ctrlsum.guard.absence import NO_ANSWER, absent_answer, absent_topic
-from ctrlsum.guard.release import fillable, release, required
+from ctrlsum.guard.release import Truth, fillable, release, required
+from ctrlsum.neural import entailment
 from ctrlsum.neural.answering import Answerer
 from ctrlsum.neural.generation import Decoding, Generator
 from ctrlsum.systems.base import Output
 from ctrlsum.systems.entities import ENTITY, for_entities
 from ctrlsum.systems.reader import ModelInput, Reader
-from ctrlsum.text import content_stems, sentences
+from ctrlsum.text import content_stems, is_english, sentences
 
 VERSION = 2  # In every signature. Raise it whenever the same request would get another summary.
 QUESTION_WORDS = 240  # The answering model reads at most this many words of an article.
@@ -68,6 +69,8 @@ class Default(Reader):
             models = f"summarizer:unused|{self.embedder.signature}"
         else:
             models = f"summarizer:unused|{self.answerer.signature}|{self.embedder.signature}"
+        if control == "entity":
+            models += f"|{entailment.signature_of()}"
         method = f"control:{control}|method:{METHODS[control]}"
         return f"system:default (untrained, not CTRLsum)|{method}|{models}|guard:article|v:{VERSION}"
 
@@ -83,8 +86,15 @@ class Default(Reader):
                 reading, beams = next(searched)
                 aim = LENGTHS[int(request.value)][0] if request.control == "length" else 0
                 drafts = [sentences(beam) for beam in beams]
-                outputs.append(release(request, drafts, reading.merit, aim=aim, note=self.cut_note(reading)))
+                note, truth = self.cut_note(reading), self.truth_for(request)
+                outputs.append(release(request, drafts, reading.merit, aim=aim, note=note, truth=truth))
         return outputs
+
+    def truth_for(self, request: Request) -> Truth | None:
+        """An entity's sentences come from all over the article, so its beams most often join them wrongly."""
+        if request.control != "entity" or not is_english(request.article):
+            return None
+        return partial(entailment.shared_entailment().score, request.article)
 
     def reading(self, request: Request) -> ModelInput:
         reading = self._reading(request)

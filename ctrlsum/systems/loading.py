@@ -9,6 +9,7 @@ from transformers import AutoConfig
 from ctrlsum.systems.base import Options, System
 from ctrlsum.systems.catalogue import SYSTEM_KINDS
 from ctrlsum.systems.kinds import any_model
+from ctrlsum.systems.kinds.chat import hint_for
 from ctrlsum.systems.kinds.released import NEWS_LENGTHS as NEWS_LENGTHS  # Defined here in release 0.1.
 from ctrlsum.systems.reader import Reader
 from ctrlsum.training import card
@@ -26,7 +27,7 @@ def require_model(model: str) -> None:
     except OSError as error:
         raise OSError(
             f"Found no model '{model}': it is not a model's folder, and the hub has none by that name "
-            "or cannot be reached."
+            f"or cannot be reached.{hint_for(model)}"
         ) from error
 
 

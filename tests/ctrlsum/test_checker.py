@@ -87,6 +87,14 @@ def test_a_keyword_list_is_stopped_and_called_one(check):
     assert "list of keywords" in finding.reason
 
 
+def test_reversed_claims_are_flagged_and_marked(check):
+    reversed_claims = ON_WEATHER.replace("was flooded", "was not flooded").replace("More strong", "No strong")
+    finding = check(reversed_claims)["faithfulness"]
+    assert finding.outcome == "flag"
+    marked = [reversed_claims[each.start : each.end] for each in finding.passages if each.where == "summary"]
+    assert marked[0].startswith("Port Ellery was not flooded") and marked[-1].startswith("No strong winds")
+
+
 def test_swapped_summaries_are_flagged(check):
     finding = check(ON_MONEY, ON_WEATHER)["topic"]
     assert finding.outcome == "flag"
@@ -132,7 +140,9 @@ def test_devanagari_goes_to_a_person_and_still_matches_itself(check):
     copied = check(HINDI, article=HINDI)
     assert copied["copy"].score == 1
     own = check("बाढ़ आई थी। पुल डूब गया। सब सुरक्षित हैं।", article=HINDI)
-    assert stopped(own) == dict.fromkeys(["topic", "entities", "grounding", "language"], "flag")
+    assert stopped(own) == dict.fromkeys(
+        ["topic", "entities", "grounding", "language", "faithfulness"], "flag"
+    )
     assert {policy.verdict(own.values()) for policy in POLICIES.values()} == {"review"}
 
 

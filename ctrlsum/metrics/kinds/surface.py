@@ -12,6 +12,10 @@ def empty(output: ScoredOutput, models: ScoringModels) -> float:
     return 100.0 if output.is_empty else 0.0
 
 
+def unanswered(output: ScoredOutput, models: ScoringModels) -> float:
+    return 100.0 if output.failure else 0.0
+
+
 def trigrams_copied(output: ScoredOutput, models: ScoringModels) -> float | None:
     if not output.request.article:
         return None
@@ -26,5 +30,8 @@ def wholly_copied(output: ScoredOutput, models: ScoringModels) -> float | None:
 
 WORDS = MetricKind(name="words", label="Words", measure=words)
 EMPTY = MetricKind(name="empty", label="Empty outputs (%)", measure=empty, omit_if_zero=True)
+UNANSWERED = MetricKind(
+    name="unanswered", label="No summary (%)", measure=unanswered, omit_if_zero=True, measures_failures=True
+)
 COPIED_TRIGRAMS = MetricKind(name="copied_trigrams", label="Copied trigrams (%)", measure=trigrams_copied)
 COPIED_WHOLE = MetricKind(name="copied_whole", label="Copied whole (%)", measure=wholly_copied)
