@@ -11,6 +11,8 @@ from ctrlsum.stats.choices.analysis import analyze_choices
 from ctrlsum.stats.choices.data import Choice
 from ctrlsum.stats.choices.planner import plan_choices
 from ctrlsum.stats.correlation import correlate
+from ctrlsum.stats.judges.alt_test import alt_test
+from ctrlsum.stats.judges.correction import correct as correct_judge
 from ctrlsum.stats.planner import plan
 from ctrlsum.stats.proportions import choice_accuracy, proportion, sample_size
 from ctrlsum.stats.ratings import Rating
@@ -40,11 +42,13 @@ __all__ = [
     "Rating",
     "Scale",
     "SystemResult",
+    "alt_test",
     "analyze",
     "analyze_choices",
     "analyze_each",
     "choice_accuracy",
     "cohen_kappa",
+    "correct_judge",
     "correlate",
     "disagreements",
     "plan",

@@ -20,6 +20,8 @@ class Printout:
     correlations: Mapping[str, Sequence[Correlation]]
     test: str = "raters"
     baseline: str = ""
+    # What a reader must know about the ratings. It opens the report, and is in every caption.
+    caveat: str = ""
 
     def __post_init__(self) -> None:
         systems = dict.fromkeys(name for analysis in self.analyses.values() for name in analysis.systems)
@@ -34,7 +36,7 @@ class Printout:
             name or analysis.measurement.unit.capitalize(): self._standings(name)
             for name, analysis in self.analyses.items()
         }
-        return main_table(columns, self.baseline)
+        return main_table(columns, self.baseline).about("", self.caveat)
 
     def _tables(self, criterion: str) -> list[Table]:
         analysis = self.analyses[criterion]
@@ -44,7 +46,7 @@ class Printout:
         found += diagnostics(analysis).values()
         if self.correlations.get(criterion):
             found.append(correlation_table(self.correlations[criterion]))
-        return [table.about(criterion) for table in found]
+        return [table.about(criterion, self.caveat) for table in found]
 
     def _sentence(self, criterion: str, test: str) -> str:
         analysis = self.analyses[criterion]
@@ -63,7 +65,7 @@ class Printout:
         return method(self.analyses, TESTS[self.test])
 
     def markdown(self) -> str:
-        parts = []
+        parts = [self.caveat] if self.caveat else []
         for name in self.analyses:
             parts += [self._answer(name, test) for test in (self.test, other_test(TESTS[self.test]).name)]
             parts += self._next_steps(name)
@@ -85,6 +87,7 @@ class Printout:
         ranked = self._standings(criterion)
         return self.analyses[criterion].to_json() | {
             "test": self.test,
+            "caveat": self.caveat,
             "sentence": self._sentence(criterion, self.test),
             "groups": ranked.groups,
             "correlations": [asdict(correlation) for correlation in self.correlations.get(criterion, ())],

@@ -29,4 +29,4 @@ class ChoicePrintout(Printout):
 
     def _tables(self, criterion: str) -> list[Table]:
         found = [ranking_table(self._standings(criterion)), *tables(self.analyses[criterion]).values()]
-        return [table.about(criterion) for table in found]
+        return [table.about(criterion, self.caveat) for table in found]

@@ -1,0 +1,1 @@
+"""Checking a model judge against people, and correcting its figures by theirs."""
