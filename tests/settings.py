@@ -5,7 +5,9 @@ import os
 import shutil
 import tempfile
 
-for name in [name for name in os.environ if name.startswith("SUMLAB_")] + ["DATABASE_URL", "REDIS_URL"]:
+for name in [name for name in os.environ if name.startswith(("SUMLAB_", "OPENAI_"))]:
+    del os.environ[name]
+for name in ("DATABASE_URL", "REDIS_URL"):
     os.environ.pop(name, None)
 os.environ["SUMLAB_HOME"] = tempfile.mkdtemp(prefix="sumlab-test-")
 atexit.register(shutil.rmtree, os.environ["SUMLAB_HOME"], ignore_errors=True)

@@ -89,6 +89,8 @@ def _delete_work(owner: Campaign | Study) -> None:
     )
     if isinstance(owner, Campaign):
         own_jobs = Q(scope=f"pool:{pool.pk}") | Q(scope=owner.corpus.scope, params__campaign_id=owner.pk)
+    else:
+        own_jobs |= Q(kind="judge", params__judge_id__in=list(owner.judges.values_list("pk", flat=True)))
     # A job that is running stops at its next step, because its row has gone.
     Job.objects.filter(own_jobs).delete()
     pool.delete()

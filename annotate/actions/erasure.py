@@ -6,8 +6,21 @@ from django.db.models import QuerySet, Value
 from django.db.models.functions import Concat
 
 from annotate.actions import counting, pay, work
+from annotate.actions.judges import erase_items
 from annotate.actions.projects import log
-from annotate.models import Ask, Candidate, Event, Item, Lease, Participant, Release, Screen, Summary, Unit
+from annotate.models import (
+    Ask,
+    Candidate,
+    Event,
+    Item,
+    JudgedItem,
+    Lease,
+    Participant,
+    Release,
+    Screen,
+    Summary,
+    Unit,
+)
 from modelsvc.models import Job
 
 ERASED = "[Erased at its writer's request.]"
@@ -28,6 +41,7 @@ def erase(participant: Participant, user: User) -> list[Release]:
     written = Summary.objects.filter(submission__lease__enrolment__participant=participant)
     _take_out_of_studies(Candidate.objects.filter(summary__in=written))
     texts = set(written.values_list("text", flat=True))
+    erase_items(JudgedItem.objects.filter(article__in=written.values("submission__task__article")), texts)
     for ask in Ask.objects.filter(article__in=written.values("submission__task__article"), control="topic"):
         ask.references = [text for text in ask.references if text not in texts]
         ask.other_references = [text for text in ask.other_references if text not in texts]

@@ -5,20 +5,25 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotate.actions import inputs
+from annotate.actions.chat_calls import set_cap
+from annotate.actions.experiment_quotes import at_endpoints, quotes
 from annotate.actions.experiment_studies import study_from as study_from  # Defined here in release 0.1.
 from annotate.actions.imports import Target, batches
 from annotate.actions.outputs import article_ids
 from annotate.actions.playground import play as play  # Defined here in release 0.1.
+from annotate.actions.projects import log
 from annotate.errors import Refused
 from annotate.formats.mapped import Source
 from annotate.formats.outputs import read_asks
 from annotate.formats.rows import Row
-from annotate.models import Ask, Corpus, Experiment, Training
+from annotate.models import Allowance, Ask, Corpus, Experiment, Training
 from annotate.models.inputs import ExperimentInputs
 from annotate.queries import leakage
+from annotate.queries.chat import needs_cap, settings_named
 from annotate.queries.modelling import eligible, require_supported
 from modelsvc import jobs
 
@@ -32,6 +37,7 @@ class ExperimentPlan:
     split: str = ""
     bertscore: bool = False
     seed: int = 0
+    faithfulness: bool = False
 
 
 Plan = ExperimentPlan  # Its name in release 0.1.
@@ -41,7 +47,8 @@ Plan = ExperimentPlan  # Its name in release 0.1.
 def start_experiment(corpus: Corpus, plan: ExperimentPlan, requests: Source | None = None) -> Experiment:
     """Draw the articles and start the experiment.
 
-    `requests` is a table of further requests, such as questions, with their references.
+    `requests` is a table of further requests, such as questions, with their references. An experiment that
+    calls an endpoint waits for `allow`.
     """
     corpus = Target.of(corpus).locked()
     trainings = usable_trainings(corpus, plan.systems)
@@ -53,6 +60,7 @@ def start_experiment(corpus: Corpus, plan: ExperimentPlan, requests: Source | No
         tasks=list(plan.tasks),
         articles=pool[: plan.articles],
         bertscore=plan.bertscore,
+        faithfulness=plan.faithfulness,
         seed=plan.seed,
     )
     if requests:
@@ -61,7 +69,36 @@ def start_experiment(corpus: Corpus, plan: ExperimentPlan, requests: Source | No
     controls.update(experiment.asks.values_list("control", flat=True).distinct())
     require_supported(corpus.project_id, plan.systems, controls)
     experiment.trainings.set(training for training in trainings if not training.artifact_id)
-    inputs.fix_experiment(experiment, ExperimentInputs(plan.split, len(pool), left_out), trainings)
+    chats = {name: found for name in plan.systems if (found := settings_named(corpus.project_id, name))}
+    sample = ExperimentInputs(
+        plan.split, len(pool), left_out, chat={name: vars(each) for name, each in chats.items()}
+    )
+    inputs.fix_experiment(experiment, sample, trainings)
+    if any(each.endpoint for each in chats.values()):
+        Allowance.objects.create(experiment=experiment)
+    return start_when_trained(experiment.pk)
+
+
+@transaction.atomic
+def start_within_cap(corpus: Corpus, plan: ExperimentPlan, cap: int | None, user: User | None) -> Experiment:
+    """For a program. If the experiment needs a cap and has none, the refusal gives its estimate."""
+    experiment = start_experiment(corpus, plan)
+    if not at_endpoints(experiment):
+        return experiment
+    if cap is None:
+        raise Refused(needs_cap(quotes(experiment)))
+    return allow(experiment, cap, user)
+
+
+@transaction.atomic
+def allow(experiment: Experiment, cap: int, user: User | None) -> Experiment:
+    """Give an experiment its cap on tokens, and start it or let it go on."""
+    experiment = Experiment.objects.select_for_update(no_key=True).get(pk=experiment.pk)
+    project_id = experiment.corpus.project_id
+    set_cap(experiment.allowance, cap, at_endpoints(experiment).values(), project_id, user)
+    log(project_id, user, "set a cap", f"{cap:,} tokens, for “{experiment.name}” of {experiment.corpus.name}")
+    if experiment.job:
+        jobs.retry(experiment.job)
     return start_when_trained(experiment.pk)
 
 
@@ -129,12 +166,13 @@ def _store_requests(experiment: Experiment, requests: Source, trainings: Sequenc
 
 
 def start_when_trained(pk: int) -> Experiment:
-    """Start the experiment's job, unless it still waits for a model.
+    """Start the experiment's job, unless it still waits for a model or for its cap.
 
     The row is locked, so that two trainings that finish together start only one job.
     """
     experiment = Experiment.objects.select_for_update(no_key=True).get(pk=pk)
-    if not experiment.job_id and not experiment.trainings.filter(artifact=None).exists():
+    has_no_cap = Allowance.objects.filter(experiment=experiment, cap=None).exists()
+    if not experiment.job_id and not has_no_cap and not experiment.trainings.filter(artifact=None).exists():
         title, scope = f"Run “{experiment.name}”", experiment.corpus.scope
         experiment.job = jobs.enqueue("experiment", title=title, scope=scope, experiment_id=pk)
         experiment.save(update_fields=["job"])

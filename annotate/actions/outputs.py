@@ -52,7 +52,7 @@ def import_outputs(
                         "knows it by the old name. Use the new name, or another one for a different system."
                     )
             articles = article_ids(corpus, rows, added)
-            empty += sum(not row.text.strip() for row in rows)
+            empty += sum(not row.text.strip() and not row.failure for row in rows)
             systems = {
                 name: corpus.systems.get_or_create(name=name)[0]
                 for name in dict.fromkeys(row.system for row in rows)
@@ -62,7 +62,12 @@ def import_outputs(
             for row in rows:
                 request = {"article_id": articles[row.key], "control": row.control, "value": row.value}
                 output = Output(
-                    system=systems[row.system], group=row.group, text=row.text, note=row.note, **request
+                    system=systems[row.system],
+                    group=row.group,
+                    text=row.text,
+                    note=row.note,
+                    failure=row.failure,
+                    **request,
                 )
                 key = (output.system_id, output.article_id, row.control, row.value)
                 if key not in known and output.system.signature:

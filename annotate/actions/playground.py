@@ -20,7 +20,9 @@ def jobs_of(member: Member, tab: str) -> QuerySet[Job]:
 
 
 @transaction.atomic
-def play(member: Member, systems: Sequence[str], request: Request, tab: str = "") -> list[Job]:
+def play(
+    member: Member, systems: Sequence[str], request: Request, tab: str = "", *, faithfulness: bool = False
+) -> list[Job]:
     """Start a job for each system, replacing this tab's previous jobs."""
     require_supported(member.project_id, systems, [request.control])
     # The lock makes two requests from one tab replace each other, and never mix.
@@ -31,7 +33,15 @@ def play(member: Member, systems: Sequence[str], request: Request, tab: str = ""
     mine.filter(scope__in=[each["scope"] for each in tabs[MAX_TABS - 1 :]]).delete()
     scope, project_id = _scope(member, tab), member.project_id
     return [
-        jobs.enqueue("play", title=name, scope=scope, project_id=project_id, name=name, **vars(request))
+        jobs.enqueue(
+            "play",
+            title=name,
+            scope=scope,
+            project_id=project_id,
+            name=name,
+            faithfulness=faithfulness,
+            **vars(request),
+        )
         for name in systems
     ]
 

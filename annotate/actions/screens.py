@@ -23,11 +23,9 @@ def add_screens(study: Study, items: Sequence[Item]) -> list[Screen]:
 
 
 def _of_page(study: Study, items: Sequence[Item], page: int) -> list[Screen]:
-    criteria = [each for each in study.design.pages[page].criteria if each.kind.shown_at_once]
-    if not criteria:
+    if not (dealt := study.design.pages[page].subsets_dealt(len(study.systems))):
         return [Screen(item=item, page=page) for item in items]
-    size = min(criterion.kind.shown_at_once for criterion in criteria)
-    count = max(criterion.kind.screens_per_item(criterion, len(study.systems)) for criterion in criteria)
+    size, count = dealt
     # Groups of items are reported apart, so each has its own schedule. It goes on from the earlier items.
     schedules: dict[str, Schedule] = defaultdict(lambda: Schedule(len(study.systems), study.seed))
     earlier = Screen.objects.filter(item__study=study, page=page, role=Screen.Role.REAL).exclude(subset="")

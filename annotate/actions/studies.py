@@ -191,14 +191,30 @@ def with_systems(draw_record: Draw, corpus: Corpus, plan: StudyPlan, chosen: Seq
         if count := sum(lineup.request.article_id in seen for lineup in chosen):
             trained_on[name] = count
     signatures = {name: system.signature for name, system in generated.items()}
+    unanswered = {
+        name: failed
+        for name, keys in offers.unanswered(corpus, plan.systems).items()
+        if (failed := sum(_could_be_drawn(key, plan) for key in keys))
+    }
     draw_record = replace(
-        draw_record, uncontrolled=uncontrolled, signatures=signatures, trained_on=trained_on
+        draw_record,
+        uncontrolled=uncontrolled,
+        signatures=signatures,
+        trained_on=trained_on,
+        unanswered=unanswered,
     )
     if origin := plan.origin:
         return replace(
             draw_record, experiment=origin.experiment, task=origin.task, contenders=origin.contenders
         )
     return draw_record
+
+
+def _could_be_drawn(key: tuple[int, str, str], plan: StudyPlan) -> bool:
+    article, _, _ = key
+    if plan.articles is not None and article not in plan.articles:
+        return False
+    return not plan.origin or key in plan.origin.requests
 
 
 def _with_passages(lineup: Lineup, design: Design) -> Lineup:
@@ -231,14 +247,19 @@ def _store(
     return study
 
 
+def long_articles(corpus: Corpus, plan: StudyPlan) -> set[int]:
+    """The ids of the articles for which raters read the reference summary."""
+    if plan.long_source is None:
+        return set()
+    articles = corpus.articles.exclude(reference="").annotate(size=Length("text"))
+    return set(articles.filter(size__gt=plan.long_source).values_list("pk", flat=True))
+
+
 def store_items(
     study: Study, plan: StudyPlan, chosen: Sequence[Lineup], addition: Addition | None = None
 ) -> None:
     """Copy the chosen texts into a study, after any items that it has, and make their screens."""
-    long: set[int] = set()
-    if plan.long_source is not None:
-        articles = study.corpus.articles.exclude(reference="").annotate(size=Length("text"))
-        long = set(articles.filter(size__gt=plan.long_source).values_list("pk", flat=True))
+    long = long_articles(study.corpus, plan)
     items = [
         Item(
             study=study,

@@ -84,6 +84,7 @@ def _rename_in_draft(study: Study, names: dict[str, str]) -> None:
             how,
             uncontrolled=[renamed(name) for name in how.uncontrolled],
             signatures={renamed(name): value for name, value in how.signatures.items()},
+            unanswered={renamed(name): value for name, value in how.unanswered.items()},
             trained_on={renamed(name): value for name, value in how.trained_on.items()},
         )
         inputs.record(study, how)

@@ -27,6 +27,8 @@ def start_training(corpus: Corpus, name: str, recipe: Recipe, release: Release |
         raise Refused("No article of the training split has a reference summary. Upload some that do.")
     if name.lower() in menu() or set(name) & set(",/:"):
         raise Refused("That name could be taken for another system's. Choose one without , / or :.")
+    if corpus.project.chat_presets.filter(name__iexact=name).exists():
+        raise Refused(f"There is already a model named “{name}”.")
     try:
         training = corpus.trainings.create(
             project=corpus.project, name=name, recipe=asdict(recipe), release=release

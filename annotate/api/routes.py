@@ -9,7 +9,7 @@ from annotate.actions import experiments, importer
 from annotate.actions.projects import log
 from annotate.actions.releases import start_release
 from annotate.actions.training import start_training
-from annotate.api import campaign_routes, schemas, study_routes
+from annotate.api import campaign_routes, judge_routes, schemas, study_routes
 from annotate.api.access import Bearer, get_in_project, member_of
 from annotate.api.idempotency import idempotent
 from annotate.api.reference import Reference
@@ -39,6 +39,7 @@ api = NinjaAPI(
 api.add_decorator(idempotent, mode="view")
 api.add_router("", study_routes.router)
 api.add_router("", campaign_routes.router)
+api.add_router("", judge_routes.router)
 
 
 @api.exception_handler(Refused)
@@ -101,10 +102,12 @@ def train(request: HttpRequest, id: int, plan: schemas.TrainingIn) -> Any:
 def start_experiment(request: HttpRequest, id: int, plan: schemas.ExperimentIn) -> Any:
     corpus = get_in_project(request, Corpus, id)
     require_hub_systems(member_of(request), plan.systems)
-    chosen: Any = plan.model_dump() | {
+    chosen: Any = plan.model_dump(exclude={"token_cap"}) | {
         name: list(dict.fromkeys(getattr(plan, name))) for name in ("systems", "tasks")
     }
-    return experiments.start_experiment(corpus, experiments.ExperimentPlan(**chosen))
+    return experiments.start_within_cap(
+        corpus, experiments.ExperimentPlan(**chosen), plan.token_cap, member_of(request).user
+    )
 
 
 @api.get("/experiments/{id}/results", response=list[schemas.ResultOut])

@@ -66,7 +66,9 @@ class ExperimentIn(Schema):
     articles: int = Field(10, ge=1, le=20_000)
     split: Literal["", "train", "validation", "test"] = ""
     bertscore: bool = False
+    faithfulness: bool = False
     seed: int = Field(0, ge=0, lt=2**31)
+    token_cap: int | None = Field(None, ge=1, le=10**10, description="Needed if a system is at an endpoint.")
 
 
 class TrainingIn(Schema):
@@ -97,6 +99,14 @@ class Strict(Schema):
     """A misspelt field is refused. If it were ignored, people would be sent work that nobody meant."""
 
     model_config = ConfigDict(extra="forbid")
+
+
+class JudgeIn(Strict):
+    model: Name = Field(description="One of the project's chat models, or a name such as chat:llama3:8b.")
+    name: str = Field("", max_length=100)
+    further_items: int = Field(300, ge=0, le=10_000, description="Beyond the study's, for the judge alone.")
+    token_cap: int | None = Field(None, ge=1, le=10**10, description="Needed for a model at an endpoint.")
+    questions: dict[Name, Name] = Field({}, description="For an imported study: what to ask, by criterion.")
 
 
 class PeopleIn(Strict):

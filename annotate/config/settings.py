@@ -132,6 +132,7 @@ JOB_KINDS = {
     "bonuses": ("crowd", "annotate.handlers.crowd.pay_bonuses"),
     "play": ("playground", "annotate.handlers.experiments.play"),
     "train": ("training", "annotate.handlers.training.train"),
+    "judge": ("models", "annotate.handlers.judges.run_judge"),
     "score_study": ("models", "annotate.handlers.metrics.score_study"),
 }
 JOB_STALE_SECONDS = _number("SUMLAB_STALE_SECONDS", 20)

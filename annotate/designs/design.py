@@ -99,6 +99,14 @@ class Page:
     def practice_in_use(self) -> list[Exercise]:
         return [exercise for exercise in self.exercises if exercise.answers]
 
+    def subsets_dealt(self, systems: int) -> tuple[int, int] | None:
+        """How many systems a screen shows, and how many screens an item gets. None if one shows them all."""
+        criteria = [each for each in self.criteria if each.kind.shown_at_once]
+        if not criteria:
+            return None
+        size = min(each.kind.shown_at_once for each in criteria)
+        return size, max(each.kind.screens_per_item(each, systems) for each in criteria)
+
     def with_exercises(self, practice: Sequence[Exercise], gold: Sequence[Exercise]) -> "Page":
         first = practice[0] if practice else None
         return replace(self, practice=first, more_practice=tuple(practice[1:]), gold=tuple(gold))

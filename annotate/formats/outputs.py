@@ -10,7 +10,8 @@ from annotate.formats.names import key
 from annotate.formats.requests import RequestRow, parse_references, parse_request, parse_request_row
 from annotate.formats.rows import Row, is_blank
 from annotate.formats.summaries import SummaryLayout, is_from_summarize, summary_layout
-from annotate.formats.tables import Mapped, Source, first_rows, read_table, require_known
+from annotate.formats.tables import Mapped, Source, find_column, first_rows, read_table, require_known
+from ctrlsum.chat.calls import FAILURES
 
 COLUMNS = {
     "id": articles.COLUMNS["id"],
@@ -29,6 +30,7 @@ COLUMNS = {
 }
 SCORED_COLUMNS = requests.COLUMNS | {name: COLUMNS[name] for name in ("system", "summary", "status")}
 EMPTY_OUTPUTS = "Empty outputs, which are kept"
+UNANSWERED = "Requests that got no summary, which are neither scored nor rated"
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ class OutputRow:
     text: str
     # What kept the system from doing as asked.
     note: str = ""
+    # Why there is no summary at all, such as "refused".
+    failure: str = ""
 
 
 def parse_output(row: Row, *, answered: bool = True) -> OutputRow:
@@ -63,14 +67,26 @@ def parse_output(row: Row, *, answered: bool = True) -> OutputRow:
         row.name("group", 50, required=False),
         _output_text(row, MAX_SUMMARY) if answered else "",
         row.text("note", MAX_SUMMARY, required=False),
+        failure_of(row),
     )
+
+
+def failure_of(row: Row) -> str:
+    """What `summarize` wrote in place of a summary. A summary that someone has filled in since is used."""
+    column = find_column("failure", row.whole_row)
+    failure = key(row.whole_row.get(column))
+    known = {key(name): name for name in FAILURES}
+    if failure not in known or not is_blank(row.cells.get("summary")):
+        return ""
+    row.notes.roles[column] = "why there is no summary"
+    return known[failure]
 
 
 def _output_text(row: Row, limit: int) -> str:
     """A system that wrote nothing has failed on that article, and dropping the row would hide it."""
     text = row.prose("summary", limit, required=False, joint="\n")
     if not text.strip():
-        row.count(EMPTY_OUTPUTS)
+        row.count(UNANSWERED if failure_of(row) else EMPTY_OUTPUTS)
     return text
 
 

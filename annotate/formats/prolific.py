@@ -1,6 +1,5 @@
 """Prolific's studies and submissions, from its API or from its export file. Demographics are never read."""
 
-import base64
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -12,9 +11,9 @@ from typing import Any, Self
 import httpx
 from cryptography.fernet import Fernet, InvalidToken
 from django.conf import settings
-from django.utils.crypto import salted_hmac
 
 from annotate.errors import Refused
+from annotate.formats.sealing import cipher
 from annotate.formats.tables import Source, read_table
 
 ID = re.compile(r"[A-Za-z0-9]{1,64}")
@@ -88,7 +87,7 @@ def _status(text: str) -> str:
 
 
 def _cipher() -> Fernet:
-    return Fernet(base64.urlsafe_b64encode(salted_hmac("prolific", "token", algorithm="sha256").digest()))
+    return cipher("prolific", "token")
 
 
 def seal(token: str) -> str:

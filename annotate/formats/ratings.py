@@ -12,6 +12,7 @@ from annotate.formats.exported_details import WHERE_CHOICES_ARE, is_a_lead
 from annotate.formats.files import BadColumns, BadFile
 from annotate.formats.headers import no_such_column
 from annotate.formats.metric_columns import MetricColumns
+from annotate.formats.model_raters import MODELS, marked_as, seems_a_model
 from annotate.formats.names import has_word, key, option, tidy, with_prefixes, word_set
 from annotate.formats.rows import Row
 from annotate.formats.scores import MISSING_SCORES, ScoreReader, checked_score
@@ -53,6 +54,14 @@ class RatingsTable:
     scales: dict[str, str] = field(default_factory=dict)
     # Each metric's value for each item and system.
     metrics: dict[str, dict[tuple[str, str], float]] = field(default_factory=dict)
+    # For each rater, whether the table seems to call them a model.
+    is_model: dict[str, bool] = field(default_factory=dict)
+    # For each rater whom a column such as `kind` calls a model, that column.
+    marked_in: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def models(self) -> list[str]:
+        return [rater for rater, is_model in self.is_model.items() if is_model]
 
 
 def read_ratings(path: Source, columns: Mapping[str, str], where: Sequence[str], scale: str) -> list[Score]:
@@ -103,6 +112,10 @@ def read_ratings_table(source: Mapped, scale: str | None, metrics: Sequence[str]
         item, rater, system = item_of(row), row.label("rater", 5000), row.label("system", 5000)
         _check_repeat(row, (item, rater, system, criterion), seen)
         metric_columns.read(row, item, system)
+        if rater not in table.is_model:
+            table.is_model[rater] = seems_a_model(row, rater)
+            if kind_column := marked_as(row, MODELS):
+                table.marked_in[rater] = kind_column
         position = row.whole("position") if "position" in row.cells else None
         table.scores.setdefault(criterion, []).append((item, rater, system, score, position))
     ratings = [rating for scores in table.scores.values() for rating in scores]

@@ -23,6 +23,7 @@ from annotate.formats.exported_details import (
 )
 from annotate.formats.files import BadColumns
 from annotate.formats.headers import no_such_column
+from annotate.formats.model_raters import require_people
 from annotate.formats.names import (
     bare,
     has_criterion_name,
@@ -90,7 +91,7 @@ def read_study(path: Source) -> Iterator[list[RatingRow]]:
         )
         source = beside_spans
     table = _RatingsTable(source)
-    return map(table.ratings, table.rows())
+    return map(table.ratings, map(require_people, table.rows()))
 
 
 def _has_scores(source: Mapped) -> bool:

@@ -57,7 +57,7 @@ class SystemsForm(Form):
         2,
         2000,
         required=False,
-        help_text="One a line: a hub name, such as prompt:openai-community/gpt2.",
+        help_text="One a line: a hub name, such as prompt:openai-community/gpt2, or chat:llama3:8b.",
     )
 
     def __init__(self, *args: Any, project_id: int, **kwargs: Any) -> None:
@@ -101,6 +101,9 @@ class ExperimentForm(SystemsForm):
     )
     file.required = False
     bertscore = forms.BooleanField(label="Add BERTScore, which is slow on a CPU", required=False)
+    faithfulness = forms.BooleanField(
+        label="Score faithfulness, which takes a CPU a few seconds for each summary", required=False
+    )
     seed = seed_field()
     more = ("others", "file", "bertscore", "seed")
 
@@ -116,6 +119,9 @@ class ExperimentForm(SystemsForm):
 
 class PlayForm(SystemsForm):
     most = MAX_PLAYERS
+    faithfulness = forms.BooleanField(
+        label="Mark sentences that may be unsupported", initial=True, required=False
+    )
     article = text_area("Article", 14, MAX_ARTICLE)
     control = forms.CharField(max_length=20)
     value = forms.CharField(max_length=MAX_VALUE, required=False)

@@ -12,6 +12,7 @@ from annotate.queries.summaries import earlier_texts
 from ctrlsum.checks import Attempt, Policy, Typing
 from ctrlsum.neural.audit import audit
 from ctrlsum.neural.checker import Checker
+from ctrlsum.neural.entailment import shared_entailment
 from ctrlsum.topics.lda import TopicModel
 from modelsvc import artifacts, jobs
 from modelsvc.faults import disk_is_full
@@ -21,6 +22,7 @@ from modelsvc.runner import JobError, Run
 @cache
 def checker() -> Checker:
     try:
+        shared_entailment()
         return Checker()
     except OSError as error:
         if disk_is_full(error):

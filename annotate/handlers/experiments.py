@@ -6,22 +6,32 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import Any
 
 from annotate.actions import experiment_results
+from annotate.actions.chat_calls import summarizer_for
 from annotate.actions.imports import batches
 from annotate.actions.inputs import record, topic_models
 from annotate.actions.outputs import generated_system
+from annotate.errors import Refused
 from annotate.handlers.asks import store_asks
 from annotate.handlers.topics import CorpusTopics
 from annotate.models import Ask, Experiment, Output, Result
+from annotate.models.chat import ChatSettings
 from annotate.models.inputs import ExperimentInputs
+from annotate.queries.chat import settings_named
 from annotate.queries.inputs import recorded
 from annotate.queries.modelling import MAX_PLAYERS, TASKS, loadable
 from ctrlsum import systems
+from ctrlsum.chat import ChatError
+from ctrlsum.chat.local import Local
 from ctrlsum.control import Request, oracle_value
 from ctrlsum.metrics import ScoredOutput, Scorer
+from ctrlsum.neural.entailment import shared_entailment
 from ctrlsum.registry import PluginError
+from ctrlsum.systems.chatting import ChatSummarizer
+from ctrlsum.text import is_english
 from ctrlsum.topics.lda import TopicModel
 from modelsvc import artifacts
 from modelsvc.faults import disk_is_full, explain
@@ -32,26 +42,56 @@ logger = logging.getLogger(__name__)
 
 BATCH = 16
 warm = lru_cache(MAX_PLAYERS)(systems.load)
+warm_local = lru_cache(MAX_PLAYERS)(lambda model: Local())
 
 
 @contextmanager
 def loading(name: str) -> Iterator[None]:
     try:
         yield
-    except (OSError, ValueError, PluginError) as error:
+    except ChatError as error:
+        raise JobError(f"“{name}” has stopped. {error}") from None
+    except (OSError, ValueError, PluginError, Refused) as error:
         if disk_is_full(error):
             raise
         raise JobError(f"Cannot use “{name}”: {str(error).partition(chr(10))[0]}") from error
 
 
-def play(run: Run, project_id: int, name: str, **request: str) -> None:
+def play(run: Run, project_id: int, name: str, faithfulness: bool = False, **request: str) -> None:
+    system: systems.System
     with loading(name):
-        system = warm(loadable(project_id, name))
+        if chat := settings_named(project_id, name):
+            system = summarizer_for(chat, project_id, local=warm_local(chat.model))
+            system.client.check_in = lambda: run.progress(0, 1)
+        else:
+            system = warm(loadable(project_id, name))
         signature = systems.full_signature(system, request["control"])
     start = time.perf_counter()
     with loading(name):  # Some systems load a model only when a request needs it.
         (output,) = system.summarize([Request(**request)])
-    run.end(asdict(output) | {"signature": signature, "seconds": time.perf_counter() - start})
+    result = asdict(output) | {"signature": signature, "seconds": time.perf_counter() - start}
+    if isinstance(system, ChatSummarizer):
+        result["tokens"] = system.client.budget.tokens
+    # An answer to a question is no sentence, so it cannot be entailed.
+    if faithfulness and request["control"] != "question":
+        result |= _doubts(request["article"], output.text)
+    run.end(result)
+
+
+def _doubts(article: str, summary: str) -> dict[str, Any]:
+    """The sentences that the article may not support, each with the passage that comes closest."""
+    if not is_english(article):
+        return {"unchecked": "The sentences were not checked, because the model reads only English."}
+    try:
+        found = shared_entailment().sentences(article, summary)
+    except OSError:
+        return {"unchecked": "The sentences were not checked, because the model could not be downloaded."}
+    doubts = [
+        {"start": each.span.start, "end": each.span.end, "passage": each.passage(article)}
+        for each in found
+        if not each.is_supported
+    ]
+    return {"doubts": doubts, "checked": bool(found)}
 
 
 def run_experiment(run: Run, experiment_id: int) -> None:
@@ -118,13 +158,22 @@ def _task_name(control: str, oracle: bool) -> str:
     return f"oracle {control}" if oracle else control
 
 
+def _loaded(experiment: Experiment, inputs: ExperimentInputs, name: str) -> systems.System:
+    project_id = experiment.corpus.project_id
+    if name in inputs.chat:
+        allowance = getattr(experiment, "allowance", None)
+        return summarizer_for(ChatSettings(**inputs.chat[name]), project_id, allowance)
+    trained_here = name.partition(",")[0].strip() in inputs.trained
+    return systems.load(loadable(project_id, name) if trained_here else name)
+
+
 def _run_system(run: Run, experiment: Experiment, inputs: ExperimentInputs, name: str, turn: int) -> None:
-    run.log(f"Loading {name}. The first run downloads it.")
+    is_remote = inputs.chat.get(name, {}).get("endpoint")
+    run.log(f"Asking {name}." if is_remote else f"Loading {name}. The first run downloads it.")
     ask_ids = list(experiment.asks.order_by("article", "pk").values_list("pk", flat=True))
     stored_systems = {}
     with loading(name):
-        trained_here = name.partition(",")[0].strip() in inputs.trained
-        system = systems.load(loadable(experiment.corpus.project_id, name) if trained_here else name)
+        system = _loaded(experiment, inputs, name)
         for control, oracle in experiment.asks.values_list("control", "oracle").distinct():
             task = _task_name(control, oracle)
             signature = systems.full_signature(system, control, oracle=oracle)
@@ -133,8 +182,14 @@ def _run_system(run: Run, experiment: Experiment, inputs: ExperimentInputs, name
                     experiment.corpus, f"{name} ({TASKS[task].lower()})", signature
                 )
     cases = defaultdict(list)
-    for index, batch in enumerate(batches(ask_ids, BATCH)):
-        run.progress(turn * len(ask_ids) + index * BATCH, len(experiment.systems) * len(ask_ids))
+    size = max(BATCH, 4 * system.client.backend.parallel) if isinstance(system, ChatSummarizer) else BATCH
+    for index, batch in enumerate(batches(ask_ids, size)):
+        report = partial(
+            run.progress, turn * len(ask_ids) + index * size, len(experiment.systems) * len(ask_ids)
+        )
+        report()
+        if isinstance(system, ChatSummarizer):
+            system.client.check_in = report
         todo = []
         for ask in Ask.objects.filter(pk__in=batch).select_related("article").defer("article__features"):
             task, text = _task_name(ask.control, ask.oracle), ask.article.text
@@ -158,22 +213,25 @@ def _run_system(run: Run, experiment: Experiment, inputs: ExperimentInputs, name
             for (ask, _, key), output in zip(missing, outputs, strict=True):
                 experiment_results.store_output(key, {"group": ask.group} | asdict(output))
         for task, ask, request, key in todo:
+            stored = Output.objects.get(**key)
             cases[task].append(
                 ScoredOutput(
                     request,
-                    Output.objects.get(**key).text,
+                    stored.text,
                     ask.references,
                     system.buckets,
                     ask.other_references,
                     ask.topics,
+                    stored.failure,
                 )
             )
     del system
     run.log(f"Scoring {name}.")
-    with loading("BERTScore"):
+    with loading("the metrics’ models"):
         scorer = Scorer(
             experiment.seed,
             bertscore=experiment.bertscore,
+            faithfulness=experiment.faithfulness,
             topics=_topics(inputs) if "topic" in cases else None,
         )
     results = [

@@ -1,4 +1,4 @@
-"""The checks' models take 1.3 GB, so a worker loads them ahead of time only for a campaign."""
+"""The checks' models take 2 GB, so a worker loads them ahead of time only for a campaign."""
 
 from annotate.models import Campaign, Pool
 from modelsvc.runner import Run

@@ -15,10 +15,14 @@ from rich.progress import Progress
 
 from annotate.config.supervisor import end_with_supervisor
 from annotate.errors import Refused
+from ctrlsum.chat.client import Estimate
 from ctrlsum.registry import PluginError
 from modelsvc import jobs, runner
 from modelsvc.faults import DISK_FULL, disk_is_full
 from modelsvc.models import Job
+
+# The most tokens that a command uses at an endpoint, unless --cap says otherwise.
+USUAL_CAP = 1_000_000
 
 
 class Command(BaseCommand):
@@ -40,13 +44,13 @@ class Command(BaseCommand):
         end_with_supervisor()
         try:
             if self.uses_database:
-                _migrate()
+                migrate()
             return super().execute(*args, **options)
         except (Refused, PluginError, OSError, OperationalError) as error:
             raise CommandError(DISK_FULL if disk_is_full(error) else error) from error
 
 
-def _migrate() -> None:
+def migrate() -> None:
     with FileLock(settings.HOME / "migrate.lock"):
         if connection.vendor == "postgresql":  # Other machines do not share the file's lock.
             connection.cursor().execute("SELECT pg_advisory_lock(7)")
@@ -55,6 +59,15 @@ def _migrate() -> None:
             call_command("migrate", verbosity=0)
         if connection.vendor == "postgresql":
             connection.cursor().execute("SELECT pg_advisory_unlock(7)")
+
+
+def require_room(tokens: int, estimate: Estimate) -> None:
+    """Refuse, before any is spent, a run that cannot finish within these tokens."""
+    if estimate.tokens_in > tokens:
+        raise Refused(
+            f"Nothing was sent, because about {estimate.tokens_in:,} tokens are needed and the cap leaves "
+            f"{max(0, tokens):,}. Raise --cap by {estimate.enough - tokens:,} to be sure of finishing."
+        )
 
 
 def see_through(job: Job | None) -> None:

@@ -123,7 +123,7 @@ class PoolCommand(LinksCommand):
         getattr(self, f"do_{action}")(**options)
 
     def do_list(self, **options: Any) -> None:
-        for each in corpora.with_progress(self._within(options)):
+        for each in corpora.with_progress(_within(self.rows(), options)):
             cells = (each.pk, each.corpus.name, each.name, each.pool.state, f"{each.done} of {each.wanted}")
             self.stdout.write("\t".join(map(str, cells)))
 
@@ -161,26 +161,26 @@ class PoolCommand(LinksCommand):
         launching.set_open(owner.pool, is_open, None)
         self.stdout.write(f"“{owner.name}” is {owner.pool.state}.")
 
-    def _within(self, options: dict[str, Any]) -> QuerySet[Any]:
-        rows = self.rows().select_related("corpus", "pool").order_by("pk")
-        if options["corpus"]:
-            return rows.filter(corpus=corpora.corpus_named(options["corpus"], options["project"]))
-        if options["project"]:
-            return rows.filter(
-                pk__in=[row.pk for row in rows if row.corpus.project.name == options["project"]]
-            )
-        return rows
-
     def _one(self, options: dict[str, Any]) -> Campaign | Study:
-        which, rows = options["which"].strip(), list(self._within(options))
-        found = [row for row in rows if which in (row.name, str(row.pk))]
-        if len(found) == 1:
-            return found[0]
-        choices = "; ".join(f"{row.pk} ({row.name}, in {row.corpus.name})" for row in (found or rows)[-20:])
-        if found:
-            raise Refused(
-                f"'{which}' could be more than one {self.noun}. Add --corpus, or give an id: {choices}."
-            )
-        raise Refused(
-            f"There is no {self.noun} '{which}'. " + (f"Choose from: {choices}." if rows else "Create one.")
-        )
+        return one_named(self.rows(), options["which"], self.noun, options)
+
+
+def _within(rows: QuerySet[Any], options: dict[str, Any]) -> QuerySet[Any]:
+    rows = rows.select_related("corpus", "pool").order_by("pk")
+    if options["corpus"]:
+        return rows.filter(corpus=corpora.corpus_named(options["corpus"], options["project"]))
+    if options["project"]:
+        return rows.filter(pk__in=[row.pk for row in rows if row.corpus.project.name == options["project"]])
+    return rows
+
+
+def one_named(every: QuerySet[Any], which: str, noun: str, options: dict[str, Any]) -> Any:
+    """The study or campaign with this name or id, within the corpus or project that the options give."""
+    which, rows = which.strip(), list(_within(every, options))
+    found = [row for row in rows if which in (row.name, str(row.pk))]
+    if len(found) == 1:
+        return found[0]
+    choices = "; ".join(f"{row.pk} ({row.name}, in {row.corpus.name})" for row in (found or rows)[-20:])
+    if found:
+        raise Refused(f"'{which}' could be more than one {noun}. Add --corpus, or give an id: {choices}.")
+    raise Refused(f"There is no {noun} '{which}'. " + (f"Choose from: {choices}." if rows else "Create one."))

@@ -1,7 +1,9 @@
+from annotate.models.chat import Allowance, ChatPreset, ChatReply, Endpoint
 from annotate.models.corpus import Article, ArticleTopics, Corpus, Topic, TopicSet
 from annotate.models.crowd import Bonus, PaymentBatch, Recruitment, Visit
 from annotate.models.imports import Import
 from annotate.models.inputs import Inputs
+from annotate.models.judges import Judge, JudgedItem, Judgement
 from annotate.models.modelling import Ask, Experiment, Result, Training
 from annotate.models.projects import Event, Invitation, Member, Project, Role, Token
 from annotate.models.rating import Addition, Candidate, Item, Output, Rating, Screen, Study, System
@@ -22,6 +24,7 @@ from annotate.models.writing import (
 
 __all__ = [
     "Addition",
+    "Allowance",
     "Answer",
     "Article",
     "ArticleTopics",
@@ -29,8 +32,11 @@ __all__ = [
     "Bonus",
     "Campaign",
     "Candidate",
+    "ChatPreset",
+    "ChatReply",
     "Check",
     "Corpus",
+    "Endpoint",
     "Enrolment",
     "Event",
     "Experiment",
@@ -40,6 +46,9 @@ __all__ = [
     "Inputs",
     "Invitation",
     "Item",
+    "Judge",
+    "JudgedItem",
+    "Judgement",
     "Lease",
     "Member",
     "Output",

@@ -67,6 +67,8 @@ class Draw:
     among: list[int] | None = None
     # If the practice round was turned off, the design as it is with that round.
     design_with_practice: dict[str, Any] | None = None
+    # For each system, how many requests could not be drawn because it had refused or failed on them.
+    unanswered: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,8 @@ class ExperimentInputs:
     trained: list[str] = field(default_factory=list)
     # Each topic model's id offset and artifact. None if one was still being fitted: the job then fills it in.
     topic_models: list[tuple[int, str]] | None = None
+    # For each system that is a chat model, the fields of its `ChatSettings`.
+    chat: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
 Recorded = ReleaseInputs | Draw | PilotInputs | TrainingInputs | ExperimentInputs

@@ -52,6 +52,7 @@ class Experiment(models.Model):
     trainings = models.ManyToManyField(Training, related_name="experiments")
     seed = models.PositiveIntegerField(default=0)
     bertscore = models.BooleanField(default=False)
+    faithfulness = models.BooleanField(default=False, db_default=False)
     job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
     # Whether its asks have been made.
     planned = models.BooleanField(default=False)
@@ -61,6 +62,12 @@ class Experiment(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("experiment", args=[self.pk])
+
+    @property
+    def state_label(self) -> str:
+        if self.job:
+            return self.job.get_state_display()
+        return "Not started" if hasattr(self, "allowance") and self.allowance.cap is None else "Training"
 
 
 class Ask(Controlled):

@@ -50,6 +50,8 @@ class Output(Controlled):
     text = models.TextField()
     # What kept the system from doing as asked, such as a cut source.
     note = models.TextField(blank=True)
+    # Why there is no summary at all, such as "refused". Such a row is neither scored nor rated.
+    failure = models.CharField(max_length=20, blank=True, db_default="")
 
     class Meta:
         constraints = [

@@ -17,6 +17,7 @@ WAYS: dict[type[Model], str] = {
     **dict.fromkeys((models.Article, models.TopicSet, models.Campaign, models.SpotCheck), "corpus__project"),
     **dict.fromkeys((models.Release, models.Training, models.Experiment), "corpus__project"),
     **dict.fromkeys((models.System, models.Study), "corpus__project"),
+    models.Judge: "study__corpus__project",
     models.Task: "article__corpus__project",
     models.Topic: "topic_set__corpus__project",
     models.Summary: "submission__corpus__project",

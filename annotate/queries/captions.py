@@ -13,7 +13,7 @@ from annotate.queries.modelling import TASKS, results_by_task
 from ctrlsum.metrics.report import Figure
 from ctrlsum.metrics.tables import figures_table
 from ctrlsum.stats.tables import Table
-from ctrlsum.stats.wording import count
+from ctrlsum.stats.wording import count, listed
 
 SEEN = " (tested on its training split)"
 
@@ -44,6 +44,11 @@ def report(experiment: Experiment, task: str, results: Sequence[Result]) -> Task
     ]
     if task == "topic" and len({result.references for result in results} - {None}) > 1:
         warnings.append("A writer was erased during this run, so later systems had fewer references.")
+    if failing := [result.name for result in results if "unanswered" in result.figures]:
+        warnings.append(
+            f"{listed(failing)} gave no summary for some requests. Those are left out of its other figures, "
+            "which may flatter it."
+        )
     warnings += _noted(experiment, task, results)
     sentences = [f"{count(len(asked), 'request')} on {count(len(set(asked)), 'article')}."]
     sentences += describe_sample(experiment, task, inputs)

@@ -4,7 +4,9 @@ from django.db.models import Count, QuerySet
 
 from annotate.designs import PRESETS, Design
 from annotate.models import Corpus, Output, Study, System
+from annotate.queries.inputs import draw_of
 from annotate.queries.recognisable import ITEMS_EXAMINED, giveaways, giveaways_in
+from annotate.queries.sampling import failures_left_out
 from ctrlsum.stats.wording import count
 
 USUAL_RATERS_PER_ITEM = 3
@@ -58,6 +60,7 @@ def cautions(study: Study, items_wanted: int | None) -> list[str]:
     items, per_item = study.items.count(), study.pool.answers_per_unit
     if items_wanted and items < items_wanted:
         found.append(f"Only {count(items, 'item')} could be compared, so the study has those.")
+    found += failures_left_out(draw_of(study))
     if 0 < (invited := study.pool.enrolments.count()) < per_item:
         found.append(f"Each item needs {per_item} raters, so invite at least {per_item - invited} more.")
     if habits := giveaways(study):

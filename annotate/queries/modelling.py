@@ -6,7 +6,8 @@ from collections.abc import Collection, Sequence
 from django.db.models import QuerySet
 
 from annotate.errors import Refused
-from annotate.models import Article, Corpus, Experiment, Member, Result, Training
+from annotate.models import Article, ChatPreset, Corpus, Experiment, Member, Result, Training
+from annotate.queries.chat import settings_named
 from annotate.queries.summaries import accepted
 from ctrlsum.registry import computed_on_use
 from ctrlsum.systems.names import menu, read_name
@@ -42,7 +43,12 @@ def system_choices(project_id: int) -> list[tuple[str, str]]:
         .order_by("pk")
         .values_list("name", flat=True)
     )
-    return [*menu().items(), *((name, f"{name} (trained here)") for name in trained)]
+    chats = ChatPreset.objects.filter(project=project_id).order_by("pk").values_list("name", flat=True)
+    return [
+        *menu().items(),
+        *((name, f"{name} (trained here)") for name in trained),
+        *((name, f"{name} (chat model)") for name in chats),
+    ]
 
 
 def loadable(project_id: int, name: str) -> str:
@@ -60,7 +66,7 @@ def require_supported(project_id: int, systems: Sequence[str], controls: Collect
     """Refuse, before any job starts, a control that one of these systems does not support."""
     trained = set(Training.objects.filter(project=project_id).values_list("name", flat=True))
     for name in systems:
-        if name.partition(",")[0].strip() in trained:
+        if name.partition(",")[0].strip() in trained or settings_named(project_id, name):
             continue
         try:
             read_name(name).kind.require_controls(sorted(controls))

@@ -75,6 +75,8 @@ def lineups(corpus: Corpus, systems: Sequence[str], seed: int) -> list[Lineup]:
     for key, offer in chain.from_iterable(offers.items() for offers in answers.values()):
         if key not in requests or offer.group:
             requests[key] = offer
+    # A system's uncontrolled summary does not stand in for a request that it was given, and failed on.
+    failed = {key for keys in unanswered(corpus, systems).values() for key in keys}
     found = []
     for key, request in sorted(requests.items()):
         offers = {
@@ -82,9 +84,20 @@ def lineups(corpus: Corpus, systems: Sequence[str], seed: int) -> list[Lineup]:
             for name in systems
             if (answer := answers[name].get(key) or answers[name].get((key[0], "none", "")))
         }
-        if len(offers) == len(systems):
+        if len(offers) == len(systems) and key not in failed:
             found.append(Lineup(request, offers))
     return found
+
+
+def unanswered(corpus: Corpus, systems: Sequence[str]) -> dict[str, list[tuple[int, str, str]]]:
+    """For each of these systems that has refused or failed on some requests, those requests."""
+    known = systems_by_name(corpus)
+    failed = {
+        name: list(known[name].outputs.exclude(failure="").values_list("article", "control", "value"))
+        for name in systems
+        if name in known
+    }
+    return {name: keys for name, keys in failed.items() if keys}
 
 
 def shuffled(found: Iterable[Lineup], seed: int) -> list[Lineup]:
@@ -118,9 +131,8 @@ def with_texts(lineup: Lineup) -> Lineup:
 
 def _offers(corpus: Corpus, name: str, seed: int) -> Iterable[Offer]:
     if system := systems_by_name(corpus).get(name):
-        return (
-            Offer(*row) for row in system.outputs.values_list("article", "control", "value", "group", "text")
-        )
+        answered = system.outputs.filter(failure="")
+        return (Offer(*row) for row in answered.values_list("article", "control", "value", "group", "text"))
     if name in (WRITERS, OTHER_TOPIC):
         return written(accepted(corpus), seed, other_topic=name == OTHER_TOPIC)
     articles = corpus.articles.exclude(reference="") if name == REFERENCE else corpus.articles

@@ -101,7 +101,7 @@ def about_systems(study: Study, how: Draw | None) -> str:
 
 
 def advantages(how: Draw | None) -> str:
-    """Which systems had seen what they are judged on. Tables' captions repeat it."""
+    """Which systems had seen what they are judged on, or were spared their failures. Captions repeat it."""
     if how is None:
         return ""
     sentences = [
@@ -113,4 +113,11 @@ def advantages(how: Draw | None) -> str:
         f"For {count(items, 'item')}, the article is in the training data of {name}."
         for name, items in how.trained_on.items()
     ]
-    return " ".join(sentences)
+    return " ".join([*sentences, *failures_left_out(how)])
+
+
+def failures_left_out(how: Draw | None) -> list[str]:
+    return [
+        f"{name} gave no summary for {count(requests, 'request')}, which no system is therefore rated on."
+        for name, requests in (how.unanswered if how else {}).items()
+    ]

@@ -199,5 +199,7 @@ def what_goes(row: Deletable) -> str:
             return "Its requests and scores go. Its systems’ outputs stay."
         case Study() if row.provenance:
             return "Its items and all its ratings go. The articles stay."
+        case Study() if row.judges.exists():
+            return "Its design and its judges’ answers go, and its links stop working. The articles stay."
         case _:
             return "Its design goes, and its links stop working. The articles stay."

@@ -12,7 +12,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 from annotate.designs import Question
 from annotate.formats.guidelines import guidelines_html
-from annotate.models import Check, Enrolment, Event, Member, Recruitment, Role
+from annotate.models import Check, Enrolment, Event, Member, Recruitment, Role, Summary
 from annotate.queries.access import role_needed
 from ctrlsum.control import mentions
 from ctrlsum.stats.tables import Table
@@ -70,6 +70,14 @@ def evidence(text: str, checks: Iterable[Check], where: str) -> SafeString:
             for passage in check.passages
             if passage["where"] == where
         ],
+    )
+
+
+@register.simple_tag
+def doubted(text: str, doubts: Iterable[Mapping[str, Any]]) -> SafeString:
+    """A summary, with the sentences that its article may not support marked."""
+    return format_html(
+        '<span class="doubted">{}</span>', _marked(text, [(d["start"], d["end"]) for d in doubts])
     )
 
 
@@ -202,6 +210,19 @@ def quoted(check: Check, summary: str) -> list[str]:
         for passage in check.passages
         if passage["where"] == "summary"
     ][:5]
+
+
+@register.filter
+def with_evidence(check: Check, summary: Summary) -> list[tuple[str, str]]:
+    """Each passage of the summary that a check points to, with the passages of the article that follow it."""
+    found: list[tuple[str, list[str]]] = []
+    for passage in check.passages:
+        place = slice(passage["start"], passage["end"])
+        if passage["where"] == "summary":
+            found.append((summary.text[place], []))
+        elif found:
+            found[-1][1].append(summary.submission.task.article.text[place])
+    return [(sentence, " […] ".join(parts)) for sentence, parts in found]
 
 
 @register.filter

@@ -19,6 +19,7 @@ from annotate.models import Member, Role
 from annotate.queries.access import member_for, role_needed
 from annotate.views.once import once
 from annotate.views.refusals import refusal
+from ctrlsum.systems.kinds.chat import hint_for
 from ctrlsum.systems.names import read_name
 
 View = Callable[..., HttpResponseBase]
@@ -76,17 +77,22 @@ def require_hub_names(user: User, names: Iterable[str]) -> None:
         if not re.fullmatch(r"\w[\w.-]{0,95}(/\w[\w.-]{0,95})?", name) or Path(name).exists():
             raise Refused(
                 f"“{name}” is not a hub name. Only the site's administrator may use a folder on the server."
+                + hint_for(name)
             )
 
 
 def require_hub_systems(member: Member, systems: Iterable[str]) -> None:
-    trained = set(member.project.trainings.values_list("name", flat=True))
+    project = member.project
+    own = {
+        *project.trainings.values_list("name", flat=True),
+        *project.chat_presets.values_list("name", flat=True),
+    }
     for name in systems:
         try:
             chosen = read_name(name)
         except ValueError as error:
             raise Refused(f"{name}: {error}") from error
-        if chosen.kind.names_hub_model and chosen.base not in trained:
+        if chosen.kind.names_hub_model and chosen.base not in own:
             require_hub_names(member.user, [chosen.model])
         for option in chosen.kind.options:
             if option.name not in chosen.given:

@@ -5,11 +5,15 @@ from collections.abc import Collection
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
+from annotate.actions.experiment_quotes import quotes
 from annotate.actions.experiment_studies import study_from, study_name
+from annotate.actions.experiments import allow
 from annotate.models import Experiment, Training
 from annotate.queries.captions import report
 from annotate.queries.curves import AXES, curves
 from annotate.queries.modelling import TASKS, results_by_task
+from annotate.views.access import researcher
+from annotate.views.allowances import cap_context
 from annotate.views.base import corpus_page, download, one_of, plot
 from ctrlsum.metrics.catalogue import in_order, label_of
 
@@ -20,6 +24,10 @@ def experiment(request: HttpRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(Experiment, pk=pk)
     if "task" in request.POST:
         return redirect(study_from(found, one_of(request.POST["task"], TASKS)))
+    capping = cap_context(request, getattr(found, "allowance", None), found.job, lambda: quotes(found))
+    if (form := capping.get("cap_form")) and form.is_valid():
+        with form.refusals():
+            return redirect(allow(found, form.cleaned_data["cap"], researcher(request)))
     parts = [
         {
             "task": task,
@@ -39,6 +47,7 @@ def experiment(request: HttpRequest, pk: int) -> HttpResponse:
         "experiments/experiment.html",
         experiment=found,
         parts=parts,
+        **capping,
         formats=FORMATS,
         trainings=found.trainings.select_related("job").defer("curve").order_by("pk"),
         axes={

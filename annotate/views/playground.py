@@ -54,5 +54,6 @@ def outputs(request: HttpRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         with form.refusals():
             require_hub_systems(membership, form.cleaned_data["systems"])
-            plays = play(membership, form.cleaned_data["systems"], form.request, tab)
+            data = form.cleaned_data
+            plays = play(membership, data["systems"], form.request, tab, faithfulness=data["faithfulness"])
     return render(request, "playground/outputs.html", {"form": form, "plays": plays, "tab": tab})

@@ -80,6 +80,7 @@ def summary(request: HttpRequest, pk: int) -> HttpResponse:
         "summary": found,
         "checks": checks,
         "concerns": [check for check in checks if check.outcome != "pass"],
+        "hints": [check for check in checks if check.outcome == "pass" and check.passages],
         "sibling": found.submission.summaries.exclude(pk=pk).first(),
         "too_late": summaries.revisions_too_late(found),
         "latest": summaries.latest_version(found),

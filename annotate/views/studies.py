@@ -18,11 +18,12 @@ from annotate.queries import corpora, screens
 from annotate.queries.additions import raters_an_item, unshared_slots
 from annotate.queries.broken_items import reported_items
 from annotate.queries.counting import barred, dropped_items, withdrawn_items
+from annotate.queries.inputs import draw_of
 from annotate.queries.offers import system_names
 from annotate.queries.raters import comments, events, records
 from annotate.queries.recognisable import giveaways
 from annotate.queries.renamed import renamed_since
-from annotate.queries.sampling import sampling
+from annotate.queries.sampling import failures_left_out, sampling
 from annotate.queries.work import progress
 from annotate.views.access import researcher
 from annotate.views.base import corpus_page, log, number, one_of
@@ -103,6 +104,7 @@ def study(request: HttpRequest, pk: int) -> HttpResponse:
         form=form,
         progress=progress(found.pool),
         sampling=sampling(found),
+        left_out=failures_left_out(draw_of(found)),
         records=records(found),
         comments=comments(found)[:200],
         withdrawn=withdrawn_items(found).count(),

@@ -17,12 +17,24 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from django.urls import resolve
 
-from annotate.actions import importer, projects, review, studies, topics, work, writing
+from annotate.actions import (
+    chat_presets,
+    endpoints,
+    importer,
+    judges,
+    projects,
+    review,
+    studies,
+    topics,
+    work,
+    writing,
+)
 from annotate.actions.experiments import ExperimentPlan, start_experiment
 from annotate.actions.releases import start_release
 from annotate.actions.training import start_training
 from annotate.designs import PRESETS
-from annotate.models import Role
+from annotate.models import ChatPreset, Role
+from annotate.models.chat import ChatSettings
 from ctrlsum.training import Recipe
 from modelsvc import jobs
 from modelsvc.models import Job
@@ -49,14 +61,15 @@ FAIR_REFUSALS = (
     "already has every item",
     "needs the columns item and system",
     "last article",
+    "no column named 'system'",
 )
 # These are files, or belong to participants.
 NOT_PAGES = {"join", "write", "rate", "export", "ratings", "release_file", "figure", "table", "figures"}
-NOT_PAGES |= {"loss", "coherence", "power", "datasheet", "test_set", "payments"}
+NOT_PAGES |= {"loss", "coherence", "power", "datasheet", "test_set", "payments", "judge_file"}
 
 
 @pytest.fixture
-def start(tmp_path, user, researcher):
+def start(tmp_path, user, researcher, chat_server):
     """A project with something in every state that shows a form. Gives the pages that no link leads to."""
     campaign, study = build.campaign(tmp_path, writers_per_article=4), build.study(tmp_path)
     corpus = campaign.corpus
@@ -73,6 +86,10 @@ def start(tmp_path, user, researcher):
     start_experiment(corpus, ExperimentPlan(["lead-3", "lexrank"], ["none"], 2))
     build.run_jobs("release", "experiment")
     jobs.cancel(start_training(corpus, "stopped", Recipe()).job)
+    settings = ChatSettings("tiny", "lab", endpoints.add("lab", chat_server.url).url)
+    chat_presets.save(ChatPreset(project=corpus.project), "Tiny", settings, user)
+    start_experiment(corpus, ExperimentPlan(["Tiny"], ["none"], 2))
+    judges.create(study, "Waiting", settings, 0, user)
     projects.invite(corpus.project, Role.VIEWER, user)
     upload = importer.receive(corpus.project, user, "more", [("a.csv", io.BytesIO(b"text\nHi"))])
     return [upload.get_absolute_url()]

@@ -9,13 +9,14 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.urls import reverse
 
-from annotate.actions import importer, projects, review
+from annotate.actions import endpoints, importer, judges, projects, review
 from annotate.actions.experiments import ExperimentPlan, start_experiment
 from annotate.actions.releases import start_release
 from annotate.actions.training import start_training
 from annotate.api.routes import api
 from annotate.config.urls import urlpatterns
 from annotate.models import Article, Corpus, Event, Member, Role, Summary, Topic, Training
+from annotate.models.chat import ChatSettings
 from ctrlsum.training import Recipe
 from modelsvc import jobs
 from modelsvc.models import Job
@@ -25,7 +26,7 @@ from tests.pages import PageClient
 # Every route by name. One that is missing here fails the walk.
 ANYONE = "health setup sign_in sign_out invitation"
 BY_LINK = "join write task task_draft rate practice spreadsheet answer answer_draft sent correct"
-SIGNED_IN = "home status planner power"
+SIGNED_IN = "home status planner power endpoints endpoint"
 DELETING = """delete_corpus delete_topic_set delete_campaign delete_system delete_training delete_experiment
     delete_study"""
 READ_AND_WRITE = {
@@ -41,16 +42,18 @@ READ_AND_WRITE = {
         release release_file trainings training loss experiment figures systems system studies new_study study
         study_design design_file
         preview rater results figure table disagreements marks ratings test_set datasheet
-        choices preferences
+        choices preferences chat_presets chat_preset judges judge judge_answers judge_file
         study_more study_broken""",
 }
 NEEDS = {name: roles for roles, names in READ_AND_WRITE.items() for name in names.split()}
 API = """list_corpora start_import get_job change_job train start_experiment experiment_results list_studies
     study_results export list_releases release release_file create_study get_study open_study close_study
     study_design invite_raters study_links list_campaigns create_campaign get_campaign open_campaign
-    close_campaign campaign_design invite_writers campaign_links study_choices study_preferences"""
+    close_campaign campaign_design invite_writers campaign_links study_choices study_preferences
+    start_judge list_judges judge_report judge_answers"""
 # What the calls take that do not take a name alone.
 API_BODIES = {
+    "start_judge": {"model": "instruct"},
     "create_study": {"preset": "quality", "systems": ["alpha", "beta"]},
     "invite_raters": {"names": ["Ann"]},
     "create_campaign": {"design": 'name = "Second"\n[draw]\nsource = "imported"'},
@@ -84,6 +87,8 @@ def rows(tmp_path, user):
     rows |= {"releases": start_release(corpus), "trainings": start_training(corpus, "mine", Recipe())}
     rows |= {"experiments": start_experiment(corpus, ExperimentPlan(["lead-3"], ["none"], 1))}
     rows |= {"imports": importer.receive(corpus.project, user, "news", [("a.csv", io.BytesIO(b"text\nHi"))])}
+    rows |= {"judges": judges.create(study, "J", ChatSettings("tiny"), 0, user)}
+    rows |= {"endpoints": endpoints.add("lab", "http://127.0.0.1:9/v1")}
     build.run_jobs("release", "experiment")
     return {kind: row.pk for kind, row in rows.items()}
 
@@ -96,6 +101,7 @@ def person(project, role):
 
 
 def filled(route, rows):
+    route = route.replace("<id:preset_id>", "1")
     route = re.sub(r"<id:pk>|\{id\}", lambda _: str(rows[route.split("/")[0]]), route)
     return re.sub(r"<(?:slug|str):(\w+)>|\{(\w+)\}", lambda m: WORDS.get(m[1] or m[2], "x"), route).replace(
         "/newts.csv.", "/x."

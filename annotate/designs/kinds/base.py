@@ -210,6 +210,15 @@ class QuestionKind(ABC):
         """The input for `parse` that a filled cell stands for. Raises `BadAnswer`."""
         return cell
 
+    # Model judges.
+
+    # Whether a chat model can be asked it. It then needs `options`, and each answer must be its own score.
+    can_be_judged = False
+
+    def judge_answers(self, question: Question) -> Mapping[str, int]:
+        """The words that a judge may reply with, each with the one of `question.options` that it means."""
+        return {str(value): value for value in question.options}
+
     # Storing and exporting.
 
     # More columns for exported ratings, each with its type: str, int or float.

@@ -18,6 +18,7 @@ class YesOrNo(ButtonRow):
     label = "Yes or no"
     scale = "binary"
     in_paper_table = True
+    can_be_judged = True
 
     def options(self, criterion: "Criterion", texts: Sequence[str]) -> Mapping[int, str]:
         return {1: "Yes", 0: "No"}
@@ -41,6 +42,9 @@ class YesOrNo(ButtonRow):
 
     def read_cell(self, cell: str, row: str) -> str:
         return WORDS.get(cell.casefold()) or super().read_cell(cell, row)
+
+    def judge_answers(self, question: Question) -> Mapping[str, int]:
+        return {"yes": 1, "no": 0}
 
     def marked_down(self, criterion: "Criterion", ruined: float, others: Sequence[float]) -> bool:
         return ruined == 0

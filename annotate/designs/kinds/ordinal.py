@@ -15,6 +15,7 @@ class Ordinal(ButtonRow):
     label = "A scale"
     has_anchors = True
     in_paper_table = True
+    can_be_judged = True
 
     def check(self, criterion: "Criterion") -> None:
         if not 2 <= len(criterion.anchors) <= 10:

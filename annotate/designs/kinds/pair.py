@@ -35,6 +35,7 @@ BUTTONS = {
 # What a spreadsheet offers, to be entered in the row of the better summary.
 CELLS = {"forced": ["better"], "tie": ["better", "tie"], "graded": ["much better", "better", "tie"]}
 LEADS = {"much better": 2, "better": 1, "x": 1, "tie": 0, "equal": 0, "same": 0, "draw": 0}
+JUDGE_WORDS = {2: "1 by far", 1: "1", 0: "tie", -1: "2", -2: "2 by far"}
 ASKED = {
     "forced": "as a choice between two summaries, with no ties",
     "tie": "as a choice between two summaries, with ties allowed",
@@ -48,6 +49,7 @@ class SideBySide(ComparingKind):
     min_systems = 2
     shown_at_once = 2
     about_each_text = False
+    can_be_judged = True
     settings = (
         Setting(
             "answers",
@@ -138,6 +140,9 @@ class SideBySide(ComparingKind):
         if word not in LEADS or row not in ("1", "2"):
             raise BadAnswer("pick an answer from the list in the better summary's row, and leave the other.")
         return str(LEADS[word] if row == "1" else -LEADS[word])
+
+    def judge_answers(self, question: Question) -> Mapping[str, int]:
+        return {JUDGE_WORDS[lead]: lead for lead in question.options}
 
     def scores(self, question: Question, answers: Mapping[str, Any], layout: Layout) -> list[Score]:
         lead = answers[question.name]

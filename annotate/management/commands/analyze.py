@@ -7,6 +7,7 @@ from annotate.errors import Refused
 from annotate.formats.choices import has_only_choices, read_choices
 from annotate.formats.files import BadFile
 from annotate.formats.mapped import Mapped, parse_map
+from annotate.formats.names import quoted
 from annotate.formats.ratings import read_ratings_table
 from annotate.management import tables
 from ctrlsum.stats import Rating, analyze, analyze_choices, correlate
@@ -77,6 +78,12 @@ class Command(tables.Command):
 
 def _of_scores(source: Mapped, options: dict[str, Any]) -> Printout:
     table = read_ratings_table(source, options["scale"], options["metric"])
+    caveat = ""
+    if table.models:
+        caveat = f"These figures include raters that seem to be models: {quoted(table.models[:10])}."
+        source.notes.remark(
+            f"{caveat} Keep people and models apart with --where, and test a model with `sumlab validate`."
+        )
     scales: dict[str, Any] = table.scales
     ratings = {name: [Rating(*row) for row in rows] for name, rows in table.scores.items()}
     return Printout(
@@ -84,6 +91,7 @@ def _of_scores(source: Mapped, options: dict[str, Any]) -> Printout:
         {name: correlate(each, table.metrics, scales[name]) for name, each in ratings.items()},
         options["test"],
         options["baseline"],
+        caveat,
     )
 
 
