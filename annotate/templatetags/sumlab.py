@@ -74,11 +74,13 @@ def evidence(text: str, checks: Iterable[Check], where: str) -> SafeString:
 
 
 @register.simple_tag
-def doubted(text: str, doubts: Iterable[Mapping[str, Any]]) -> SafeString:
-    """A summary, with the sentences that its article may not support marked."""
-    return format_html(
-        '<span class="doubted">{}</span>', _marked(text, [(d["start"], d["end"]) for d in doubts])
-    )
+def doubted(text: str, doubts: Iterable[Mapping[str, Any]], control: str, value: str) -> SafeString:
+    """As `controlled`, and with the sentences that the article may not support underlined."""
+    parts = []
+    for piece, is_doubted in segments(text, [(doubt["start"], doubt["end"]) for doubt in doubts]):
+        shown = controlled(piece, control, value)
+        parts.append(format_html('<u class="doubted">{}</u>', shown) if is_doubted else shown)
+    return mark_safe("".join(parts))
 
 
 @register.simple_tag

@@ -31,7 +31,7 @@ def test_a_chat_model_writes_and_judges(researcher, chat_server):
     page.get_by_label("Default: every control").uncheck()
     page.get_by_label("Article").fill("It rained. The fair was opened by Ann Lee. Few came.")
     page.get_by_role("button", name="No control").click()
-    expect(page.locator(".doubted mark")).to_have_text("The fair was not opened by Ann Lee.")
+    expect(page.locator(".doubted")).to_have_text("The fair was not opened by Ann Lee.")
     problems += serious(page)
 
     chat_server.script = chat.judging(lambda data, text: "5" if data["request"]["value"] in text else "2")
