@@ -1,7 +1,9 @@
 """Chromium against one real `sumlab up --demo`, shared by these tests."""
 
+from functools import partial
+
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Error, expect, sync_playwright
 
 from tests.lab import PATIENCE, Lab, program
 
@@ -37,6 +39,16 @@ def account(browser, site):
     return page.context.storage_state()
 
 
+def go_despite_a_reload(goto, url, **options):
+    """A page reloads itself when a job ends, and that cancels a move which a test makes at that moment."""
+    try:
+        return goto(url, **options)
+    except Error as error:
+        if "ERR_ABORTED" not in error.message and "interrupted by another navigation" not in error.message:
+            raise
+        return goto(url, **options)
+
+
 @pytest.fixture
 def visitor(browser, site):
     """Opens a link in a browser of its own. A script error or a blocked resource fails the test."""
@@ -46,6 +58,7 @@ def visitor(browser, site):
         contexts.append(browser.new_context(base_url=site.url, reduced_motion="reduce", **options))
         page = contexts[-1].new_page()
         page.set_default_timeout(WAIT)
+        page.goto = partial(go_despite_a_reload, page.goto)
         page.on("pageerror", lambda error: errors.append(error))
         page.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
         page.goto(url)

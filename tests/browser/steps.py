@@ -30,8 +30,10 @@ def stage(page, name):
 
 def jobs_end(page):
     """The page reloads itself, without the panel, when its last job ends."""
-    expect(page.locator("#jobs")).to_have_count(0)
-    page.wait_for_load_state()
+    # A page that is still loading has no panel either, so look again once it has loaded.
+    for _ in range(2):
+        expect(page.locator("#jobs")).to_have_count(0)
+        page.wait_for_load_state()
 
 
 def open_study(page, raters):

@@ -107,7 +107,7 @@ def test_each_kind_has_its_results_and_all_their_downloads_work(tmp_path, resear
     pages = [researcher.get(f"{url}?pooled=1&criterion={index}").text for index in range(5)]
     errors, support, _, why, remarks = (" ".join(page.split()) for page in pages)
     assert not any("<b>50%" in page or "<i>" in page for page in pages)
-    assert "alpha (0.00) and beta (2.00)" in errors and "beta (40.00)" in errors
+    assert "alpha (0.00) was unanimously rated better than beta (2.00)" in errors and "beta (40.00)" in errors
     assert "giving it a category (made up or &lt;b&gt;50% &amp; $)" in errors
     assert "each word was marked (Krippendorff&#x27;s nominal alpha) was 1.00" in errors
     assert "Wholly supported" in support
