@@ -12,6 +12,8 @@ def click(page, name, role="button"):
 
 
 def press(page, key):
+    # A browser gives the first focus when it draws the page, which on a busy machine is after it has loaded.
+    expect(page.locator("body:has(a[autofocus]):not(:focus-within)")).to_have_count(0)
     with page.expect_navigation():
         page.keyboard.press(key)
 
