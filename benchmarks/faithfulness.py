@@ -120,13 +120,14 @@ def writers(every: int) -> None:
 
 
 def entities(every: int) -> None:
-    """The same beams, with and without the entailment model's choice among them."""
+    """The same beams, as written, after the guard, and after the entailment model's choice among them."""
     rows = lines("ctrlsum/entity_dev.jsonl")
     requests = [Request(row["article"], "entity", name) for row in rows for name in row["entity"]][::every]
-    system, texts = Default(SUMMARIZER), dict[str, list[str]](without=[], chosen=[])
+    system, texts = Default(SUMMARIZER), dict[str, list[str]](written=[], guarded=[], chosen=[])
     for request, (reading, beams) in zip(requests, system.search(requests), strict=True):
         drafts = [sentences(beam) for beam in beams]
-        texts["without"].append(release(request, drafts, reading.merit).text)
+        texts["written"].append(max(beams, key=reading.merit))
+        texts["guarded"].append(release(request, drafts, reading.merit).text)
         texts["chosen"].append(release(request, drafts, reading.merit, truth=system.truth_for(request)).text)
     other, scores = Entailment(OTHER_MODEL), {}
     for name, made in texts.items():
@@ -138,9 +139,11 @@ def entities(every: int) -> None:
             f"entity named {np.mean([mentions(text, request.value) for request, text in pairs]):.1%}, "
             f"copied whole {np.mean([copied_whole(request.article, text) for request, text in pairs]):.1%}"
         )
-    gain = scipy.stats.ttest_rel(scores["chosen"], scores["without"]).confidence_interval()
-    changed = [pair for pair in zip(*texts.values(), strict=True) if pair[0] != pair[1]]
-    print(f"The gain by {OTHER_MODEL} is {gain.low:.3f} to {gain.high:.3f}. These {len(changed)} changed:")
+    for name in ("written", "guarded"):
+        gain = scipy.stats.ttest_rel(scores["chosen"], scores[name]).confidence_interval()
+        print(f"The gain over {name}, by {OTHER_MODEL}, is {gain.low:.3f} to {gain.high:.3f}.")
+    changed = [pair for pair in zip(texts["guarded"], texts["chosen"], strict=True) if pair[0] != pair[1]]
+    print(f"The choice changed these {len(changed)}:")
     for before, after in changed:
         print(f"- {before}\n+ {after}")
 

@@ -21,7 +21,7 @@ FEW_KEYWORDS = 3
 # Only a part is quoted of a sentence that is longer than this.
 MAX_QUOTED_WORDS = 100
 # A draft that the article supports this well is taken without a look at the less likely ones.
-WELL_SUPPORTED = 0.9
+WELL_SUPPORTED = 0.97
 
 Draft = Sequence[str]
 Merit = Callable[[str], tuple[float, ...]]
