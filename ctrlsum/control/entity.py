@@ -16,17 +16,27 @@ MAX_FOCUS_WORDS = 70
 LEAD = 3
 # A letter or digit, but not of a script that puts no space between its words.
 _IN_WORD = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}]]"
+_WORD_EDGE = regex.compile(rf"(?:(?<!{_IN_WORD})|(?!{_IN_WORD}))", regex.V1)
 _NOT_GIVEN_NAMES = TITLES | RANKS | WEEKDAYS | STOP_WORDS | {"yesterday", "today", "later", "meanwhile"}
 
 
 def occurrences(text: str, phrase: str) -> list[Span]:
     """Where the phrase stands as whole words, exactly as it is spelt."""
     parts = regex.findall(r"\S+", phrase)
-    return _find(text, r"\s+".join(map(regex.escape, parts))) if parts else []
+    if not parts:
+        return []
+    # The edges are tested apart, since a rater's page would else spend its time compiling them for each name.
+    found: list[Span] = []
+    for match in regex.finditer(r"\s+".join(map(regex.escape, parts)), text, regex.V1, overlapped=True):
+        start, end = match.span()
+        overlaps = bool(found) and start < found[-1].end
+        if not overlaps and _WORD_EDGE.match(text, start) and _WORD_EDGE.match(text, end):
+            found.append(Span(start, end))
+    return found
 
 
 def _find(text: str, pattern: str) -> list[Span]:
-    edge = rf"(?:(?<!{_IN_WORD})|(?!{_IN_WORD}))"
+    edge = _WORD_EDGE.pattern
     return [Span(*match.span()) for match in regex.finditer(f"{edge}(?:{pattern}){edge}", text, regex.V1)]
 
 
