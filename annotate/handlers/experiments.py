@@ -190,7 +190,7 @@ def _run_system(run: Run, experiment: Experiment, inputs: ExperimentInputs, name
         report()
         if isinstance(system, ChatSummarizer):
             system.client.check_in = report
-        todo = []
+        planned = []
         for ask in Ask.objects.filter(pk__in=batch).select_related("article").defer("article__features"):
             task, text = _task_name(ask.control, ask.oracle), ask.article.text
             value = ask.value
@@ -203,16 +203,18 @@ def _run_system(run: Run, experiment: Experiment, inputs: ExperimentInputs, name
                     "control": ask.control,
                     "value": value,
                 }
-                todo.append((task, ask, Request(text, ask.control, value, ask.other), key))
+                planned.append((task, ask, Request(text, ask.control, value, ask.other), key))
         missing = [
-            (ask, request, key) for _, ask, request, key in todo if not Output.objects.filter(**key).exists()
+            (ask, request, key)
+            for _, ask, request, key in planned
+            if not Output.objects.filter(**key).exists()
         ]
         with loading(name):
             outputs = system.summarize([request for _, request, _ in missing])
         with run.step():
             for (ask, _, key), output in zip(missing, outputs, strict=True):
                 experiment_results.store_output(key, {"group": ask.group} | asdict(output))
-        for task, ask, request, key in todo:
+        for task, ask, request, key in planned:
             stored = Output.objects.get(**key)
             cases[task].append(
                 ScoredOutput(
