@@ -12,6 +12,7 @@ from annotate.errors import Refused
 from annotate.models import Judge, Study
 from annotate.queries import judge_reports
 from annotate.queries.chat import chat_settings
+from annotate.queries.judge_answers import exported
 from annotate.views.access import require_hub_systems
 from ctrlsum.stats.judges.alt_test import USUAL_EPSILON
 
@@ -47,4 +48,4 @@ def judge_report(request: HttpRequest, id: int, epsilon: float = USUAL_EPSILON) 
 @router.get("/judges/{id}/answers")
 def judge_answers(request: HttpRequest, id: int) -> list[dict[str, Any]]:
     """Every answer with its reason. They are model-labelled."""
-    return list(judge_reports.exported(get_in_project(request, Judge, id)))
+    return list(exported(get_in_project(request, Judge, id)))

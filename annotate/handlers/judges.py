@@ -9,7 +9,7 @@ from annotate.actions.judges import store_answers
 from annotate.designs import Question, judging
 from annotate.errors import Refused
 from annotate.models import Judge, JudgedItem, Judgement
-from annotate.queries.judge_reports import FAILED, judgements, scored
+from annotate.queries.judge_answers import FAILED, judgements, scored
 from annotate.queries.judges import Showing, showings
 from ctrlsum.chat import ChatClient, ChatError
 from ctrlsum.chat.calls import Reply

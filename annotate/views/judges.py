@@ -15,7 +15,7 @@ from annotate.formats.mapped import Mapped
 from annotate.forms.housekeeping import DeleteForm
 from annotate.forms.judges import ImportJudgeForm, JudgeForm, MoreItemsForm
 from annotate.models import Judge, Study
-from annotate.queries import judge_reports as reports
+from annotate.queries import judge_answers, judge_comparisons, judge_reports
 from annotate.queries.chat import settings_named
 from annotate.queries.judges import is_stale, showings
 from annotate.views.access import researcher
@@ -74,7 +74,7 @@ def judge(request: HttpRequest, pk: int) -> HttpResponse:
         changes.delete(found, user)
         return redirect("judges", found.study_id)
     index, criterion = _criterion(request, found)
-    compared = reports.all_comparisons(found, _epsilon(request))
+    compared = judge_comparisons.all_comparisons(found, _epsilon(request))
     comparisons = [each for each in compared if each.criterion.name == criterion.name]
     can_grow = found.chat and not stale and not found.study.is_imported
     has_finished = not found.items.filter(done=False).exists()
@@ -84,13 +84,13 @@ def judge(request: HttpRequest, pk: int) -> HttpResponse:
         "judges/judge.html",
         judge=found,
         stale=stale,
-        criteria=reports.criteria_of(found),
+        criteria=judge_answers.criteria_of(found),
         index=index,
         comparisons=comparisons,
-        alone=None if comparisons else reports.alone(found, criterion),
-        has_answers=reports.judgements(found).exists(),
-        cautions=reports.cautions(found),
-        method=reports.method(found, compared),
+        alone=None if comparisons else judge_comparisons.alone(found, criterion),
+        has_answers=judge_answers.judgements(found).exists(),
+        cautions=judge_reports.cautions(found),
+        method=judge_reports.method(found, compared),
         epsilon=_epsilon(request),
         epsilons=EPSILONS,
         prompt=_first_prompt(found),
@@ -102,7 +102,7 @@ def judge(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _criterion(request: HttpRequest, found: Judge) -> tuple[int, Criterion]:
-    criteria = reports.criteria_of(found) or found.design.criteria
+    criteria = judge_answers.criteria_of(found) or found.design.criteria
     index = one_of(number(request.GET.get("criterion")), range(len(criteria)))
     return index, criteria[index]
 
@@ -121,16 +121,19 @@ def answers(request: HttpRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(Judge, pk=pk)
     items = found.items.filter(done=True)
     if "failed" in request.GET:
-        items = items.filter(pk__in=reports.judgements(found).exclude(failure="").values("item"))
+        items = items.filter(pk__in=judge_answers.judgements(found).exclude(failure="").values("item"))
     page = paginate(
         request, items.select_related("article").prefetch_related("judgements").order_by("turn"), 10
     )
-    numbers, criteria = reports.item_numbers(found), {each.name: each for each in found.design.criteria}
+    numbers, criteria = judge_answers.item_numbers(found), {each.name: each for each in found.design.criteria}
     rows = [
         (
             item,
             numbers.get((item.article_id, item.control, item.value)),
-            [(each, reports.in_words(each, criteria[each.criterion])) for each in item.judgements.all()],
+            [
+                (each, judge_answers.in_words(each, criteria[each.criterion]))
+                for each in item.judgements.all()
+            ],
         )
         for item in page
     ]
@@ -142,7 +145,9 @@ def file(request: HttpRequest, pk: int, name: str, extension: str) -> HttpRespon
     if name == "answers":
         return _answers_file(request, found, one_of(extension, ("csv", "jsonl")))
     _, criterion = _criterion(request, found)
-    comparisons = [] if is_stale(found) else reports.comparisons(found, criterion, _epsilon(request))
+    comparisons = (
+        [] if is_stale(found) else judge_comparisons.comparisons(found, criterion, _epsilon(request))
+    )
     by_panel = {each.panel: each for each in comparisons}
     comparison = by_panel[one_of(request.GET.get("panel", ""), by_panel)]
     tables, title = dict(comparison.tables), f"{found.name} {comparison.title} {name}"
@@ -170,8 +175,8 @@ def file(request: HttpRequest, pk: int, name: str, extension: str) -> HttpRespon
 
 def _answers_file(request: HttpRequest, found: Judge, extension: str) -> HttpResponse:
     log(request, "exported", f"{found.study.name}: the answers of {found.name}")
-    rows, name = reports.exported(found), f"{found.name} model-labelled"
+    rows, name = judge_answers.exported(found), f"{found.name} model-labelled"
     if extension == "jsonl":
         return download("".join(json.dumps(row) + "\n" for row in rows), name, extension)
     cells = tuple(tuple("" if cell is None else str(cell) for cell in row.values()) for row in rows)
-    return download(Table("", reports.EXPORT_COLUMNS, cells).csv(), name, extension)
+    return download(Table("", judge_answers.EXPORT_COLUMNS, cells).csv(), name, extension)

@@ -21,7 +21,7 @@ from annotate.designs.design import CUSTOM
 from annotate.errors import Refused
 from annotate.models import ChatPreset, ChatReply, Corpus, Judge, Judgement, Rating
 from annotate.models.chat import ChatSettings
-from annotate.queries import judge_reports
+from annotate.queries import judge_comparisons, judge_reports
 from annotate.queries.results import slices
 from modelsvc import runner
 from tests import build, chat, samples
@@ -81,7 +81,7 @@ def judged(researcher, study, **fields):
 
 
 def compared(judge):
-    (found,) = judge_reports.comparisons(judge, judge.design.criteria[0], 0.15)
+    (found,) = judge_comparisons.comparisons(judge, judge.design.criteria[0], 0.15)
     return found
 
 

@@ -16,7 +16,7 @@ from tests.system.test_upgrade import artifacts, changed_cells
 STORED = Path(__file__).with_name("stored-0.2.zip")
 LOOK = """
 import json
-from annotate.queries import chat, datasets, judge_reports, ratings
+from annotate.queries import chat, datasets, judge_comparisons, ratings
 from django.test import Client
 
 client = Client(headers={"Host": "localhost"})
@@ -24,7 +24,7 @@ client.force_login(User.objects.get(), "django.contrib.auth.backends.ModelBacken
 kinds = Corpus, System, Release, Experiment, Study, Judge
 pages = [each.get_absolute_url() for model in kinds for each in model.objects.all()]
 pages += [study.get_absolute_url() + "results/" for study in Study.objects.all()]
-(compared,) = judge_reports.all_comparisons(Judge.objects.get(name="Tiny"), 0.15)
+(compared,) = judge_comparisons.all_comparisons(Judge.objects.get(name="Tiny"), 0.15)
 print(json.dumps({
     "statuses": sorted({client.get(page, follow=True).status_code for page in pages}),
     "ratings": {study.name: len(list(ratings.raw_rows(study))) for study in Study.objects.all()},

@@ -10,7 +10,7 @@ from annotate.actions.judge_imports import import_judges
 from annotate.errors import Refused
 from annotate.management import base, pools, tables
 from annotate.models import Judge, Study
-from annotate.queries import judge_reports as reports
+from annotate.queries import judge_answers, judge_comparisons, judge_reports
 from annotate.queries.chat import chat_settings
 from annotate.queries.judges import is_stale
 from ctrlsum.stats.judges.alt_test import USUAL_EPSILON
@@ -59,7 +59,7 @@ class Command(tables.Command):
             if not shown:
                 raise Refused(f"“{study.name}” has no such judge. Add one with --model or --scores.")
         if options["json"] and shown:
-            found = [reports.report_json(each, epsilon) for each in shown]
+            found = [judge_reports.report_json(each, epsilon) for each in shown]
             self.stdout.write(json.dumps({"judges": found}, indent=2))
             return
         for each in shown:
@@ -94,16 +94,16 @@ class Command(tables.Command):
 
 
 def _printed(judge: Judge, epsilon: float) -> list[str]:
-    compared = reports.all_comparisons(judge, epsilon)
-    parts = [f"# {judge.name}", reports.method(judge, compared)]
+    compared = judge_comparisons.all_comparisons(judge, epsilon)
+    parts = [f"# {judge.name}", judge_reports.method(judge, compared)]
     if is_stale(judge):
         return [
             *parts,
             "The draft has changed since this judge was added, so it is not compared with people.",
         ]
-    for criterion in reports.criteria_of(judge):
+    for criterion in judge_answers.criteria_of(judge):
         comparisons = [each for each in compared if each.criterion.name == criterion.name]
-        if not comparisons and (alone := reports.alone(judge, criterion)):
+        if not comparisons and (alone := judge_comparisons.alone(judge, criterion)):
             parts += [f"## {criterion.name}", alone.markdown()]
         for each in comparisons:
             parts += [
