@@ -10,7 +10,7 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import Page, expect, sync_playwright
 
-from tests.browser.steps import click, jobs_end, press, stage
+from tests.browser.steps import click, jobs_end, open_study, press, stage
 from tests.lab import PATIENCE, Lab, program
 
 IMAGES = Path(__file__).with_name("images")
@@ -21,7 +21,7 @@ def save(page: Page, name: str, height: int = 720) -> None:
     """Save the top of the page, with few enough colours to keep the file small."""
     page.set_viewport_size({"width": WIDTH, "height": height})
     page.wait_for_load_state()
-    for plot in page.locator("img:visible").all():
+    for plot in page.locator("img").all():
         plot.evaluate("image => { image.loading = 'eager'; return image.decode(); }")
     picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
     picture.quantize(256, Image.Quantize.MAXCOVERAGE).save(IMAGES / f"{name}.png", optimize=True)
@@ -111,11 +111,7 @@ def rating(page: Page) -> None:
 
 def crowd(page: Page) -> None:
     """Recruit for a new study, and have one scripted rater finish it."""
-    page.goto("/corpora/1/studies/new/factual/")
-    for system in ("Entity-focused", "Lead-3"):
-        page.get_by_label(system, exact=True).check()
-    page.get_by_label("Start with a practice round").evaluate("box => box.checked = false")
-    click(page, "Create")
+    draft_study(page, "factual")
     click(page, "Open study")
     click(page, "Crowd and pay", "link")
     page.get_by_label("Currency").select_option("GBP")
@@ -133,6 +129,34 @@ def crowd(page: Page) -> None:
         press(page, "Enter")
     page.goto(ledger)
     save(page, "crowd", 900)
+
+
+def draft_study(page: Page, design: str) -> None:
+    page.goto(f"/corpora/1/studies/new/{design}/")
+    for system in ("Entity-focused", "Lead-3"):
+        page.get_by_label(system, exact=True).check()
+    page.get_by_label("Start with a practice round").evaluate("box => box.checked = false")
+    click(page, "Create")
+
+
+def start_rating(page: Page) -> None:
+    (link,) = open_study(page, ["Rater 1"])
+    page.goto(link)
+    click(page, "Start", "link")
+
+
+def side_by_side(page: Page) -> None:
+    draft_study(page, "pair")
+    start_rating(page)
+    save(page, "side-by-side", 640)
+
+
+def marking(page: Page) -> None:
+    draft_study(page, "marks")
+    start_rating(page)
+    for key in ("ArrowRight", "Shift+ArrowRight", "Shift+ArrowRight", "4"):
+        page.keyboard.press(key)
+    save(page, "marking", 640)
 
 
 def administration(page: Page) -> None:
@@ -158,6 +182,8 @@ def main() -> None:
         create_account(page, site.setup_link)
         for take in (topics, writing, review, release, generating, rating, crowd, administration):
             take(page)
+        side_by_side(page)
+        marking(page)
 
 
 if __name__ == "__main__":
