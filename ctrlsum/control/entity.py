@@ -17,6 +17,8 @@ LEAD = 3
 # A letter or digit, but not of a script that puts no space between its words.
 _IN_WORD = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}]]"
 _WORD_EDGE = regex.compile(rf"(?:(?<!{_IN_WORD})|(?!{_IN_WORD}))", regex.V1)
+# A word and perhaps an initial, matched backwards from the start of a surname.
+_BEFORE_SURNAME = regex.compile(rf"{_WORD_EDGE.pattern}\p{{L}}+ (?:\p{{L}}\. )?", regex.V1 | regex.REVERSE)
 _NOT_GIVEN_NAMES = TITLES | RANKS | WEEKDAYS | STOP_WORDS | {"yesterday", "today", "later", "meanwhile"}
 
 
@@ -74,11 +76,15 @@ def namesakes(text: str, entity: str) -> list[str]:
     parts = _plain(entity).split()
     if len(parts) < 2:
         return []
-    common = set(regex.findall(r"\b\p{Ll}+", text))
-    found = []
-    for span in _find(_plain(text), rf"\p{{L}}+ (?:\p{{L}}\. )?{regex.escape(parts[-1])}"):
-        name = text[span.start : span.end]
-        given = _plain(name).split()[0]
+    plain, common = _plain(text), set(regex.findall(r"\b\p{Ll}+", text))
+    found, last_end = [], 0
+    for surname in occurrences(plain, parts[-1]):
+        before = _BEFORE_SURNAME.match(plain, last_end, surname.start)
+        if not before:
+            continue
+        last_end = surname.end
+        name = text[before.start() : surname.end]
+        given = before.group().split()[0]
         if given in parts or given in _NOT_GIVEN_NAMES or given in common:
             continue
         if name[0].isupper() and name.split()[-1][0].isupper():
