@@ -37,11 +37,6 @@ def occurrences(text: str, phrase: str) -> list[Span]:
     return found
 
 
-def _find(text: str, pattern: str) -> list[Span]:
-    edge = _WORD_EDGE.pattern
-    return [Span(*match.span()) for match in regex.finditer(f"{edge}(?:{pattern}){edge}", text, regex.V1)]
-
-
 def spelling(text: str, entity: str) -> str:
     """The entity's whole name as the text spells it. Empty if the text does not give it.
 
@@ -54,8 +49,10 @@ def spelling(text: str, entity: str) -> str:
         parts.pop(0)
     if not parts:
         return ""
-    spans = _find(_plain(text), r"\s+(?:\p{L}\.\s+)?".join(map(regex.escape, parts)))
-    found = [text[span.start : span.end] for span in spans]
+    # The edges are part of the pattern here, since they decide whether a letter is a middle initial.
+    name, edge = r"\s+(?:\p{L}\.\s+)?".join(map(regex.escape, parts)), _WORD_EDGE.pattern
+    matches = regex.finditer(f"{edge}{name}{edge}", _plain(text), regex.V1)
+    found = [text[match.start() : match.end()] for match in matches]
     if len(parts) == 1 and not entity.islower() and not text.islower():
         found = [each for each in found if not each.islower()]  # The word "bush" does not name Bush.
     return found[0] if found else ""
