@@ -8,8 +8,14 @@ import torch
 from transformers import AutoModel, AutoTokenizer
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 _BATCH = 8
+
+
+def model_for(language: str) -> str:
+    """The model that embeds a language. An empty code, for a language not yet known, counts as English."""
+    return MODEL if language in ("en", "") else MULTILINGUAL_MODEL
 
 
 class Embedder:

@@ -26,6 +26,11 @@ _LIBRARIES = frozenset(
 )
 # What summarizers write between sentences, such as PEGASUS's <n>, BertSum's <q> and OpenNMT's <t> and </t>.
 _SENTENCE_MARK = regex.compile(r"</?(?:[nqtsp]|br ?/?|sep|eos|pad)>|\[(?:X_)?SEP\]", regex.IGNORECASE)
+# After an article, a German number with a dot is an ordinal: "im 19. Jahrhundert".
+_GERMAN_ORDINAL = regex.compile(
+    r"\b(?:[aiu]m|beim|vom|zu[mr]|ins|de[mnrs]|die|das|(?:sein|ihr|jed)(?:e[mnrs]?)?) \d{1,3}\. +",
+    regex.IGNORECASE,
+)
 _WINDOW = 5000
 _SURROGATE = regex.compile(r"\p{Cs}")
 _ALPHANUMERIC = regex.compile(r"[\p{L}\p{N}]")
@@ -39,12 +44,12 @@ class Span:
     end: int
 
 
-def _starts(text: str) -> Iterator[int]:
+def _starts(text: str, language: str) -> Iterator[int]:
     """sentencex's sentence starts. It is given a window at a time, because it can take quadratic time."""
     text = _SURROGATE.sub("\ufffd", text)
     offset = 0
     while offset < len(text):
-        found = sentencex.get_sentence_boundaries("en", text[offset : offset + _WINDOW])
+        found = sentencex.get_sentence_boundaries(language, text[offset : offset + _WINDOW])
         starts = [sentence["start_index"] for sentence in found if sentence["start_index"]]
         if offset + _WINDOW < len(text):  # The window's end may have cut a sentence or a quotation.
             starts = [start for start in starts if start < 0.8 * _WINDOW]
@@ -78,9 +83,11 @@ def without_sentence_marks(text: str) -> str:
     return _SENTENCE_MARK.sub("\n", text)
 
 
-def sentence_spans(text: str) -> list[Span]:
+def sentence_spans(text: str, language: str = "en") -> list[Span]:
     """Where the sentences are, without their surrounding space. Punctuation alone is not a sentence."""
-    starts = (start for start in _starts(text) if not _is_inside_name(text, start))
+    starts = {start for start in _starts(text, language or "en") if not _is_inside_name(text, start)}
+    if language == "de":
+        starts -= {ordinal.end() for ordinal in _GERMAN_ORDINAL.finditer(text)}
     cuts = {0, len(text), *starts, *_missed_starts(text)}
     spans = []
     for start, end in pairwise(sorted(cuts)):
@@ -90,10 +97,10 @@ def sentence_spans(text: str) -> list[Span]:
     return spans
 
 
-def sentences(text: str) -> list[str]:
-    return [text[span.start : span.end] for span in sentence_spans(text)]
+def sentences(text: str, language: str = "en") -> list[str]:
+    return [text[span.start : span.end] for span in sentence_spans(text, language)]
 
 
-def summary_sentences(text: str) -> list[str]:
+def summary_sentences(text: str, language: str = "en") -> list[str]:
     """A summary's sentences. A line break ends one too, because news highlights have no full stops."""
-    return [sentence for line in text.splitlines() for sentence in sentences(line)]
+    return [sentence for line in text.splitlines() for sentence in sentences(line, language)]

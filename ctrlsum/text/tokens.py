@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TypeVar
 
 import regex
@@ -40,6 +40,12 @@ you'd you'll you're you've
 """
 STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
 
+# These languages join an article or a pronoun to the next word: "l'eau", "dell'acqua".
+_ELIDING = frozenset({"ca", "fr", "it"})
+_ELIDED = regex.compile(r"^(?:\p{L}|\p{L}*qu|\p{L}{1,4}ll|un|quest)'")
+# Norwegian's two written standards share one list of stop words and one stemmer.
+_SHARED_WITH = {"nb": "no", "nn": "no"}
+
 
 def word_spans(text: str) -> list[Span]:
     """Where each of `words(text)` is."""
@@ -75,10 +81,24 @@ def mentions(text: str, name: str) -> bool:
     return False
 
 
-def content_words(text: str) -> list[str]:
-    """`words`, without possessive endings, English function words and lone ASCII characters."""
-    bare = (word.removesuffix("'s") for word in words(text))
-    return [word for word in bare if word not in STOP_WORDS and (len(word) > 1 or not word.isascii())]
+@cache
+def stop_words(language: str) -> frozenset[str]:
+    """A language's function words, in the form that `words` gives. Empty if we have no list for it."""
+    if language in ("en", ""):
+        return STOP_WORDS
+    import stopwordsiso
+
+    listed = map(words, stopwordsiso.stopwords(_SHARED_WITH.get(language, language)))
+    return frozenset(entry[0] for entry in listed if len(entry) == 1)
+
+
+def content_words(text: str, language: str = "en") -> list[str]:
+    """`words`, without possessive endings, the language's function words and lone ASCII characters."""
+    bare = [word.removesuffix("'s") for word in words(text)]
+    function_words = stop_words(language)
+    if language in _ELIDING:
+        bare = [_ELIDED.sub("", word) for word in bare if word not in function_words]
+    return [word for word in bare if word not in function_words and (len(word) > 1 or not word.isascii())]
 
 
 def ngrams(seq: Sequence[T], n: int) -> list[tuple[T, ...]]:
@@ -93,18 +113,34 @@ def fold(word: str) -> str:
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
+@cache
+def _algorithm(language: str) -> str | None:
+    """The name of the language's Snowball stemmer, which is the language's name in English."""
+    from babel import Locale
+
+    name = Locale("en").languages.get(_SHARED_WITH.get(language, language), "").lower()
+    return name if name in snowballstemmer.algorithms() else None
+
+
 @lru_cache(maxsize=50_000)
-def stem(word: str) -> str:
-    """The English stem of one of `words`.
+def stem(word: str, language: str = "en") -> str:
+    """The stem of one of `words`. In a language that has no Snowball stemmer, the word is only folded.
 
     Only ROUGE uses NLTK's stemmer. Importing NLTK took 0.9 s and 88 MB, against 2 MB for this one, and
     every web process stems words to mark a rater's source.
     """
-    return snowballstemmer.stemmer("english").stemWord(fold(word)[:40])  # A stemmer is not thread-safe.
+    # A stemmer is not thread-safe, so each call makes its own.
+    if language in ("en", ""):
+        return snowballstemmer.stemmer("english").stemWord(fold(word)[:40])
+    algorithm = _algorithm(language)
+    if algorithm is None:
+        return fold(word)
+    # Other languages' endings have accents, so the word is folded afterwards.
+    return fold(snowballstemmer.stemmer(algorithm).stemWord(word.removesuffix("'s")[:40]))
 
 
-def content_stems(text: str) -> set[str]:
-    return set(map(stem, content_words(text)))
+def content_stems(text: str, language: str = "en") -> set[str]:
+    return {stem(word, language) for word in content_words(text, language)}
 
 
 def is_latin(text: str) -> bool:
