@@ -1,3 +1,4 @@
+from annotate.models.aspects import Aspect, AspectMatch, PassageVectors
 from annotate.models.chat import Allowance, ChatPreset, ChatReply, Endpoint
 from annotate.models.corpus import Article, ArticleTopics, Corpus, Topic, TopicSet
 from annotate.models.crowd import Bonus, PaymentBatch, Recruitment, Visit
@@ -29,6 +30,8 @@ __all__ = [
     "Article",
     "ArticleTopics",
     "Ask",
+    "Aspect",
+    "AspectMatch",
     "Bonus",
     "Campaign",
     "Candidate",
@@ -53,6 +56,7 @@ __all__ = [
     "Member",
     "Output",
     "Participant",
+    "PassageVectors",
     "PaymentBatch",
     "Pool",
     "Project",

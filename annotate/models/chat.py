@@ -85,10 +85,11 @@ class ChatReply(models.Model):
 
 
 class Allowance(models.Model):
-    """The tokens that one run may use at endpoints, and those that it has. One of the two owners is set."""
+    """The tokens that one run may use at endpoints, and those that it has. One of the owners is set."""
 
     experiment = models.OneToOneField("Experiment", models.CASCADE, null=True, related_name="allowance")
     judge = models.OneToOneField("Judge", models.CASCADE, null=True, related_name="allowance")
+    campaign = models.OneToOneField("Campaign", models.CASCADE, null=True, related_name="allowance")
     # The run has no job until someone has seen its estimate and set this.
     cap = models.PositiveBigIntegerField(null=True)
     set_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")

@@ -9,6 +9,9 @@ from django.utils import timezone
 from annotate.models.projects import Project
 from modelsvc.models import Artifact
 
+# ISO 639's code for a text in several languages. Each article's own is then detected.
+SEVERAL_LANGUAGES = "mul"
+
 
 class Corpus(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="corpora")
@@ -18,6 +21,12 @@ class Corpus(models.Model):
     topic_set = models.ForeignKey("TopicSet", models.SET_NULL, null=True, related_name="+")
     # The researcher's own check policy, offered to new campaigns beside the presets.
     policy = models.JSONField(null=True)
+    # An ISO 639-1 code, `SEVERAL_LANGUAGES`, or empty if it is not known yet.
+    language = models.CharField(max_length=10, blank=True, db_default="")
+    # Unless the researcher has chosen the language, each import of articles detects it again.
+    language_chosen = models.BooleanField(default=False, db_default=False)
+    # The names that occur in its articles' `columns`.
+    columns = models.JSONField(default=list, db_default=[])
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -50,6 +59,8 @@ class Article(models.Model):
     split = models.CharField(max_length=10, default="train")
     # Whether its file named a split, which a NEWTS export then gives back.
     split_given = models.BooleanField(default=False, db_default=False)
+    # The other columns of its file, each with this article's values. A campaign can take requests from one.
+    columns = models.JSONField(default=dict, db_default={})
     # What the checks need to know of the text, computed when a campaign opens.
     features = models.JSONField(null=True)
 

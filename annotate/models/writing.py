@@ -9,7 +9,7 @@ from annotate.formats.newts import Brief
 from annotate.models.corpus import Article, Corpus
 from annotate.models.work import Lease, Pool, Unit
 from ctrlsum.checks import Finding, Passage
-from modelsvc.models import Artifact
+from modelsvc.models import Artifact, Job
 
 
 class Campaign(models.Model):
@@ -22,6 +22,21 @@ class Campaign(models.Model):
     policy = models.JSONField()
     # Empty in a draft whose topics came from a design file, until a job has seeded a model from them.
     topic_model = models.ForeignKey(Artifact, models.PROTECT, null=True, related_name="+")
+    # The fields of `OwnRequests`, or empty if its requests are a topic model's topics.
+    own_requests = models.JSONField(null=True)
+    # The most summaries that it asks of one article, or empty for one on each request that the article has.
+    summaries_per_article = models.PositiveSmallIntegerField(null=True)
+    # The fields of `Length`. With none, it is NEWTS's three sentences or more.
+    length = models.JSONField(default=dict, db_default={})
+    # The corpus's language when the campaign was made. If it is empty, each article's own is detected.
+    language = models.CharField(max_length=10, blank=True, db_default="")
+    forbid_pasting = models.BooleanField(default=False, db_default=False)
+    # Whether the page notes how long each text was, every few seconds. Writers are told so when they join.
+    record_growth = models.BooleanField(default=False, db_default=False)
+    # The chat model that writers' texts are compared with: its name, its `ChatSettings`, and its job.
+    chat_name = models.CharField(max_length=100, blank=True, db_default="")
+    chat = models.JSONField(null=True)
+    chat_job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     # False for a draft that waits for a researcher to open it.
     opens_when_ready = models.BooleanField(default=True, db_default=True)
     created_at = models.DateTimeField(default=timezone.now)
@@ -31,13 +46,17 @@ class Campaign(models.Model):
 
 
 class Task(models.Model):
-    """An article with two topics. An imported task has no campaign."""
+    """An article with a request for each summary of it. An imported task has no campaign."""
 
     article = models.ForeignKey(Article, models.CASCADE, related_name="tasks")
     campaign = models.ForeignKey(Campaign, models.CASCADE, null=True, related_name="tasks")
     unit = models.OneToOneField(Unit, models.CASCADE, null=True, related_name="task")
-    # The two topics as the writer saw them, whatever is edited later.
+    # The requests as the writer saw them, whatever is edited later.
     topics = models.JSONField()
+    # What kind of request they are: "topic", "question", "entity" or "none".
+    control = models.CharField(max_length=10, default="topic", db_default="topic")
+    # What the campaign's chat model wrote for each request, once it has been asked.
+    chat_texts = models.JSONField(null=True)
     # Why a researcher dropped it from its campaign. Empty unless they did.
     dropped_because = models.CharField(max_length=200, blank=True, db_default="")
 
@@ -47,7 +66,7 @@ class Task(models.Model):
 
 
 class Submission(models.Model):
-    """Two summaries of one task: a row of the NEWTS layout."""
+    """The summaries that one writer sent for one task. Two topics' make a row of the NEWTS layout."""
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="submissions")
     task = models.ForeignKey(Task, models.CASCADE, related_name="submissions")
@@ -78,13 +97,17 @@ class Outcome(models.TextChoices):
     ACCEPT = "accept", "Accepted"
     REVIEW = "review", "To review"
     REJECT = "reject", "Rejected"
+    # The writer's word that the article does not cover the request has been accepted.
+    UNCOVERED = "uncovered", "Not covered"
 
 
 class Summary(models.Model):
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="summaries")
     which = models.PositiveSmallIntegerField()
     text = models.TextField()
-    # Characters typed, characters pasted and active seconds, as the writer's browser reported them.
+    # Whether the writer answered that the article does not cover the request. The text is then empty.
+    declined = models.BooleanField(default=False, db_default=False)
+    # The fields of `Typing`, as the writer's browser reported them.
     typing = models.JSONField(null=True)
     # The latest `Verdict`, and beside it what the filters alone made of the text.
     verdict = models.CharField(max_length=10, choices=Outcome, default=Outcome.PENDING)
@@ -120,6 +143,9 @@ class Check(models.Model):
     passages = models.JSONField()
     score = models.FloatField(null=True)
     signature = models.TextField()
+    # The reason before its values were put in, and those values, so that it can be shown in another language.
+    template = models.TextField(blank=True, db_default="")
+    values = models.JSONField(default=dict, db_default={})
     # False once the summary has been checked again.
     current = models.BooleanField(default=True)
     created_at = models.DateTimeField(default=timezone.now)
