@@ -14,7 +14,7 @@ from gensim.models import LdaModel
 
 from ctrlsum.text import words
 from ctrlsum.topics.inference import infer_block
-from ctrlsum.topics.training import ProgressCallback, Texts, train
+from ctrlsum.topics.training import ProgressCallback, Texts, train, with_language
 from ctrlsum.topics.training import topic_words as split
 
 _FORMAT = 1
@@ -25,8 +25,14 @@ class TopicModel:
     """Row i of `weights` holds the word weights of topic `ids[i]`; any further rows are unnamed topics."""
 
     def __init__(
-        self, ids: Sequence[int], vocabulary: Sequence[str], weights: np.ndarray, alpha: np.ndarray
+        self,
+        ids: Sequence[int],
+        vocabulary: Sequence[str],
+        weights: np.ndarray,
+        alpha: np.ndarray,
+        language: str = "en",
     ) -> None:
+        self.language = language
         self.ids = list(ids)
         self._vocabulary = list(vocabulary)
         self._numbers = {word: number for number, word in enumerate(vocabulary)}
@@ -34,15 +40,25 @@ class TopicModel:
         self._alpha = np.asarray(alpha, dtype=np.float32)
 
     @classmethod
-    def fit(cls, texts: Texts, k: int, *, seed: int = 0, progress: ProgressCallback | None = None) -> Self:
+    def fit(
+        cls,
+        texts: Texts,
+        k: int,
+        *,
+        seed: int = 0,
+        progress: ProgressCallback | None = None,
+        language: str | None = None,
+    ) -> Self:
         """Fit `k` topics. `texts` is called twice; the same texts and seed give the same model.
 
         `progress(done, total)` is called every few seconds, with (0, 1) while the texts are read. An
-        exception from it cancels the fit.
+        exception from it cancels the fit. The stop words are those of `language`, which by default is
+        detected from the first texts.
         """
         if k < 2:
             raise ValueError(f"A topic model needs at least 2 topics, not {k}.")
-        return cls(range(k), *train(texts, k, (), seed, progress))
+        texts, language = with_language(texts, language)
+        return cls(range(k), *train(texts, k, (), seed, progress, language), language)
 
     @classmethod
     def seeded(
@@ -52,16 +68,20 @@ class TopicModel:
         *,
         seed: int = 0,
         progress: ProgressCallback | None = None,
+        language: str | None = None,
     ) -> Self:
         """Fit topics that keep the given ids and stay close to the given words.
 
         Unnamed topics take up whatever else the texts say, so a text's shares may sum to less than 1.
         """
+        texts, language = with_language(texts, language)
         ids = sorted(topic_words)
-        seeds = [list(dict.fromkeys(split(" ".join(topic_words[id])))) for id in ids]
+        seeds = [list(dict.fromkeys(split(" ".join(topic_words[id]), language))) for id in ids]
         if not any(seeds):
             raise ValueError("The topics have no words to seed a model from. Give each topic its top words.")
-        return cls(ids, *train(texts, len(ids) + _BACKGROUND_TOPICS, seeds, seed, progress))
+        return cls(
+            ids, *train(texts, len(ids) + _BACKGROUND_TOPICS, seeds, seed, progress, language), language
+        )
 
     @classmethod
     def from_gensim(cls, folder: Path) -> Self:
@@ -89,7 +109,10 @@ class TopicModel:
             saved = json.loads((folder / "topics.json").read_text(encoding="utf-8"))
             if saved["format"] != _FORMAT:
                 raise ValueError(f"its format, {saved['format']}, needs a later release")
-            return cls(saved["ids"], saved["vocabulary"], np.load(folder / "weights.npy"), saved["alpha"])
+            weights = np.load(folder / "weights.npy")
+            return cls(
+                saved["ids"], saved["vocabulary"], weights, saved["alpha"], saved.get("language", "en")
+            )
         except (OSError, EOFError, KeyError, ValueError) as error:
             raise ValueError(f"{folder} holds no readable topic model: {error}") from error
 
@@ -100,14 +123,16 @@ class TopicModel:
         (folder / "topics.json").write_text(self._description(), encoding="utf-8")
 
     def _description(self) -> str:
-        return json.dumps(
-            {
-                "format": _FORMAT,
-                "ids": self.ids,
-                "alpha": self._alpha.tolist(),
-                "vocabulary": self._vocabulary,
-            }
-        )
+        description = {
+            "format": _FORMAT,
+            "ids": self.ids,
+            "alpha": self._alpha.tolist(),
+            "vocabulary": self._vocabulary,
+        }
+        # English is left unsaid, so that a model saved without a language keeps its signature.
+        if self.language != "en":
+            description["language"] = self.language
+        return json.dumps(description)
 
     @cached_property
     def signature(self) -> str:
@@ -130,7 +155,9 @@ class TopicModel:
         return {self._vocabulary[number]: float(shares[number]) for number in np.flatnonzero(shares > 0.02)}
 
     def _bag(self, text: str) -> list[tuple[int, float]]:
-        numbers = (self._numbers.get(word.removesuffix("'s")) for word in words(text))
+        # English stop words are looked up too, because a model from gensim may know them.
+        found = words(text) if self.language == "en" else split(text, self.language)
+        numbers = (self._numbers.get(word.removesuffix("'s")) for word in found)
         return sorted(Counter(number for number in numbers if number is not None).items())
 
     def infer(self, text: str) -> dict[int, float]:

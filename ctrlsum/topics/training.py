@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,7 +11,7 @@ from gensim.corpora import Dictionary, MmCorpus
 from gensim.matutils import corpus2csc
 from gensim.utils import grouper
 
-from ctrlsum.text import content_words
+from ctrlsum.text import content_words, language_of_most
 from ctrlsum.topics.inference import Bag, ThreadedLda
 
 Texts = Callable[[], Iterable[str]]
@@ -23,16 +23,32 @@ _VOCABULARY = 30_000
 _CHUNK = 2000
 _ETA = 0.05
 _SEED_WEIGHT = 30.0
+_TEXTS_FOR_LANGUAGE = 25
 
 
-def topic_words(text: str) -> list[str]:
-    return [word for word in content_words(text) if not word[0].isdigit()]
+def topic_words(text: str, language: str = "en") -> list[str]:
+    return [word for word in content_words(text, language) if not word[0].isdigit()]
 
 
-def _dictionary(texts: Texts, seeds: Sequence[Sequence[str]], progress: ProgressCallback) -> Dictionary:
+def with_language(texts: Texts, language: str | None) -> tuple[Texts, str]:
+    """The same texts, and their language, which is detected if none is given.
+
+    Detection starts a reading of the texts. The next caller is handed that reading, so none is added.
+    """
+    if language:
+        return texts, language
+    reading = iter(texts())
+    first = list(islice(reading, _TEXTS_FOR_LANGUAGE))
+    started = [chain(first, reading)]
+    return lambda: started.pop() if started else texts(), language_of_most(first)
+
+
+def _dictionary(
+    texts: Texts, seeds: Sequence[Sequence[str]], language: str, progress: ProgressCallback
+) -> Dictionary:
     dictionary = Dictionary()
     for chunk in grouper(texts(), 500):
-        dictionary.add_documents(map(topic_words, chunk), prune_at=500_000)
+        dictionary.add_documents((topic_words(text, language) for text in chunk), prune_at=500_000)
         progress(0, 1)
     articles = dictionary.num_docs
     # In a large corpus a word in one article of six is news boilerplate; in a small one it may be a topic.
@@ -64,11 +80,16 @@ def _first_guess(sample: list[Bag], words: int, k: int, seed: int) -> np.ndarray
 
 
 def train(
-    texts: Texts, k: int, seeds: Sequence[Sequence[str]], seed: int, progress: ProgressCallback | None
+    texts: Texts,
+    k: int,
+    seeds: Sequence[Sequence[str]],
+    seed: int,
+    progress: ProgressCallback | None,
+    language: str = "en",
 ) -> tuple[list[str], np.ndarray, np.ndarray]:
     """The vocabulary, the topic-word weights and alpha. The first topics are held to the `seeds`."""
     progress = progress or (lambda done, total: None)
-    dictionary = _dictionary(texts, seeds, progress)
+    dictionary = _dictionary(texts, seeds, language, progress)
     articles = dictionary.num_docs
     size = len(dictionary)
     if not seeds and (articles < max(k, 4) or size < 2 * k):
@@ -86,7 +107,7 @@ def train(
     if articles:
         with TemporaryDirectory() as folder:
             path = str(Path(folder) / "bags.mm")
-            MmCorpus.serialize(path, _bags(texts, dictionary, progress), id2word=dictionary)
+            MmCorpus.serialize(path, _bags(texts, dictionary, language, progress), id2word=dictionary)
             corpus = MmCorpus(path)
             if seeds:
                 model.state.sstats[: len(seeds)] = 0
@@ -98,9 +119,9 @@ def train(
     return [dictionary[number] for number in range(size)], model.state.get_lambda(), model.alpha
 
 
-def _bags(texts: Texts, dictionary: Dictionary, progress: ProgressCallback) -> Iterable[Bag]:
+def _bags(texts: Texts, dictionary: Dictionary, language: str, progress: ProgressCallback) -> Iterable[Bag]:
     for chunk in grouper(texts(), 500):
-        yield from (dictionary.doc2bow(topic_words(text)) for text in chunk)
+        yield from (dictionary.doc2bow(topic_words(text, language)) for text in chunk)
         progress(0, 1)
 
 
