@@ -24,7 +24,8 @@ class TrainForm(Form):
     backbone = forms.CharField(
         max_length=300,
         required=False,
-        help_text="Any seq2seq model's hub name or folder, in place of the preset's BART.",
+        help_text="Any seq2seq model's hub name or folder, in place of the preset's BART. For a "
+        "convolutional model trained from scratch, type convs2s-small, or convs2s if you have a GPU.",
     )
     scratch = forms.BooleanField(label="Start from random weights", required=False)
     settings = text_area(

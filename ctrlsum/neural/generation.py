@@ -16,6 +16,7 @@ from huggingface_hub import cached_assets_path
 from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
 from transformers.utils import cached_file
 
+from ctrlsum.neural import convolutional  # noqa: F401 (Importing it lets transformers load such a model.)
 from ctrlsum.neural.runtime import keep_memory
 
 MAX_SOURCE = 1024

@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 import transformers
 
-from ctrlsum.neural.generation import seq2seq_config
+from ctrlsum.training.backbones import require_backbone
 from ctrlsum.training.card import Card, Trial
 from ctrlsum.training.examples import Examples, fit_lengths
 from ctrlsum.training.launch import MODEL
@@ -45,7 +45,7 @@ def make_model(
     checkpoints = work / "summarizer"
     transformers.set_seed(recipe.seed)
     if recipe.method == "keywords":
-        seq2seq_config(recipe.backbone)  # This refuses a wrong backbone before the tagger is trained.
+        require_backbone(recipe)  # This refuses a wrong backbone before the tagger is trained.
         tagger = train_tagger(recipe, examples, work / "tagger")
         transformers.set_seed(recipe.seed)
     if recipe.method == "pplm":

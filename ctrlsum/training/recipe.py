@@ -1,7 +1,7 @@
 """Every setting of a training run."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
@@ -36,6 +36,25 @@ _LEAST: dict[str, float] = {
 _MOST = {"label_smoothing": 0.9, "rate": 1, "tagger_rate": 1, "seed": 2**31 - 1, "batch": 4096}
 _MOST |= {"tagger_batch": 4096, "source_tokens": 16_384, "target_tokens": 4096, "tagger_window": 4096}
 _MOST |= {"share": 1, "beams": 16, "folds": 10}
+
+
+@dataclass(frozen=True)
+class ConvolutionalSize:
+    """A convolutional seq2seq. `layers` is the number in each of the encoder and the decoder."""
+
+    layers: int
+    hidden: int
+    embedding: int
+    vocabulary: int
+    # What it changes in a preset, whose settings are for a model that has been pretrained.
+    settings: Mapping[str, Any]
+
+
+# The backbones that are built here, with random weights and a vocabulary learnt from the examples.
+CONVOLUTIONAL = {
+    "convs2s": ConvolutionalSize(8, 512, 340, 30_000, {"rate": 5e-4, "layer_dropout": True}),
+    "convs2s-small": ConvolutionalSize(3, 192, 192, 4000, {"rate": 2e-3, "steps": 3000, "warmup": 100}),
+}
 
 
 def _least(setting: str) -> float:
@@ -102,6 +121,10 @@ class Recipe:
     def __post_init__(self) -> None:
         if self.method not in METHODS:
             raise ValueError(f"'method' is {self.method!r}. Choose from: {', '.join(METHODS)}.")
+        if self.backbone in CONVOLUTIONAL:
+            if self.method == "pplm":
+                raise ValueError(f"PPLM steers a language model such as GPT-2, and not {self.backbone}.")
+            object.__setattr__(self, "pretrained", False)  # There are no pretrained weights to start from.
         for name, value in vars(self).items():
             if type(value) in (int, float):
                 least = _least(name)
@@ -127,7 +150,10 @@ class Recipe:
         return sorted({int(value) for value in listed})
 
     def changed(self, settings: Iterable[str]) -> Self:
-        """A copy with these settings, each written as NAME=VALUE."""
+        """A copy with these settings, each written as NAME=VALUE.
+
+        A change to a convolutional backbone brings that backbone's settings, except for those given here.
+        """
         kinds = {field.name: field.type for field in fields(self)}
         changes = {}
         for setting in settings:
@@ -136,6 +162,9 @@ class Recipe:
             if name not in kinds:
                 raise ValueError(f"There is no setting '{name}'. Choose from: {', '.join(kinds)}.")
             changes[name] = _parsed(name, text.strip(), kinds[name])
+        backbone = changes.get("backbone", self.backbone)
+        if backbone in CONVOLUTIONAL and backbone != self.backbone:
+            changes = {**CONVOLUTIONAL[backbone].settings, **changes}
         return replace(self, **changes)
 
     def for_tagger(self) -> Self:

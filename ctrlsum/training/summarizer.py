@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, DataCollatorForSeq2Seq
+from transformers import DataCollatorForSeq2Seq
 
-from ctrlsum.neural.generation import seq2seq_config, source_limit, task_prefix
+from ctrlsum.neural.generation import source_limit, task_prefix
+from ctrlsum.training.backbones import load_backbone
 from ctrlsum.training.examples import Example, Examples
 from ctrlsum.training.loop import Draws, Reporter, fit
 from ctrlsum.training.pairs import pair
@@ -28,14 +29,8 @@ def train_summarizer(
 
     At each checkpoint it summarizes the `shown` examples.
     """
-    config = seq2seq_config(recipe.backbone)
-    tokenizer = AutoTokenizer.from_pretrained(recipe.backbone, trust_remote_code=False)
-    if recipe.pretrained:
-        model = AutoModelForSeq2SeqLM.from_pretrained(
-            recipe.backbone, trust_remote_code=False, dtype=torch.float32
-        )
-    else:
-        model = AutoModelForSeq2SeqLM.from_config(config, trust_remote_code=False)
+    model, tokenizer = load_backbone(recipe, examples)
+    config = model.config
 
     def encode(example: Example, chance: random.Random) -> dict[str, Any]:
         source, target = pair(example, recipe, buckets, chance)
