@@ -7,12 +7,13 @@ from statistics import fmean
 
 from annotate.actions.inputs import fix_training
 from annotate.actions.training import finish_training, store_progress, work_folder
-from annotate.formats.datasets import brief_of
+from annotate.formats.datasets import Record
 from annotate.models import Training
 from annotate.models.inputs import TrainingInputs
 from annotate.queries.datasets import frozen_summaries
 from annotate.queries.inputs import recorded
 from annotate.queries.modelling import training_articles
+from ctrlsum.control.topic import TopicBrief
 from ctrlsum.training import Card, Example, Progress, Recipe, TrainingError, launch, prepare
 from ctrlsum.training.launch import RECIPE
 from modelsvc import artifacts
@@ -61,12 +62,18 @@ def _examples(training: Training) -> Iterator[Example]:
     for row in (row for row in frozen_summaries(training.release) if row["split"] != "test"):
         held_out = row["split"] == "validation"
         if not generic:
-            yield Example(row["article"], row["summary"], held_out, brief_of(row).topic)
+            yield Example(row["article"], row["summary"], held_out, _topic_of(row))
         elif row["reference"] and row["article_id"] not in seen:
             seen.add(row["article_id"])
             yield Example(row["article"], row["reference"], held_out)
     if generic and not seen:
         raise JobError("No training article of this release has a reference summary to learn from.")
+
+
+def _topic_of(row: Record) -> TopicBrief:
+    """A typed aspect or query has only its phrases, and a summary that had no request has not even those."""
+    wording = (row.get(f"topic_{name}") or "" for name in ("words", "phrases", "sentence"))
+    return TopicBrief(row.get("topic_id") or 0, *wording)
 
 
 class Recorder:

@@ -48,8 +48,13 @@ def find_topic(phrases: str, known: Sequence[TopicBrief]) -> tuple[TopicBrief, b
         return len(wanted & content_stems(f"{topic.words} {topic.phrases}"))
 
     closest = max(known, key=stems_in_common, default=None)
-    listed = ", ".join(list(dict.fromkeys(content_words(phrases)))[:10])
-    return TopicBrief(closest.id if closest else 0, listed, phrases), False
+    return typed_topic(closest.id if closest else 0, phrases), False
+
+
+def typed_topic(id: int, phrases: str) -> TopicBrief:
+    """An aspect or a query as a topic. No topic model lists its words, so they are taken from its phrases."""
+    listed = dict.fromkeys(content_words(phrases) or words(phrases))
+    return TopicBrief(id, ", ".join(list(listed)[:10]), phrases)
 
 
 def topic_weights(texts: Sequence[str], phrases: str, other: str, closeness: Closeness) -> np.ndarray:

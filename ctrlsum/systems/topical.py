@@ -22,6 +22,7 @@ from ctrlsum.training.card import Card
 
 PPLM_BATCH = 8
 UNSEEN = "The model was not trained on this topic, so it was given the closest one."
+NO_TOPICS = "The model was trained without topics, so it was not given this one."
 
 
 def _topic(request: Request, known: Sequence[TopicBrief]) -> tuple[TopicBrief, bool]:
@@ -43,20 +44,24 @@ class Prompted(Reader):
 
     def signature(self, control: str) -> str:
         long = "focus" if self.focus else "truncate"
-        return (
-            f"{self.name}|prompt:{self.kind or 'none'}|long:{long}|{self.generator.signature}|{self.decoding}"
-        )
+        prompt = self.kind if self.kind and self.topics else "none"
+        return f"{self.name}|prompt:{prompt}|long:{long}|{self.generator.signature}|{self.decoding}"
 
     def reading(self, request: Request) -> ModelInput:
         topic, known = _topic(request, self.topics)
-        guide = topic.prompt(self.kind) if self.kind and topic.phrases else ""
+        guide = note = ""
+        if self.kind and topic.phrases:
+            if not self.topics:
+                note = NO_TOPICS
+            else:
+                guide = topic.prompt(self.kind)
+                note = UNSEEN if self.kind == "id" and not known else ""
         frame = partial(guided, guide)
 
         def weigh(texts: list[str]) -> np.ndarray:
             return overlap(texts, topic.words) + 2 * earliness(len(texts))
 
         source = self.fitted(request.article, weigh, frame) if self.focus else frame(request.article)
-        note = UNSEEN if self.kind == "id" and not known else ""
         return ModelInput(source, self.decoding, note=note)
 
 
@@ -89,7 +94,7 @@ class Steered:
 
 
 class Attending:
-    """CATS, with the topic model that it was trained with."""
+    """CATS, with the topic model that it was trained with, if it had topics."""
 
     buckets: Sequence[int]
 
@@ -98,15 +103,14 @@ class Attending:
         self.card = card
         self.buckets = card.lengths.starts
         self.model = cats.Cats.load(folder)
-        self.lda = TopicModel.load(folder)
+        self.lda = TopicModel.load(folder) if card.topics else None
         # The beam size, and the least and most tokens.
         self.search = card.recipe.beams, min(card.lengths.starts[1], 100), 120
 
     def signature(self, control: str) -> str:
         search = "beams:{}|min_tokens:{}|max_tokens:{}".format(*self.search)
-        return (
-            f"system:CATS|{self.name}|{self.lda.signature}|source:{self.card.recipe.source_tokens}|{search}"
-        )
+        lda = self.lda.signature if self.lda else "lda:none"
+        return f"system:CATS|{self.name}|{lda}|source:{self.card.recipe.source_tokens}|{search}"
 
     def summarize(self, requests: Sequence[Request]) -> list[Output]:
         return list(map(self._summarize, requests))
@@ -115,11 +119,11 @@ class Attending:
         topic, known = _topic(request, self.card.topics)
         limit = self.card.recipe.source_tokens
         source = cats.split(request.article)
-        shares = self.lda.word_shares(topic.id) if topic.phrases else {}
+        shares = self.lda.word_shares(topic.id) if self.lda and topic.phrases else {}
         text = self.model.generate(source[:limit] or ["."], shares, *self.search)
         note = ""
         if topic.phrases and not known:
-            note = UNSEEN
+            note = UNSEEN if self.lda else NO_TOPICS
         elif len(source) > limit:
             note = f"Only the first {limit:,} tokens were read."
         return Output(finished(text), note)

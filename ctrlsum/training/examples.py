@@ -8,7 +8,7 @@ import re
 import zlib
 from array import array
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -17,11 +17,13 @@ import numpy as np
 
 from ctrlsum.control import length_bucket, oracle_keywords
 from ctrlsum.control.keywords import Keyword
-from ctrlsum.control.topic import TopicBrief
-from ctrlsum.text import sentences, summary_sentences
+from ctrlsum.control.topic import TopicBrief, typed_topic
+from ctrlsum.text import sentences, summary_sentences, words
 from ctrlsum.training.card import Lengths
 
 FITTING_SAMPLE = 1000
+# Typed topics are numbered from here, clear of any topic model's ids.
+FIRST_TYPED_ID = 10_000
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Example:
     """An article with its reference.
 
     One that is `held_out` is not trained on. It tunes the tagger's thresholds and gives the sample outputs.
+    For a typed aspect or query, `topic` needs only its phrases: with no words, its id is ignored.
     """
 
     article: str
@@ -60,7 +63,24 @@ class Example:
 
 def write_examples(path: Path, examples: Iterable[Example]) -> None:
     with path.open("w") as file:
-        file.writelines(json.dumps(asdict(example)) + "\n" for example in examples)
+        file.writelines(json.dumps(asdict(example)) + "\n" for example in _with_whole_topics(examples))
+
+
+def _with_whole_topics(examples: Iterable[Example]) -> Iterator[Example]:
+    """Give each typed aspect or query the words and the id that a topic model's topic would have.
+
+    Requests that differ only in case or punctuation are one topic. A blank one is no topic at all.
+    """
+    typed: dict[tuple[str, ...], TopicBrief] = {}
+    for example in examples:
+        topic = example.topic
+        if topic and not topic.words:
+            key = tuple(words(topic.phrases or ""))
+            if key and key not in typed:
+                named = typed_topic(FIRST_TYPED_ID + len(typed), topic.phrases)
+                typed[key] = replace(named, sentence=topic.sentence or "")
+            example = replace(example, topic=typed.get(key))
+        yield example
 
 
 class Examples:

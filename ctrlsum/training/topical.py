@@ -3,7 +3,6 @@
 import random
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +19,8 @@ from ctrlsum.training.loop import Draws, Reporter, fit
 from ctrlsum.training.recipe import Recipe
 
 VOCABULARY = 50_000
+# Each topic is a row of an LDA model, which cannot be fitted to a different query for every article.
+MAX_CATS_TOPICS = 500
 
 
 def train_pplm(recipe: Recipe, examples: Examples, checkpoints: Path, stage: str) -> list[Any]:
@@ -48,10 +49,17 @@ def train_pplm(recipe: Recipe, examples: Examples, checkpoints: Path, stage: str
 def train_cats(
     recipe: Recipe, examples: Examples, topics: Sequence[TopicBrief], checkpoints: Path, stage: str
 ) -> list[Any]:
-    """Seeds an LDA model from the topics' words, and trains the network from random weights."""
-    lda = TopicModel.seeded(
-        examples.articles, {topic.id: topic.words.split(",") for topic in topics}, seed=recipe.seed
-    )
+    """Seeds an LDA model from the topics' words, and trains the network from random weights.
+
+    With no topics there is no LDA model, and the network is a plain pointer-generator.
+    """
+    if len(topics) > MAX_CATS_TOPICS:
+        raise ValueError(
+            f"CATS takes at most {MAX_CATS_TOPICS} topics, and these examples have {len(topics):,} different "
+            "requests. Choose a method that reads the request, such as topic_phrases."
+        )
+    seeds = {topic.id: topic.words.split(",") for topic in topics}
+    lda = TopicModel.seeded(examples.articles, seeds, seed=recipe.seed) if seeds else None
     counts = Counter(word for article in examples.articles() for word in set(cats.split(article)))
     counts.update(
         word for example in examples.sample(len(examples)) for word in set(cats.split(example.reference))
@@ -60,13 +68,13 @@ def train_cats(
         (word for word, count in counts.items() if count > 4), key=lambda word: (-counts[word], word)
     )
     model = cats.Cats(common[:VOCABULARY])
-    shares = cache(lda.word_shares)
+    shares = {id: lda.word_shares(id) for id in seeds} if lda else {}
 
     def encode(example: Example, chance: random.Random) -> dict[str, Any]:
         source = cats.split(example.article)[: recipe.source_tokens]
         target = cats.split(" ".join(example.parts))[: recipe.target_tokens]
-        return model.encode(source, shares(example.topic.id) if example.topic else {}, target)
+        return model.encode(source, shares[example.topic.id] if example.topic else {}, target)
 
     draws = Draws(examples, encode, recipe.seed)
     fit(model, draws, examples.article_words, cats.collate, recipe, checkpoints, Reporter(stage, list))
-    return [model.save_pretrained, lda.save]
+    return [model.save_pretrained, lda.save] if lda else [model.save_pretrained]
