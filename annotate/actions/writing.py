@@ -95,7 +95,18 @@ def skip(lease: Lease) -> None:
 def store_findings(summary: Summary, findings: Sequence[Finding], policy: Policy) -> None:
     """Record what the filters found, leaving the summary's verdict alone."""
     summary.checks.update(current=False)
-    Check.objects.bulk_create([Check(summary=summary, **asdict(finding)) for finding in findings])
+    Check.objects.bulk_create(
+        Check(
+            summary=summary,
+            name=finding.name,
+            outcome=finding.outcome,
+            reason=finding.reason,
+            passages=[asdict(passage) for passage in finding.passages],
+            score=finding.score,
+            signature=finding.signature,
+        )
+        for finding in findings
+    )
     summary.filter_verdict, summary.doubt = policy.verdict(findings), doubt(findings)
     summary.save(update_fields=["filter_verdict", "doubt"])
 

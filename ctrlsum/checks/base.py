@@ -28,7 +28,7 @@ class CheckKind:
     fail_at: float | None = None
     # The highest threshold that a researcher may set.
     highest_threshold: float = math.inf
-    # ("en",) if it reads only English, in which case any other text goes to a person. None is any language.
+    # The ISO 639-1 codes of the languages that it can judge. It is skipped for any other. None is all.
     languages: tuple[str, ...] | None = None
     # If false, no policy can make it fail or reject a summary.
     can_reject: bool = True
@@ -42,15 +42,24 @@ class CheckKind:
     version: int = 1
     # Whether its passages are kept for reviewers even when it passes. Writers see them only if it does not.
     marks_when_passing: bool = False
+    # If true, its findings are never shown to a writer. Such a check cannot reject.
+    for_reviewers: bool = False
+    # If true, it is skipped for a summary that has no topic.
+    needs_topic: bool = False
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-z][a-z0-9_]{0,19}", self.name):
             raise ValueError(
                 f"A check's name is up to 20 lower-case letters, digits and underscores, not {self.name!r}."
             )
-        if self.languages not in (None, ("en",)):
+        if self.languages is not None and not _are_language_codes(self.languages):
             raise ValueError(
-                f"'languages' is ('en',) or None, not {self.languages!r}: only English can be recognised."
+                f"'languages' is None or a tuple of codes such as ('en', 'de'), not {self.languages!r}."
+            )
+        if self.for_reviewers and self.can_reject:
+            raise ValueError(
+                f"The check {self.name!r} is hidden from writers, so it needs can_reject=False: "
+                "a writer must be told why their work is rejected."
             )
         if self.flag_at is None and self.fail_at is None:
             raise ValueError(f"The check {self.name!r} needs a default threshold: flag_at, fail_at or both.")
@@ -63,4 +72,11 @@ class CheckKind:
 
     @property
     def english_only(self) -> bool:
-        return self.languages is not None
+        return self.languages == ("en",)
+
+    def can_judge(self, language: str) -> bool:
+        return self.languages is None or language in self.languages
+
+
+def _are_language_codes(languages: tuple[str, ...]) -> bool:
+    return bool(languages) and all(re.fullmatch(r"[a-z]{2,3}", code) for code in languages)

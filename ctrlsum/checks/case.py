@@ -1,47 +1,65 @@
 """What the checks read: a writer's attempt, and what the models made of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
+from ctrlsum.checks.limits import Length
+from ctrlsum.checks.record import Typing
 from ctrlsum.control.topic import TopicBrief
 from ctrlsum.faithfulness import Claim
 from ctrlsum.text import Span, is_english, is_latin, sentence_spans, stem, words
 
-
-@dataclass(frozen=True)
-class Typing:
-    """Characters typed and pasted into one box, and the time spent at it."""
-
-    typed: int
-    pasted: int
-    active_seconds: float
+MAX_SUMMARIES = 6
 
 
 @dataclass(frozen=True)
 class Attempt:
-    """A writer's two summaries of one article, each on its own topic.
+    """A writer's summaries of one article. Each tuple has an item for each summary, or is left out.
 
-    `earlier[i]` holds the texts of other submissions that share a fingerprint with summary i.
+    A topic is None if nothing was requested. An aspect, query or entity that a researcher typed is a topic
+    with no `words`, and with its text in `phrases`.
     """
 
     article: str
-    topics: tuple[TopicBrief, TopicBrief]
-    summaries: tuple[str, str]
-    earlier: tuple[Sequence[str], Sequence[str]] = ((), ())
-    typing: tuple[Typing | None, Typing | None] = (None, None)
+    topics: tuple[TopicBrief | None, ...]
+    summaries: tuple[str, ...]
+    # The texts of other submissions that share a fingerprint with the summary.
+    earlier: tuple[Sequence[str], ...] = ()
+    typing: tuple[Typing | None, ...] = ()
+    length: Length = field(default_factory=Length)
+    # The corpus's ISO 639-1 code. If it is empty, the article's language is detected.
+    language: str = ""
+    # What a chat model wrote for the same task.
+    chat_texts: tuple[Sequence[str], ...] = ()
+
+    def __post_init__(self) -> None:
+        count = len(self.summaries)
+        if not 1 <= count <= MAX_SUMMARIES:
+            raise ValueError(f"An attempt has from 1 to {MAX_SUMMARIES} summaries, not {count}.")
+        for name, nothing in (("topics", None), ("earlier", ()), ("typing", None), ("chat_texts", ())):
+            given = getattr(self, name)
+            if not any(given):
+                object.__setattr__(self, name, (nothing,) * count)
+            elif len(given) != count:
+                raise ValueError(f"'{name}' needs one item for each summary: {count}, not {len(given)}.")
+
+    @cached_property
+    def spoken_language(self) -> str:
+        """The corpus's language or, if that was not given, the article's."""
+        return self.language or ("en" if is_english(self.article) else "und")
 
 
 @dataclass(frozen=True)
 class Reading:
-    """What the models made of one summary. Pairs are for the attempt's first and second topic."""
+    """What the models made of one summary."""
 
     names: tuple[tuple[Span, str], ...]  # With the kind: PER, ORG, LOC or MISC.
     surprisal: tuple[tuple[int, float], ...]  # Each token's offset, and its cost to a language model in nats.
     support: tuple[float, ...]  # Each sentence's cosine with the closest passage of the article.
-    topic_cosines: tuple[float, float]
-    topic_shares: tuple[float, float]
-    twin_cosine: float  # With the attempt's other summary.
+    topic_cosines: tuple[float, ...]  # With each of the attempt's topics, and 0 where there is none.
+    topic_shares: tuple[float, ...]  # By LDA, and 0 for a typed topic. It is empty without a topic model.
+    twin_cosine: float  # With the closest of the attempt's other summaries, or 0 if it is alone.
     # What the entailment model made of its sentences. It is empty if the policy has no use for them.
     claims: tuple[Claim, ...] = ()
 
@@ -52,11 +70,11 @@ class Reading:
 
 @dataclass(frozen=True)
 class CheckedSummary:
-    """What a check is given: summary number `which` (0 or 1) of an attempt, with the models' readings."""
+    """What a check is given: summary number `which` (from 0) of an attempt, with the models' readings."""
 
     attempt: Attempt
     which: int
-    readings: tuple[Reading, Reading]
+    readings: tuple[Reading, ...]
     lda_only: bool = False
 
     @property
@@ -67,6 +85,23 @@ class CheckedSummary:
     def reading(self) -> Reading:
         return self.readings[self.which]
 
+    @property
+    def topic(self) -> TopicBrief | None:
+        return self.attempt.topics[self.which]
+
+    @property
+    def typing(self) -> Typing | None:
+        return self.attempt.typing[self.which]
+
+    @property
+    def chat_texts(self) -> Sequence[str]:
+        return self.attempt.chat_texts[self.which]
+
+    @property
+    def language(self) -> str:
+        """The code of the language that the summary should be in."""
+        return self.attempt.spoken_language
+
     @cached_property
     def sentences(self) -> list[Span]:
         return sentence_spans(self.summary)
@@ -74,7 +109,7 @@ class CheckedSummary:
     @cached_property
     def in_english(self) -> bool:
         """Whether the article is English. The summary may be garbled, so only its script is tested."""
-        return is_latin(self.summary) and is_english(self.attempt.article)
+        return is_latin(self.summary) and self.language == "en"
 
     @cached_property
     def article_words(self) -> list[str]:

@@ -9,7 +9,7 @@ from rapidfuzz.distance import LCSseq, Levenshtein
 
 from ctrlsum.checks.base import CheckKind
 from ctrlsum.checks.case import CheckedSummary
-from ctrlsum.checks.finding import Concern, Passage
+from ctrlsum.checks.finding import Concern, Passage, gettext_noop
 from ctrlsum.text import Span, sentence_spans, word_spans, words
 
 NEAR_COPY = 0.8
@@ -18,8 +18,10 @@ ABOUT = (
     "Looks for sentences copied from the article, whole or lightly edited; "
     "the score is the share of the closest sentence left unchanged."
 )
-FINE = "No sentence is copied from the article."
-ADVICE = "Some of this follows the article almost word for word. Please say it in your own words."
+FINE = gettext_noop("No sentence is copied from the article.")
+ADVICE = gettext_noop(
+    "Some of this follows the article almost word for word. Please say it in your own words."
+)
 
 _LONGEST = 120  # Words. Unpunctuated text is compared in pieces, which bounds the time.
 _CANDIDATES = 5  # How many of the article's pieces are compared closely with each piece of the summary.

@@ -10,15 +10,18 @@ from rapidfuzz.distance import OSA
 
 from ctrlsum.checks.base import CheckKind
 from ctrlsum.checks.case import CheckedSummary
-from ctrlsum.checks.finding import Concern, Passage
+from ctrlsum.checks.finding import Concern, Passage, gettext_noop
 from ctrlsum.text import STOP_WORDS, Span, content_words, fold, stem, words
 
 ABOUT = (
     "Looks for names and numbers that the article lacks, allowing for case, possessives, initials and slips "
     "of spelling; the score counts them, and is under 1 when the only ones follow from the context."
 )
-FINE = "The names and numbers are the article's."
-ADVICE = "Please check your names and numbers against the article."
+FINE = gettext_noop("The names and numbers are the article's.")
+ADVICE = gettext_noop("Please check your names and numbers against the article.")
+MISSING = gettext_noop(
+    "We could not find %(names)s in the article. Please check your names and numbers against the article."
+)
 
 _UNEXPECTED = 10  # Nats. "England" beside "the Premier League" costs far less; a name from elsewhere, more.
 _NAME_WORD = regex.compile(r"\b(?!(?:of|and|the|for)\b)\p{L}+")
@@ -119,8 +122,9 @@ def measure(case: CheckedSummary) -> Concern:
     quoted = list(dict.fromkeys(f"“{case.summary[span.start : span.end][:60]}”" for span in spans))
     return Concern(
         len(quoted) if heaviest == 1 else heaviest,
-        f"We could not find {' or '.join(quoted[:3])} in the article. {ADVICE}",
+        MISSING,
         tuple(Passage("summary", span.start, span.end) for span in spans),
+        {"names": ", ".join(quoted[:3])},
     )
 
 

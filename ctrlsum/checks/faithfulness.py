@@ -2,7 +2,7 @@
 
 from ctrlsum.checks.base import CheckKind
 from ctrlsum.checks.case import CheckedSummary
-from ctrlsum.checks.finding import Concern, Passage
+from ctrlsum.checks.finding import Concern, Passage, gettext_noop
 from ctrlsum.faithfulness import Claim
 from ctrlsum.text import content_stems
 
@@ -10,11 +10,11 @@ ABOUT = (
     "Looks for sentences that the article does not support, by an entailment model; the score is about "
     "0.5 if one goes beyond the article, and nears 1 if one is contradicted or made up."
 )
-FINE = "We found no sentence that the article contradicts."
-ADVICE = "The article may not say what these sentences say. Please check them against it."
+FINE = gettext_noop("We found no sentence that the article contradicts.")
+ADVICE = gettext_noop("The article may not say what these sentences say. Please check them against it.")
 # Each sentence costs the model a third of a second or more, and other writers are waiting.
 MAX_SENTENCES = 12
-TOO_LONG = f"We could check only the first {MAX_SENTENCES} sentences, so a person will read the rest."
+TOO_LONG = gettext_noop("We could check only the first %(limit)s sentences, so a person will read the rest.")
 # An unsupported sentence is taken to be made up if it has this many content words, and the article this few.
 ENOUGH_WORDS = 5
 FEW_SHARED = 1 / 3
@@ -40,7 +40,7 @@ def measure(case: CheckedSummary) -> Concern:
     score = max(doubts, default=0.0)
     is_unread = len(claims) == MAX_SENTENCES and case.sentences[-1].end > claims[-1].span.end
     if is_unread and score < FLAG_AT:
-        return Concern(1.0, TOO_LONG)
+        return Concern(1.0, TOO_LONG, values={"limit": MAX_SENTENCES})
     return Concern(score, ADVICE, tuple(passages))
 
 

@@ -4,15 +4,17 @@ from statistics import fmean
 
 from ctrlsum.checks.base import CheckKind
 from ctrlsum.checks.case import CheckedSummary
-from ctrlsum.checks.finding import Concern, Passage, scaled
+from ctrlsum.checks.finding import Concern, Passage, gettext_noop, scaled
 from ctrlsum.text import content_stems
 
 ABOUT = (
     "Looks for text that is not drawn from this article, by shared words and embeddings; "
     "the default policy flags at a score of 1 and fails at 2."
 )
-FINE = "The summary is drawn from the article."
-ADVICE = "We could not find much of this in the article. Please write only about what this article says."
+FINE = gettext_noop("The summary is drawn from the article.")
+ADVICE = gettext_noop(
+    "We could not find much of this in the article. Please write only about what this article says."
+)
 
 
 def signals(case: CheckedSummary) -> tuple[float, float, float]:

@@ -4,17 +4,21 @@ from statistics import fmean
 
 from ctrlsum.checks.base import CheckKind
 from ctrlsum.checks.case import CheckedSummary
-from ctrlsum.checks.finding import Concern, Passage, scaled, worst
+from ctrlsum.checks.finding import Concern, Passage, gettext_noop, scaled, worst
 from ctrlsum.text import STOP_WORDS, ngrams, words
 
 ABOUT = (
     "Looks for word salad, fragments, keyword lists and synonym-spun copies, with a language model; "
     "the default policy flags at a score of 1 and fails at 2."
 )
-FINE = "The summary reads as sentences."
-ADVICE = "Parts of this are hard to follow. Please read it over and write complete, plain sentences."
-LIST = "This reads more like notes or a list of keywords. Please write complete sentences."
-REPEATED = "This says the same thing more than once. Please make each sentence add something new."
+FINE = gettext_noop("The summary reads as sentences.")
+ADVICE = gettext_noop(
+    "Parts of this are hard to follow. Please read it over and write complete, plain sentences."
+)
+LIST = gettext_noop("This reads more like notes or a list of keywords. Please write complete sentences.")
+REPEATED = gettext_noop(
+    "This says the same thing more than once. Please make each sentence add something new."
+)
 
 _ORDINARY = 4.0  # Nats a token, in honest summaries.
 

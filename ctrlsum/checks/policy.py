@@ -7,11 +7,11 @@ from functools import cache
 from typing import Any, Self
 
 from ctrlsum.checks.catalogue import CHECK_KINDS, UNITS
-from ctrlsum.checks.finding import CheckOutcome, Finding
+from ctrlsum.checks.finding import CheckOutcome, Finding, gettext_noop
 from ctrlsum.checks.rule import VERDICTS, Rule, Verdict
 from ctrlsum.registry import computed_on_use
 
-IGNORED = "Not judged: the policy ignores this check."
+IGNORED = gettext_noop("Not judged: the policy ignores this check.")
 _DOUBT_OF_OUTCOME = {"pass": 0, "flag": 1, "fail": 10}
 
 
@@ -93,11 +93,11 @@ class Policy:
         outcome = self.outcome(finding.name, finding.score)
         kept = finding.passages if check.marks_when_passing else ()
         if finding.name not in self.rules:
-            return replace(finding, outcome=outcome, reason=IGNORED, passages=kept)
+            return replace(finding, outcome=outcome, passages=kept).saying(IGNORED)
         if outcome == "pass":
-            return replace(finding, outcome=outcome, reason=check.fine, passages=kept)
+            return replace(finding, outcome=outcome, passages=kept).saying(check.fine)
         if finding.outcome == "pass":
-            return replace(finding, outcome=outcome, reason=check.advice, passages=kept)
+            return replace(finding, outcome=outcome, passages=kept).saying(check.advice)
         return replace(finding, outcome=outcome)
 
     def verdict(self, findings: Iterable[Finding]) -> Verdict:

@@ -6,15 +6,15 @@ import numpy as np
 
 from ctrlsum.checks.base import CheckKind
 from ctrlsum.checks.case import CheckedSummary
-from ctrlsum.checks.finding import Concern, Passage
+from ctrlsum.checks.finding import Concern, Passage, gettext_noop
 from ctrlsum.text import ngrams, words
 
 ABOUT = (
     "Looks for a text already submitted for another article or by another writer; "
     "the score is the share of word pairs that the two have in common."
 )
-FINE = "This text has not been submitted before."
-ADVICE = (
+FINE = gettext_noop("This text has not been submitted before.")
+ADVICE = gettext_noop(
     "This is very close to a text that was already submitted. Please write a new summary of this article."
 )
 

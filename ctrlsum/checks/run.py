@@ -6,37 +6,58 @@ from ctrlsum.checks.base import CheckKind
 from ctrlsum.checks.case import Attempt, CheckedSummary, Reading
 from ctrlsum.checks.catalogue import CHECK_KINDS
 from ctrlsum.checks.copy import NEAR_COPY, copies, merged
-from ctrlsum.checks.finding import Finding
+from ctrlsum.checks.finding import Finding, gettext_noop
+from ctrlsum.checks.limits import Length
 from ctrlsum.checks.policy import IGNORED, Policy
 from ctrlsum.text import Span, sentence_spans
 
-_NOT_ENGLISH = "Our automatic checks read English only, so a person will read this instead."
-_EMPTY = "There is no text to check yet."
-_NOT_RUN = "Not run: the policy does not mention this check."
+_OTHER_LANGUAGE = gettext_noop("Skipped: this check cannot judge this language.")
+_NO_TOPIC = gettext_noop("Skipped: no topic was requested.")
+_EMPTY = gettext_noop("There is no text to check yet.")
+_NOT_RUN = gettext_noop("Not run: the policy does not mention this check.")
+# These need no model, so a page can run them while the writer types.
+_LIVE_CHECKS = ("length", "copy")
 
 
 def judge(
-    attempt: Attempt, readings: tuple[Reading, Reading], policy: Policy, models: str = ""
-) -> tuple[list[Finding], list[Finding]]:
+    attempt: Attempt, readings: tuple[Reading, ...], policy: Policy, models: str = ""
+) -> tuple[list[Finding], ...]:
     """Every check's finding for each summary. `models` is the signature of what made the readings."""
 
     def findings(which: int) -> list[Finding]:
         case = CheckedSummary(attempt, which, readings, policy.lda_only)
         return [_finding(check, case, policy, models) for check in CHECK_KINDS.values()]
 
-    return findings(0), findings(1)
+    return tuple(findings(which) for which in range(len(attempt.summaries)))
+
+
+def live_findings(
+    summary: str, article: str, policy: Policy, length: Length, language: str = ""
+) -> list[Finding]:
+    """The findings of `length` and `copy`, exactly as `judge` will give them. It uses no model."""
+    attempt = Attempt(article, (None,), (summary,), length=length, language=language)
+    case = CheckedSummary(attempt, 0, (), policy.lda_only)
+    return [_finding(CHECK_KINDS.named(name), case, policy, "") for name in _LIVE_CHECKS]
+
+
+def skipped_for(language: str) -> list[str]:
+    """The names of the checks that cannot judge the language with this ISO 639-1 code."""
+    return [name for name, check in CHECK_KINDS.items() if not check.can_judge(language)]
 
 
 def _finding(check: CheckKind, case: CheckedSummary, policy: Policy, models: str) -> Finding:
+    def unmeasured(reason: str, signature: str) -> Finding:
+        return Finding(check.name, "pass", reason, signature=signature, template=reason)
+
     if not policy.mentions(check.name):
-        return Finding(check.name, "pass", _NOT_RUN, signature=f"{check.name}|not run")
+        return unmeasured(_NOT_RUN, f"{check.name}|not run")
+    if not check.can_judge(case.language):
+        return unmeasured(_OTHER_LANGUAGE, f"{check.name}|v{check.version}|skipped|language:{case.language}")
+    if check.needs_topic and case.topic is None:
+        return unmeasured(_NO_TOPIC, f"{check.name}|v{check.version}|skipped|no topic")
     signature = _signature(check, policy, models)
     if not case.sentences and not check.measures_empty_text:
-        return Finding(check.name, "pass", _EMPTY, signature=signature)
-    if check.english_only and not case.in_english:
-        if policy.ignores(check.name):
-            return Finding(check.name, "pass", IGNORED, signature=signature)
-        return Finding(check.name, "flag", _NOT_ENGLISH, signature=signature)
+        return unmeasured(_EMPTY, signature)
 
     with CHECK_KINDS.running(check.name):
         concern = check.measure(case)
@@ -44,12 +65,12 @@ def _finding(check: CheckKind, case: CheckedSummary, policy: Policy, models: str
         # A NaN is below no threshold and above none, so it would always pass.
         if not math.isfinite(score) or score < 0:
             raise ValueError(f"A check's score must be a number from 0 up, not {score}.")
-    outcome = policy.outcome(check.name, score)
-    if outcome == "pass":
-        reason = IGNORED if policy.ignores(check.name) else check.fine
-        passages = concern.passages if check.marks_when_passing else ()
-        return Finding(check.name, outcome, reason, passages, score, signature)
-    return Finding(check.name, outcome, concern.advice or check.advice, concern.passages, score, signature)
+        outcome = policy.outcome(check.name, score)
+        passages = concern.passages if outcome != "pass" or check.marks_when_passing else ()
+        finding = Finding(check.name, outcome, "", passages, score, signature)
+        if outcome == "pass":
+            return finding.saying(IGNORED if policy.ignores(check.name) else check.fine)
+        return finding.saying(concern.advice or check.advice, concern.values)
 
 
 def _signature(check: CheckKind, policy: Policy, models: str) -> str:

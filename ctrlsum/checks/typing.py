@@ -2,14 +2,14 @@
 
 from ctrlsum.checks.base import CheckKind
 from ctrlsum.checks.case import CheckedSummary
-from ctrlsum.checks.finding import Concern, worst
+from ctrlsum.checks.finding import Concern, gettext_noop, worst
 
 ABOUT = (
     "Looks for text that was pasted or entered faster than people type; the score is the share "
     "of the summary not typed, or not typeable in the active time. It can only flag."
 )
-FINE = "Nothing unusual in how the text was entered."
-ADVICE = (
+FINE = gettext_noop("Nothing unusual in how the text was entered.")
+ADVICE = gettext_noop(
     "Much of this was pasted or entered very quickly, so a person may read it over. "
     "That is fine if you dictate or write in another program."
 )

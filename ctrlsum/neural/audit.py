@@ -20,12 +20,15 @@ Result = TypeVar("Result")
 _EARLIER = 10  # How many earlier texts are compared for each fingerprint.
 
 
-def seed_topics(attempts: Sequence[Attempt]) -> TopicModel:
-    """A model of the attempts' own topics and articles, whatever their order."""
+def seed_topics(attempts: Sequence[Attempt]) -> TopicModel | None:
+    """A model of the attempts' own topics and articles, whatever their order. Typed topics need none."""
     seeds: dict[int, set[str]] = defaultdict(set)
     for attempt in attempts:
         for topic in attempt.topics:
-            seeds[topic.id].update(content_words(f"{topic.words}, {topic.phrases}"))
+            if topic and topic.words:
+                seeds[topic.id].update(content_words(f"{topic.words}, {topic.phrases}"))
+    if not any(seeds.values()):
+        return None
     articles = sorted({attempt.article for attempt in attempts})
     return TopicModel.seeded(lambda: articles, {id: sorted(words) for id, words in seeds.items()})
 
@@ -53,21 +56,22 @@ def with_earlier(attempts: Sequence[Attempt]) -> list[Attempt]:
         for key in keys:
             seen[key].append((row, summary))
     return [
-        replace(attempt, earlier=(earlier[row, 0], earlier[row, 1])) for row, attempt in enumerate(attempts)
+        replace(attempt, earlier=tuple(earlier[row, which] for which in range(len(attempt.summaries))))
+        for row, attempt in enumerate(attempts)
     ]
 
 
 def read_all(
     attempts: Sequence[Attempt],
     checker: Checker,
-    topic_model: TopicModel,
+    topic_model: TopicModel | None,
     progress: ProgressCallback | None = None,
-) -> list[tuple[Reading, Reading]]:
+) -> list[tuple[Reading, ...]]:
     """Run the models over the attempts, on all cores, embedding each article once."""
     features = lru_cache(maxsize=2000)(checker.article_features)
 
-    def read(attempt: Attempt) -> tuple[Reading, Reading]:
-        return checker.read(attempt, topic_model, features(attempt.article))
+    def read(attempt: Attempt) -> tuple[Reading, ...]:
+        return checker.read(attempt, topic_model, features(attempt.article, attempt.language))
 
     return _on_all_cores(read, attempts, progress)
 
@@ -91,8 +95,8 @@ def audit(
     *,
     checker: Checker | None = None,
     progress: ProgressCallback | None = None,
-) -> list[tuple[list[Finding], list[Finding]]]:
-    """The findings for each attempt's two summaries, in order.
+) -> list[tuple[list[Finding], ...]]:
+    """The findings for each attempt's summaries, in order.
 
     `progress(done, total)` counts attempts; an exception from it cancels the audit.
     """
@@ -102,8 +106,8 @@ def audit(
     checker = checker or Checker()
     features = lru_cache(maxsize=2000)(checker.article_features)
 
-    def check(attempt: Attempt) -> tuple[list[Finding], list[Finding]]:
-        return checker.check(attempt, policy, topic_model, features(attempt.article))
+    def check(attempt: Attempt) -> tuple[list[Finding], ...]:
+        return checker.check(attempt, policy, topic_model, features(attempt.article, attempt.language))
 
     if policy.mentions(faithfulness.CHECK.name):
         shared_entailment()  # Threads that each found it missing would each load it.

@@ -16,7 +16,7 @@ from ctrlsum.neural.entailment import shared_entailment
 from ctrlsum.neural.fluency import LanguageModel
 from ctrlsum.neural.ner import Recognizer
 from ctrlsum.neural.runtime import THREADS, one_core
-from ctrlsum.text import Span, is_english, sentences
+from ctrlsum.text import Span, sentences
 from ctrlsum.topics.lda import TopicModel
 
 _PASSAGES = 200  # An article with more sentences than this is embedded several sentences at a time.
@@ -35,7 +35,7 @@ class Checker:
         self._side = ThreadPoolExecutor(THREADS)  # The language model runs beside the other two.
         self._topic_vector = lru_cache(maxsize=1000)(self._embed_topic)
 
-    def article_features(self, article: str) -> dict[str, Any]:
+    def article_features(self, article: str, language: str = "") -> dict[str, Any]:
         """The article's passage embeddings, rounded to bytes, to store as JSON and pass to `check`."""
         found = sentences(article) or [""]
         step = math.ceil(len(found) / _PASSAGES)
@@ -54,36 +54,39 @@ class Checker:
         self,
         attempt: Attempt,
         policy: Policy,
-        topic_model: TopicModel,
+        topic_model: TopicModel | None = None,
         features: dict[str, Any] | None = None,
-    ) -> tuple[list[Finding], list[Finding]]:
+    ) -> tuple[list[Finding], ...]:
         """Every check's finding for each summary. Missing or stale `features` are computed afresh."""
         return self.judge(attempt, self.read(attempt, topic_model, features), policy, topic_model)
 
     def judge(
-        self, attempt: Attempt, readings: tuple[Reading, Reading], policy: Policy, topic_model: TopicModel
-    ) -> tuple[list[Finding], list[Finding]]:
+        self,
+        attempt: Attempt,
+        readings: tuple[Reading, ...],
+        policy: Policy,
+        topic_model: TopicModel | None = None,
+    ) -> tuple[list[Finding], ...]:
         """The entailment model is by far the slowest, so it is run only for a policy that has its check."""
-        models = f"{self.signature}|{topic_model.signature}"
-        if policy.mentions(faithfulness.CHECK.name) and is_english(attempt.article):
+        models = f"{self.signature}|{topic_model.signature}" if topic_model else self.signature
+        if policy.mentions(faithfulness.CHECK.name) and faithfulness.CHECK.can_judge(attempt.spoken_language):
             model = shared_entailment()
+
+            def with_claims(reading: Reading, summary: str) -> Reading:
+                claims = model.sentences(attempt.article, summary, faithfulness.MAX_SENTENCES)
+                return replace(reading, claims=tuple(claims))
+
             with one_core():
-                first, second = self._side.map(
-                    lambda summary: tuple(
-                        model.sentences(attempt.article, summary, faithfulness.MAX_SENTENCES)
-                    ),
-                    attempt.summaries,
-                )
-            readings = replace(readings[0], claims=first), replace(readings[1], claims=second)
+                readings = tuple(self._side.map(with_claims, readings, attempt.summaries))
             models += f"|{model.signature}"
         return judge(attempt, readings, policy, models)
 
     def read(
-        self, attempt: Attempt, topic_model: TopicModel, features: dict[str, Any] | None = None
-    ) -> tuple[Reading, Reading]:
+        self, attempt: Attempt, topic_model: TopicModel | None = None, features: dict[str, Any] | None = None
+    ) -> tuple[Reading, ...]:
         """Run the models. `ctrlsum.checks.judge` turns the result into findings, under any policy."""
         if not features or not self._stamp(attempt.article).items() <= features.items():
-            features = self.article_features(attempt.article)
+            features = self.article_features(attempt.article, attempt.language)
         with one_core():
             surprisals = [
                 self._side.submit(self._language.surprisal, summary) for summary in attempt.summaries
@@ -91,25 +94,38 @@ class Checker:
             names = [self._recognizer.entities(summary) for summary in attempt.summaries]
             vectors = [self._embedder.embed([summary, *sentences(summary)]) for summary in attempt.summaries]
             wait(surprisals)
-        topics = np.array([self._topic_vector(topic) for topic in attempt.topics])
+        wholes = np.array([each[0] for each in vectors])
+        nothing = np.zeros_like(wholes[0])
+        topics = np.array([self._topic_vector(topic) if topic else nothing for topic in attempt.topics])
         packed = np.frombuffer(base64.b64decode(features["passages"]), dtype=np.int8)
         passages = packed.reshape(-1, topics.shape[1]).astype(np.float32)
         passages /= np.linalg.norm(passages, axis=1, keepdims=True)
 
         def reading(which: int) -> Reading:
-            cosines = (topics @ vectors[which][0]).tolist()
-            shares = topic_model.infer(attempt.summaries[which])
+            twins = np.delete(wholes, which, axis=0) @ wholes[which]
             return Reading(
                 names=tuple((Span(name.start, name.end), name.kind) for name in names[which]),
                 surprisal=tuple(surprisals[which].result()),
                 support=tuple((vectors[which][1:] @ passages.T).max(axis=1).tolist()),
-                topic_cosines=(cosines[0], cosines[1]),
-                topic_shares=(shares.get(attempt.topics[0].id, 0.0), shares.get(attempt.topics[1].id, 0.0)),
-                twin_cosine=float(vectors[0][0] @ vectors[1][0]),
+                topic_cosines=tuple((topics @ wholes[which]).tolist()),
+                topic_shares=_shares(attempt.summaries[which], attempt.topics, topic_model),
+                twin_cosine=max(twins.tolist(), default=0.0),
             )
 
-        return reading(0), reading(1)
+        return tuple(reading(which) for which in range(len(attempt.summaries)))
 
     def _embed_topic(self, topic: TopicBrief) -> np.ndarray:
         with one_core():
-            return self._embedder.embed([f"{topic.phrases}, {topic.words}"])[0]
+            return self._embedder.embed(
+                [f"{topic.phrases}, {topic.words}" if topic.words else topic.phrases]
+            )[0]
+
+
+def _shares(
+    summary: str, topics: tuple[TopicBrief | None, ...], topic_model: TopicModel | None
+) -> tuple[float, ...]:
+    """Each topic's share of the summary. A typed topic has none, since its id means nothing to the model."""
+    if topic_model is None:
+        return ()
+    shares = topic_model.infer(summary)
+    return tuple(shares.get(topic.id, 0.0) if topic and topic.words else 0.0 for topic in topics)

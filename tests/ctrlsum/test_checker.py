@@ -14,7 +14,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ctrlsum.checks import CHECKS, POLICIES, Typing
+from ctrlsum.checks import CHECKS, POLICIES, Attempt, TopicBrief, Typing
 from ctrlsum.neural.audit import audit, seed_topics
 from ctrlsum.neural.checker import Checker
 from ctrlsum.neural.ner import Recognizer
@@ -135,15 +135,23 @@ def test_typing(check, typing, outcome):
     assert check(typing=(typing, None))["typing"].outcome == outcome
 
 
-def test_devanagari_goes_to_a_person_and_still_matches_itself(check):
+def test_devanagari_matches_itself_and_no_writer_fails_on_a_false_zero(check):
     """Scenario 24."""
     copied = check(HINDI, article=HINDI)
     assert copied["copy"].score == 1
     own = check("बाढ़ आई थी। पुल डूब गया। सब सुरक्षित हैं।", article=HINDI)
-    assert stopped(own) == dict.fromkeys(
-        ["topic", "entities", "grounding", "language", "faithfulness"], "flag"
-    )
-    assert {policy.verdict(own.values()) for policy in POLICIES.values()} == {"review"}
+    assert not own["faithfulness"].judged
+    assert {policy.verdict(own.values()) for policy in POLICIES.values()} == {"accept"}
+
+
+@pytest.mark.parametrize("policy", POLICIES.values(), ids=POLICIES)
+def test_typed_topics_and_none_need_no_topic_model(checker, policy):
+    weather, money = TopicBrief(0, "", "the weather"), TopicBrief(0, "", "public spending")
+    attempts = [Attempt(ARTICLE, (weather, money), (ON_WEATHER, ON_MONEY)), Attempt(ARTICLE, (), (ON_MONEY,))]
+    assert seed_topics(attempts) is None
+    for each in attempts:
+        verdicts = [policy.verdict(findings) for findings in checker.check(each, policy, None)]
+        assert verdicts == ["accept"] * len(each.summaries)
 
 
 @settings(max_examples=15, deadline=None, derandomize=True, database=None)

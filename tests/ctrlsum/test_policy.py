@@ -135,7 +135,8 @@ def test_leaving_a_check_out_without_saying_so_warns_and_works_as_in_release_0_1
     ("change", "message"),
     [
         ({"name": "Two words"}, "lower-case"),
-        ({"languages": ("fr",)}, "only English"),
+        ({"languages": "fr"}, "a tuple of codes"),
+        ({"for_reviewers": True}, "needs can_reject=False"),
         ({"fail_at": None}, "needs a default threshold"),
         ({"fail_at": 2}, "at most 1"),
     ],
