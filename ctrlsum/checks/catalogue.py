@@ -2,7 +2,18 @@
 
 from functools import cache
 
-from ctrlsum.checks import copy, entities, faithfulness, grounding, language, length, reuse, topic, typing
+from ctrlsum.checks import (
+    chatbot,
+    copy,
+    entities,
+    faithfulness,
+    grounding,
+    language,
+    length,
+    reuse,
+    topic,
+    typing,
+)
 from ctrlsum.checks.base import CheckKind
 from ctrlsum.registry import Registry, computed_on_use
 
@@ -18,6 +29,7 @@ register(language.CHECK)
 register(reuse.CHECK)
 register(typing.CHECK)
 register(faithfulness.CHECK)
+register(chatbot.CHECK)
 
 
 @cache
