@@ -5,6 +5,7 @@ corrected like any other screen, and `queries.raters` measures them so that corr
 """
 
 from django.db import transaction
+from django.utils.translation import gettext
 
 from annotate.actions import rating, work
 from annotate.designs import Answers, Sheet
@@ -27,7 +28,7 @@ def correct(lease: Lease, sheet: Sheet, answers: Answers | None, comment: str, n
     work.lock(lease.enrolment)
     work.reload(lease)
     if not lease.answer_count:
-        raise Refused("This screen has no answer to correct yet.")
+        raise Refused(gettext("This screen has no answer to correct yet."))
     payload = {"answers": answers, "comment": comment}
     before = lease.answers.get(number=lease.answer_count).payload
     if payload == before:
@@ -35,7 +36,7 @@ def correct(lease: Lease, sheet: Sheet, answers: Answers | None, comment: str, n
     if reason := why_final(lease):
         raise Refused(reason)
     if number != lease.answer_count + 1:
-        raise Overtaken("You have changed this screen in another window since you opened this page.")
+        raise Overtaken(gettext("You have changed this screen in another window since you opened this page."))
 
     # Only withdrawing a report needs a slot. Other scores keep the place of those that they replace.
     withdraws_report = bool(answers) and not before["answers"]

@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q, Sum
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from annotate.actions import counting, shares, work
 from annotate.actions.finishing import finish as finish
@@ -33,7 +34,7 @@ def verify(recruitment: Recruitment, person: str, study: str, submission: str) -
 
     The link's parameters can be forged, so a new arrival is checked against Prolific's submission.
     """
-    reason = "This link is not from your place in this study. Open the study from Prolific again."
+    reason = gettext("This link is not from your place in this study. Open the study from Prolific again.")
     if not person or not submission:
         raise NoSubmission(reason)
     known = recruitment.visits.filter(submission=submission, person=person).exclude(enrolment=None).first()
@@ -48,10 +49,12 @@ def verify(recruitment: Recruitment, person: str, study: str, submission: str) -
     if known:
         return known
     if recruitment.visits.filter(Q(erased=digest(submission)) | Q(person=person, enrolment__isnull=False)):
-        raise Refused("You have had a place in this study before. Please return this submission on Prolific.")
+        raise Refused(
+            gettext("You have had a place in this study before. Please return this submission on Prolific.")
+        )
     if found.status not in PRESENT:
         raise Refused(
-            "Prolific says that your place in this study has ended, so there is nothing to do here."
+            gettext("Prolific says that your place in this study has ended, so there is nothing to do here.")
         )
     return Visit(recruitment=recruitment, submission=submission, person=person, status=found.status)
 

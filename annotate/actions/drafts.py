@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db import transaction
+from django.utils.translation import gettext
 
 from annotate.actions import work
 from annotate.designs.draft import Draft, Save
@@ -78,7 +79,7 @@ def restart(lease: Lease, form: Save) -> None:
 def _lock(lease: Lease) -> None:
     work.lock(lease.enrolment)
     if not (stored := sql.first(Lease, "id = %s", lease.pk)):
-        raise Refused("This task no longer exists.")
+        raise Refused(gettext("This task no longer exists."))
     for name in ("answer_count", "draft", "draft_revision", "draft_versions"):
         setattr(lease, name, getattr(stored, name))
 

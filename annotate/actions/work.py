@@ -15,6 +15,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Case, QuerySet, When
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from annotate.actions import shares
 from annotate.errors import Refused
@@ -160,7 +161,7 @@ def submit(lease: Lease, number: int, payload: Mapping[str, Any], *, seat: bool 
     if 0 < number <= lease.answer_count:
         return False
     if number != lease.answer_count + 1:
-        raise Refused("This page is out of date. Reload it and try again.")
+        raise Refused(gettext("This page is out of date. Reload it and try again."))
     answered = {"answer_count": number, "draft": payload, "draft_versions": None}
     if not seat:
         _move(lease, lease.state, **answered)
@@ -195,7 +196,7 @@ def reload(lease: Lease) -> None:
     """Lock the lease, and read where it stands now. Hold `lock`."""
     statement = "SELECT state, slot_id, answer_count FROM annotate_lease WHERE id = %s"
     if not (found := sql.rows(statement, lease.pk, lock=LOCK)):
-        raise Refused("This task no longer exists.")
+        raise Refused(gettext("This task no longer exists."))
     lease.state, lease.slot_id, lease.answer_count = found[0]
 
 
@@ -286,7 +287,7 @@ def _within_cap(lease: Lease) -> bool:
 def _move(lease: Lease, state: str, **fields: Any) -> None:
     """Change a lease's state, and refuse if someone else has changed it first."""
     if not sql_writes.update(Lease, {"id": lease.pk, "state": lease.state}, state=state, **fields):
-        raise Refused("This task changed a moment ago. Reload the page and try again.")
+        raise Refused(gettext("This task changed a moment ago. Reload the page and try again."))
     for name, value in {"state": state, **fields}.items():
         setattr(lease, name, value)
 

@@ -157,6 +157,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "annotate.config.middleware.content_security_policy",
+    "annotate.config.middleware.participants_language",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -197,8 +198,11 @@ TEMPLATES = [
         "APP_DIRS": True,
         "OPTIONS": {
             "builtins": [
+                "annotate.templatetags.languages",
                 "annotate.templatetags.sumlab",
                 "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.i18n",
+                "django.templatetags.l10n",
                 "django.templatetags.static",
             ],
             "context_processors": [
@@ -212,7 +216,9 @@ FORM_RENDERER = "annotate.forms.base.Renderer"
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 
-USE_I18N = False
+# Only participants' pages are ever shown in another language, so Django's LocaleMiddleware is not used.
+LANGUAGE_CODE = "en"
+LOCALE_PATHS = [HOME / "locale"]
 TIME_ZONE = "UTC"
 LOGGING = {
     "version": 1,

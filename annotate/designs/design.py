@@ -8,6 +8,7 @@ from importlib.resources import files
 from typing import Any
 
 from annotate.designs.kinds import KINDS, QuestionKind, kind_named
+from annotate.languages.wording import built_in
 
 # The name of a kind of question.
 Scale = str
@@ -26,6 +27,25 @@ class Criterion:
     def setting(self, name: str) -> Any:
         (default,) = (each.default for each in self.kind.settings if each.name == name)
         return self.settings.get(name, default)
+
+    @property
+    def shown_name(self) -> str:
+        """The name as a rater reads it. `name` is what is stored and exported."""
+        return self._shown(self.name)
+
+    @property
+    def shown_question(self) -> str:
+        return self._shown(self.question)
+
+    @property
+    def shown_anchors(self) -> list[str]:
+        return [self._shown(anchor) for anchor in self.anchors]
+
+    def _shown(self, text: str) -> str:
+        """A preset's criterion is translated. Once any of its words is edited, all are the researcher's."""
+        if (self.name, self.question, tuple(self.anchors)) in _PRESET_WORDINGS:
+            return built_in(text)
+        return text
 
     @property
     def described_settings(self) -> list[tuple[str, str]]:
@@ -138,6 +158,13 @@ class Design:
             return replace(changed, name=f"{preset.name} (edited)", about="")
         return changed
 
+    @property
+    def shown_instructions(self) -> str:
+        """The instructions as a rater reads them: translated, if they are still those of a preset."""
+        if self.instructions in _PRESET_INSTRUCTIONS:
+            return built_in(self.instructions)
+        return self.instructions
+
     def without_practice(self) -> "Design":
         return replace(self, pages=tuple(page.with_exercises((), page.gold) for page in self.pages))
 
@@ -230,3 +257,8 @@ CUSTOM = Design(
     instructions="Read each summary, and answer the questions beside it.",
     pages=(),
 )
+BUILT_IN_DESIGNS = (*PRESETS.values(), PILOT, CUSTOM)
+_PRESET_INSTRUCTIONS = {design.instructions for design in BUILT_IN_DESIGNS}
+_PRESET_WORDINGS = {
+    (each.name, each.question, each.anchors) for design in BUILT_IN_DESIGNS for each in design.criteria
+}

@@ -8,6 +8,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
+from django.utils.translation import gettext
+
 from annotate.errors import Refused
 
 # Both are far above what one person's open tabs can make.
@@ -163,7 +165,9 @@ class Draft:
         elif version.text.strip():
             if len(self.kept) >= MAX_KEPT:
                 raise Refused(
-                    "This task has too many versions. Choose among them, and close the other windows."
+                    gettext(
+                        "This task has too many versions. Choose among them, and close the other windows."
+                    )
                 )
             self.kept.append(version)
 

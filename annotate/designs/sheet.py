@@ -5,12 +5,27 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from django.utils.translation import gettext
+
 from annotate.designs.design import Criterion, Exercise, Page
 from annotate.designs.kinds import BadAnswer, Layout, Question, Score
 from annotate.errors import Refused
+from annotate.languages.wording import gettext_noop
 
 # A screen's answers, by the name of their question.
 Answers = Mapping[str, Any]
+
+_REQUEST_HEADINGS = {
+    "entity": gettext_noop("The reader asked for this entity"),
+    "length": gettext_noop("The reader asked for this length"),
+    "keywords": gettext_noop("The reader asked for these keywords"),
+    "topic": gettext_noop("The reader asked for this topic"),
+    "question": gettext_noop("The reader asked for this question"),
+    "contribution": gettext_noop("The reader asked for this contribution"),
+    "purpose": gettext_noop("The reader asked for this purpose"),
+}
+# These requests have no value, so the page shows what they are called.
+_CONTROL_NAMES = {"contribution": gettext_noop("contribution"), "purpose": gettext_noop("purpose")}
 
 
 class Invalid(Refused):
@@ -43,6 +58,14 @@ class Sheet:
         source = exercise.source if page.show_source else ""
         control, value = (exercise.control, exercise.value) if page.show_control else ("none", "")
         return cls(page, source, control, value, exercise.texts, exercise)
+
+    @property
+    def request_heading(self) -> str:
+        return gettext(_REQUEST_HEADINGS.get(self.control, self.control))
+
+    @property
+    def control_name(self) -> str:
+        return gettext(_CONTROL_NAMES.get(self.control, self.control))
 
     @cached_property
     def questions(self) -> list[Question]:

@@ -6,6 +6,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from django.utils.translation import gettext
+
 from annotate.designs import Invalid, Sheet
 from annotate.designs.kinds import BadAnswer
 from annotate.designs.kinds.binary import WORDS
@@ -16,6 +18,7 @@ from annotate.formats.rows import UNSTORABLE
 from annotate.formats.workbook_writer import FIXED, heading, write_workbook
 from annotate.formats.xlsx import sheet_rows, workbook
 from annotate.formats.xlsx_text import MAX_CELL
+from annotate.languages.wording import grouped
 
 # The imported names were defined here in release 0.1.
 __all__ = ["FIXED", "MAX_CELL", "WORDS", "BadCells", "heading", "read_workbook", "write_workbook"]
@@ -30,7 +33,7 @@ MAX_COMMENT = 2000
 class BadCells(Refused):
     def __init__(self, problems: list[str]) -> None:
         self.problems = problems
-        super().__init__("Nothing was stored. Mend these cells and upload the file again.")
+        super().__init__(gettext("Nothing was stored. Mend these cells and upload the file again."))
 
 
 @dataclass
@@ -51,7 +54,8 @@ def read_workbook(path: Path, sheets: Mapping[int, Sheet]) -> dict[int, Answers]
             problems += _read_part(tab, sheets, filled)
     if not filled:
         raise BadFile(
-            path.name, "it has none of your screens. Upload the spreadsheet that you downloaded here."
+            path.name,
+            gettext("it has none of your screens. Upload the spreadsheet that you downloaded here."),
         )
     answers: dict[int, Answers] = {}
     for number, screen in filled.items():
@@ -61,7 +65,7 @@ def read_workbook(path: Path, sheets: Mapping[int, Sheet]) -> dict[int, Answers]
             try:
                 answers[number] = sheets[number].parse(screen.data), screen.comment
             except Invalid as invalid:
-                missing = f"Screen {number}, in a missing row or column"
+                missing = gettext("Screen %(number)s, in a missing row or column") % {"number": number}
                 problems += [
                     f"{screen.cells.get(name, missing)}: {why}" for name, why in invalid.problems.items()
                 ]
@@ -87,7 +91,7 @@ def _read_part(tab: Any, sheets: Mapping[int, Sheet], filled: dict[int, Filled])
         if not any(texts):
             continue
         if not number.isdecimal() or int(number[:18]) not in sheets:
-            yield f"{where['screen']}: this is not one of your screens."
+            yield gettext("%(cell)s: this is not one of your screens.") % {"cell": where["screen"]}
             continue
         sheet, screen = sheets[int(number)], filled.setdefault(int(number), Filled())
         # A note to the right of the table, under no heading, is taken as part of the comment.
@@ -97,12 +101,14 @@ def _read_part(tab: Any, sheets: Mapping[int, Sheet], filled: dict[int, Filled])
             screen.comment = f"{screen.comment} {comment}".strip()[: MAX_COMMENT + 1]
             if len(screen.comment) > MAX_COMMENT:
                 cell = where.get("comment", where["screen"])
-                yield f"{cell}: shorten this screen's comments to {MAX_COMMENT:,} characters."
+                message = gettext("%(cell)s: shorten this screen's comments to %(limit)s characters.")
+                yield message % {"cell": cell, "limit": grouped(MAX_COMMENT)}
         for index, criterion in enumerate(sheet.page.criteria, 1):
             column = heading(criterion).casefold()
             name = question_name(index, position if criterion.kind.about_each_text else None)
             if column not in cells:
-                yield f"{where['screen']}: the column '{heading(criterion)}' is missing."
+                message = gettext("%(cell)s: the column '%(column)s' is missing.")
+                yield message % {"cell": where["screen"], "column": heading(criterion)}
                 continue
             screen.cells.setdefault(name, where[column])
             if not cells[column]:
@@ -114,7 +120,8 @@ def _read_part(tab: Any, sheets: Mapping[int, Sheet], filled: dict[int, Filled])
                 continue
             # A tie may be entered in both of its rows.
             if screen.data.setdefault(name, given) != given:
-                yield f"{where[column]}: this question already has an answer in another row."
+                message = gettext("%(cell)s: this question already has an answer in another row.")
+                yield message % {"cell": where[column]}
 
 
 def _plain(text: str) -> str:

@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
+from django.utils.translation import gettext
+
 from annotate.designs import Criterion, Design, Sheet
 from annotate.formats.xlsx_text import write_text
 
@@ -20,6 +22,7 @@ WRAPPED = {"text_wrap": True, "valign": "top"}
 
 
 def heading(criterion: Criterion) -> str:
+    """It is never translated, so that a file can be sent back from a page in any language."""
     return f"{criterion.name} ({criterion.kind.column_hint(criterion)})"
 
 
@@ -40,13 +43,16 @@ def write_workbook(design: Design, sheets: Mapping[int, Sheet]) -> bytes:
 
 def _write_instructions(book: Any, design: Design) -> None:
     lines = [
-        design.instructions,
-        "Fill in the shaded cells of each part. Leave a screen blank to do it later, "
-        "or give it only a comment to report it as broken.",
+        design.shown_instructions,
+        gettext(
+            "Fill in the shaded cells of each part. Leave a screen blank to do it later, "
+            "or give it only a comment to report it as broken."
+        ),
     ]
     for criterion in design.criteria:
-        anchors = "; ".join(f"{point} = {label}" for point, label in enumerate(criterion.anchors, 1) if label)
-        lines.append(f"{heading(criterion)}: {criterion.question} {anchors}")
+        points = enumerate(criterion.shown_anchors, 1)
+        anchors = "; ".join(f"{point} = {label}" for point, label in points if label)
+        lines.append(f"{heading(criterion)}: {criterion.shown_question} {anchors}")
         if more := criterion.kind.cell_help(criterion):
             lines.append(more)
     lines += filter(str.strip, design.guidelines.split("\n\n"))

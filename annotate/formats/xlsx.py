@@ -7,6 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from django.utils.translation import gettext
+
 from annotate.formats.files import MAX_BYTES, BadColumns, BadFile, open_bytes
 from annotate.formats.grids import Record, grid_records
 from annotate.formats.headers import HEADER_ROWS, Header
@@ -27,7 +29,7 @@ def workbook(path: Path) -> Any:
             raise BadFile(path.name, "it unpacks to more than the limit of 2 GB.")
         return openpyxl.load_workbook(file, read_only=True, data_only=True)
     except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, OSError) as error:
-        raise BadFile(path.name, "it is not an xlsx workbook, or it is damaged.") from error
+        raise BadFile(path.name, gettext("it is not an xlsx workbook, or it is damaged.")) from error
 
 
 def sheet_rows(sheet: Any, width: int = MAX_COLUMNS) -> Iterator[tuple[int, list[Any]]]:

@@ -3,7 +3,7 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from django import forms
 from django.forms.renderers import TemplatesSetting
@@ -11,6 +11,9 @@ from django.http import HttpRequest
 from django.utils.datastructures import MultiValueDict
 
 from annotate.errors import Refused
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
 
 TABLE_TYPES = ".csv,.tsv,.txt,.json,.jsonl,.ndjson,.xlsx,.parquet,.gz"
 
@@ -80,7 +83,7 @@ class Form(forms.Form):
             yield path
 
 
-def file_field(label: str, help_text: str = "", accept: str = TABLE_TYPES) -> forms.FileField:
+def file_field(label: "StrOrPromise", help_text: str = "", accept: str = TABLE_TYPES) -> forms.FileField:
     return forms.FileField(
         label=label, help_text=help_text, max_length=200, widget=forms.FileInput({"accept": accept})
     )

@@ -3,18 +3,30 @@ from decimal import Decimal
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext, gettext_lazy
 
 from annotate.designs.quiz import parse_quiz
 from annotate.formats.prolific import REJECTIONS
 from annotate.forms.base import Form, count_field, file_field, text_area
 from annotate.forms.editing import EditForm
+from annotate.languages.wording import gettext_noop
 from annotate.queries.crowd import FROZEN
 
-CONSENT = """\
-This is a research study. Taking part is your choice, and you may stop at any time.
+_CONSENT_PARAGRAPHS = (
+    gettext_noop("This is a research study. Taking part is your choice, and you may stop at any time."),
+    gettext_noop(
+        "We keep your answers and the time that you take. They may be published under a pseudonym, and used "
+        "to train and test computer systems. To have them erased, send the researcher the pseudonym on your "
+        "last page."
+    ),
+)
+CONSENT = "\n\n".join(_CONSENT_PARAGRAPHS)
 
-We keep your answers and the time that you take. They may be published under a pseudonym, and used to train \
-and test computer systems. To have them erased, send the researcher the pseudonym on your last page."""
+
+def shown_consent(consent: str) -> str:
+    """A consent text with our own paragraphs translated. Those that the researcher wrote or edited stay."""
+    lines = consent.splitlines()
+    return "\n".join(gettext(line) if line in _CONSENT_PARAGRAPHS else line for line in lines)
 
 
 class MoneyField(forms.DecimalField):
@@ -107,7 +119,7 @@ class RecruitForm(EditForm):
 
 
 class ConsentForm(Form):
-    agree = forms.BooleanField(label="I have read this, and I agree to take part")
+    agree = forms.BooleanField(label=gettext_lazy("I have read this, and I agree to take part"))
 
     def __init__(self, *args: Any, qualification: str, version: str = "", **kwargs: Any) -> None:
         """`version` names the terms on the page, so that nobody agrees to terms that they did not see."""
@@ -127,7 +139,9 @@ class ConsentForm(Form):
 
     def clean(self) -> None:
         if self.data.get("version", self.version) != self.version:
-            self.add_error(None, "The terms changed while this page was open. Please read them again.")
+            self.add_error(
+                None, gettext("The terms changed while this page was open. Please read them again.")
+            )
 
     @property
     def qualified(self) -> bool:

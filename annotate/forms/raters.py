@@ -1,6 +1,7 @@
 """Forms for inviting raters, and for what they send."""
 
 from django import forms
+from django.utils.translation import gettext_lazy
 
 from annotate.forms.base import Form, file_field, lines, text_area
 
@@ -41,4 +42,4 @@ class InviteForm(Form):
 
 
 class SpreadsheetForm(Form):
-    file = file_field("Your filled-in spreadsheet", accept=".xlsx")
+    file = file_field(gettext_lazy("Your filled-in spreadsheet"), accept=".xlsx")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import F, QuerySet
+from django.utils.translation import gettext
 
 from annotate.designs import Sheet
 from annotate.models import Answer, Enrolment, Lease, Pool, Unit
@@ -38,9 +39,9 @@ def why_all_final(enrolment: Enrolment) -> str:
     """Why this rater can correct nothing now. Empty if they can."""
     now = Enrolment.objects.select_related("pool", "participant").get(pk=enrolment.pk)
     if now.excluded or now.revoked or now.participant.banned or now.ended not in ("", now.Ended.FINISHED):
-        return "Your part in this study has ended, so your answers can no longer be changed."
+        return gettext("Your part in this study has ended, so your answers can no longer be changed.")
     if now.pool.state != Pool.State.OPEN:
-        return "The study has closed, so your answers can no longer be changed."
+        return gettext("The study has closed, so your answers can no longer be changed.")
     return ""
 
 
@@ -49,9 +50,12 @@ def why_final(lease: Lease) -> str:
     if reason := why_all_final(lease.enrolment):
         return reason
     if Unit.objects.filter(pk=lease.unit_id, withdrawn=True).exists():
-        return "This item has been taken out of the study, so your answers to it can no longer be changed."
+        return gettext(
+            "This item has been taken out of the study, so your answers to it can no longer be changed."
+        )
     if lease.answer_count >= MAX_ANSWERS:
-        return f"A screen takes at most {MAX_ANSWERS} answers, so your last one stands."
+        reason = gettext("A screen takes at most %(limit)s answers, so your last one stands.")
+        return reason % {"limit": MAX_ANSWERS}
     return ""
 
 

@@ -8,6 +8,7 @@ lease, such as "submission__lease__", or nothing for a query on leases.
 """
 
 from django.db.models import Case, Q, QuerySet, TextChoices, Value, When
+from django.utils.translation import gettext_lazy
 
 from annotate.models import Enrolment, Item, Lease, Pool, Screen, Study
 
@@ -19,12 +20,13 @@ CORRECTED = "corrected"
 class Reason(TextChoices):
     """Why an answer is kept but does not count. The first that applies is the one reported."""
 
-    EXCLUDED = "excluded", "the researcher has ended this person's part"
-    LEFT = "left", "its author's place on Prolific ended before they finished"
-    WITHDRAWN = "withdrawn", "the item has been taken out of the study or campaign"
-    OVER_CAP = "over_cap", "it is one more than a person may do"
-    AFTER_CLOSE = "after_close", "it came after the work had closed"
-    LATE = "late", "others had already given all the answers wanted"
+    # Translators: this and the next five follow the word "because".
+    EXCLUDED = "excluded", gettext_lazy("the researcher has ended this person's part")
+    LEFT = "left", gettext_lazy("its author's place on Prolific ended before they finished")
+    WITHDRAWN = "withdrawn", gettext_lazy("the item has been taken out of the study or campaign")
+    OVER_CAP = "over_cap", gettext_lazy("it is one more than a person may do")
+    AFTER_CLOSE = "after_close", gettext_lazy("it came after the work had closed")
+    LATE = "late", gettext_lazy("others had already given all the answers wanted")
 
 
 def _conditions(lease: str) -> dict[Reason, Q]:

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from django.utils.translation import gettext
+
 from annotate.designs import Answers, Question, Sheet
 from annotate.models import Lease
 from annotate.queries import counting
@@ -36,33 +38,36 @@ def _differences(sheet: Sheet, standing: Mapping, answers: Answers | None, comme
     found = []
     before = standing.get("answers") or {}
     if before and not answers:
-        found.append("Your report was not stored, because the screen already has your scores.")
+        found.append(gettext("Your report was not stored, because the screen already has your scores."))
     if before and answers:
         for question in sheet.questions:
             if before[question.name] != answers[question.name]:
                 old = question.kind.describe(question, before[question.name])
                 new = question.kind.describe(question, answers[question.name])
-                found.append(f"{_title(question)} stays {old}, not {new}.")
+                sentence = gettext("%(question)s stays %(old)s, not %(new)s.")
+                found.append(sentence % {"question": _title(question), "old": old, "new": new})
     if answers and not before:
-        found.append("Your scores were not stored, because you have since reported the screen as broken.")
+        found.append(
+            gettext("Your scores were not stored, because you have since reported the screen as broken.")
+        )
     if " ".join(comment.split()) not in " ".join(standing.get("comment", "").split()):
-        found.append(f"This comment was not stored: “{comment}”")
+        found.append(gettext("This comment was not stored: “%(comment)s”") % {"comment": comment})
     return found
 
 
 def in_words(sheet: Sheet, payload: Mapping) -> list[str]:
     """A stored answer, as a line for each question and one for the comment."""
-    lines = ["Reported as broken"]
+    lines = [gettext("Reported as broken")]
     if answers := payload["answers"]:
         lines = [
             f"{_title(each)}: {each.kind.describe(each, answers[each.name])}" for each in sheet.questions
         ]
     if payload["comment"]:
-        lines.append(f"Comment: “{payload['comment']}”")
+        lines.append(gettext("Comment: “%(comment)s”") % {"comment": payload["comment"]})
     return lines
 
 
 def _title(question: Question) -> str:
     if question.position is None:
-        return "Your choice"
-    return f"{question.criterion.name} of summary {question.position}"
+        return gettext("Your choice")
+    return question.title

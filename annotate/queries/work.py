@@ -9,6 +9,7 @@ from django.db.models import Count, Q, QuerySet
 
 from annotate.models import Enrolment, Lease, Pool, Slot, Study
 from annotate.queries import counting, sql
+from annotate.queries.languages import pool_with_language
 
 Idle = Literal["excluded", "draft", "closed", "busy", "done", "full", "unqualified", "left", "stopped"]
 # This participant has not had the unit of the row `mine`, and did not write what is in it.
@@ -44,7 +45,7 @@ class TaskPosition:
 def personal_place(key: str, kind: str) -> Enrolment | None:
     """The enrolment behind a link, with its pool and, for a rater, the study."""
     enrolment = sql.first(Enrolment, '"key" = %s', key)
-    if not enrolment or not (pool := sql.first(Pool, "id = %s AND kind = %s", enrolment.pool_id, kind)):
+    if not enrolment or not (pool := pool_with_language(enrolment.pool_id)) or pool.kind != kind:
         return None
     enrolment.pool = pool
     if kind == Pool.Kind.RATING:

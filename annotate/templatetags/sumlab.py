@@ -12,11 +12,12 @@ from django.utils.safestring import SafeString, mark_safe
 
 from annotate.designs import Question
 from annotate.formats.guidelines import guidelines_html
+from annotate.languages import active as page_language
 from annotate.models import Check, Enrolment, Event, Member, Recruitment, Role, Summary
 from annotate.queries.access import role_needed
 from ctrlsum.control import mentions
 from ctrlsum.stats.tables import Table
-from ctrlsum.text import content_words, fold, sentence_spans, stem, word_spans
+from ctrlsum.text import Span, content_stems, fold, sentence_spans, stem, word_spans
 
 register = template.Library()
 register.filter("as_guidelines", lambda markdown: guidelines_html(markdown))
@@ -42,7 +43,7 @@ def _with_paragraphs(text: str) -> str:
     if "\n" in text or len(text) < 3 * PARAGRAPH:
         return text
     characters, start = list(text), 0
-    for span in sentence_spans(text):
+    for span in sentence_spans(text, page_language.current().source):
         if span.end - start > PARAGRAPH and text[span.end : span.end + 1] == " ":
             characters[span.end], start = BREAK, span.end
     return "".join(characters)
@@ -90,10 +91,18 @@ def controlled(text: str, control: str, value: str) -> SafeString:
         spans = [span for name in re.split("[;|]", value) for span in mentions(text, name)]
     else:
         spans = []
-        wanted = {stem(word) for word in content_words(value)}
+        language = page_language.current().source
+        wanted = content_stems(value, language)
         if wanted and control != "length":
-            spans = [span for span in word_spans(text) if stem(fold(text[span.start : span.end])) in wanted]
+            spans = [span for span in word_spans(text) if _stem_at(text, span, language) in wanted]
     return _marked(text, [(span.start, span.end) for span in spans])
+
+
+def _stem_at(text: str, span: Span, language: str) -> str:
+    word = text[span.start : span.end]
+    if language in ("en", ""):
+        return stem(fold(word))
+    return stem(word.casefold(), language)
 
 
 @register.simple_tag
@@ -154,6 +163,10 @@ def figure(value: float | None) -> str:
 
 @register.filter
 def money(cents: float, recruitment: Recruitment | None = None) -> str:
+    if recruitment and page_language.current().is_translated:
+        from babel.numbers import format_currency
+
+        return format_currency(cents / 100, recruitment.currency, locale=page_language.current().code)
     sign = {"USD": "$", "GBP": "£", "EUR": "€"}[recruitment.currency] if recruitment else ""
     return f"{sign}{cents / 100:,.2f}"
 

@@ -73,7 +73,7 @@ def _show(
     history = [(answer, in_words(sheet, answer.payload)) for answer in lease.answers.order_by("-number")]
     standing, standing_in_words = history[0]
     design = lease.enrolment.pool.study.design
-    context = sheet_context(sheet, design.instructions, values, problems, design.guidelines)
+    context = sheet_context(sheet, design.shown_instructions, values, problems, design.guidelines)
     context |= {
         "lease": lease,
         "key": lease.enrolment.key,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.http import HttpRequest, JsonResponse
+from django.utils.translation import gettext
 
 from annotate.actions import drafts, work
 from annotate.designs.draft import Draft, Edit, Save
@@ -41,7 +42,7 @@ def save(request: HttpRequest, lease: Lease, fields: DraftFields, **extra: Any) 
         bases = _bases(request)
         texts = _texts(request, [name for name in fields.names if name in bases])
         if any(len(text) > MAX_TEXT for text in texts.values()):
-            raise Refused("The text is too long. Shorten it.")
+            raise Refused(gettext("The text is too long. Shorten it."))
         receipt = drafts.save(lease, answer, _save(request, fields, texts, bases))
     except Refused as error:
         return JsonResponse({"saved": False, "problem": str(error)}, status=422)
@@ -81,7 +82,7 @@ def _parsed(request: HttpRequest, name: str, kind: type) -> Any:
     except (ValueError, RecursionError):
         value = None
     if not isinstance(value, kind):
-        raise Refused("This page sent something that we cannot read. Reload it and try again.")
+        raise Refused(gettext("This page sent something that we cannot read. Reload it and try again."))
     return value
 
 

@@ -8,15 +8,18 @@ from django.contrib.auth.decorators import login_not_required
 from django.core.cache import cache
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext
 from django.views.decorators.cache import never_cache
 
 from annotate.actions import crowd
 from annotate.config.privacy import client_address
 from annotate.errors import Refused
 from annotate.formats.prolific import Declined, Unanswered
-from annotate.forms.crowd import ConsentForm
+from annotate.forms.crowd import ConsentForm, shown_consent
+from annotate.languages import active
 from annotate.models import Enrolment, Pool, Recruitment, Visit
 from annotate.queries.crowd import must_be_asked, terms_version
+from annotate.queries.languages import corpus_language
 from annotate.views.participants import cookie_name, known_person
 
 YEAR = 365 * 24 * 3600
@@ -30,9 +33,10 @@ def join(request: HttpRequest, key: str) -> HttpResponse:
     cache.add(arrivals, 0, 60)
     with suppress(ValueError):  # The minute may have ended just now.
         if cache.incr(arrivals) > settings.ENTRY_LIMIT:
-            reason = "Too many people are arriving from your network at once."
+            reason = gettext("Too many people are arriving from your network at once.")
             return render(request, "unavailable.html", {"reason": reason}, status=429)
     pool = get_object_or_404(Pool, key=key)
+    active.activate(request, corpus_language(pool))
     recruitment = Recruitment.objects.filter(pool=pool).first()
     if not recruitment and pool.kind != Pool.Kind.WRITING:
         raise Http404
@@ -110,6 +114,6 @@ def _consent_page(
     form: ConsentForm | None,
     **context: bool,
 ) -> HttpResponse:
-    return render(
-        request, "work/join.html", {"pool": pool, "recruitment": recruitment, "form": form, **context}
-    )
+    consent = shown_consent(recruitment.consent) if recruitment else ""
+    shared = {"pool": pool, "recruitment": recruitment, "form": form, "consent": consent}
+    return render(request, "work/join.html", shared | context)

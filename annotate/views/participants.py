@@ -12,7 +12,9 @@ from django.views.decorators.csrf import csrf_exempt
 
 from annotate.actions import finishing
 from annotate.formats.prolific import COMPLETE
+from annotate.languages import active
 from annotate.models import Enrolment, Lease, Participant, Pool, Visit
+from annotate.queries.languages import corpus_language
 from annotate.queries.work import answered, lease_of, personal_place, why_idle
 from annotate.views import drafts
 
@@ -22,6 +24,7 @@ View = Callable[..., HttpResponse]
 def personal(kind: str) -> Callable[[View], View]:
     """Turns the link into an enrolment, and a lease id into a lease, which must be that person's own.
 
+    It also sets the page's language.
     No cookie grants anything here, so there is no request for another site to forge.
     """
 
@@ -30,6 +33,7 @@ def personal(kind: str) -> Callable[[View], View]:
         def fetch(request: HttpRequest, key: str, lease: int | None = None, **kwargs: Any) -> HttpResponse:
             if not (enrolment := personal_place(key, kind)):
                 raise Http404
+            active.activate(request, corpus_language(enrolment.pool))
             if enrolment.revoked:
                 return render(request, "work/idle.html", {"why": "revoked"}, status=403)
             if lease is None:

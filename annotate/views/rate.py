@@ -7,14 +7,19 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
 from annotate.actions import rating
 from annotate.actions.raters import note_writer
 from annotate.designs import Answers, Invalid, Sheet
+from annotate.designs.practice import translated
 from annotate.errors import Refused
 from annotate.formats.workbook import MAX_COMMENT, BadCells, read_workbook, write_workbook
 from annotate.forms.raters import SpreadsheetForm
+from annotate.languages import active
+from annotate.languages.catalogues import ENGLISH
+from annotate.languages.wording import grouped
 from annotate.models import Enrolment, Lease, Pool
 from annotate.queries import screens
 from annotate.queries.crowd import must_be_asked
@@ -110,7 +115,7 @@ def answer(request: HttpRequest, lease: Lease) -> HttpResponse:
         return render(request, "rate/receipt.html", {"receipt": receipt, "enrolment": lease.enrolment})
     if answers and sheet.exercise and sheet.exercise.lesson and (missed := sheet.corrections(answers)):
         design = lease.enrolment.pool.study.design
-        context = sheet_context(sheet, design.instructions, request.POST, missed, design.guidelines)
+        context = sheet_context(sheet, design.shown_instructions, request.POST, missed, design.guidelines)
         return render(request, "rate/gold.html", context | {"following": lease.enrolment.get_absolute_url()})
     return redirect(lease.enrolment)
 
@@ -119,11 +124,13 @@ def read_form(request: HttpRequest, sheet: Sheet) -> tuple[Answers | None, str]:
     """A sent screen's answers, or None for a report, and its comment. Raises `Invalid`."""
     comment = request.POST.get("comment", "").replace("\r\n", "\n").replace("\0", "").strip()
     if len(comment) > MAX_COMMENT:
-        raise Invalid({"comment": f"Shorten this to {MAX_COMMENT:,} characters."})
+        raise Invalid(
+            {"comment": gettext("Shorten this to %(limit)s characters.") % {"limit": grouped(MAX_COMMENT)}}
+        )
     if "broken" not in request.POST:
         return sheet.parse(request.POST), comment
     if not comment:
-        raise Invalid({"comment": "Say what is wrong with this item."})
+        raise Invalid({"comment": gettext("Say what is wrong with this item.")})
     return None, comment
 
 
@@ -138,12 +145,15 @@ def draft(request: HttpRequest, lease: Lease) -> HttpResponse:
 def practice(request: HttpRequest, enrolment: Enrolment, step: int) -> HttpResponse:
     study = enrolment.pool.study
     sheets = screens.practice(study)
-    sheet = sheets[one_of(step, range(len(sheets)))]
+    stored = sheets[one_of(step, range(len(sheets)))]
+    sheet, lesson = translated(stored)
+    if stored.exercise and stored.exercise.is_built_in:
+        active.show_texts_in(ENGLISH if sheet.texts == stored.texts else active.current().code)
     if _has_practice_left(enrolment) and not enrolment.dealt and not rating.begin_practice(enrolment):
         return redirect(enrolment)
     context: dict[str, Any] = {"step": step + 1, "steps": len(sheets), "key": enrolment.key}
     problems: Mapping[str, str] = {}
-    if request.method == "POST" and (exercise := sheet.exercise):
+    if request.method == "POST":
         try:
             answers = sheet.parse(request.POST)
         except Invalid as invalid:
@@ -154,12 +164,14 @@ def practice(request: HttpRequest, enrolment: Enrolment, step: int) -> HttpRespo
             rating.record_practice(enrolment, step, asked - len(problems), asked)
             following = reverse("practice", args=[enrolment.key, step + 1])
             last = enrolment.get_absolute_url() + "?start"
-            context |= {"lesson": exercise.lesson, "following": following if step + 1 < len(sheets) else last}
+            context |= {"lesson": lesson, "following": following if step + 1 < len(sheets) else last}
     return render(
         request,
         "rate/practice.html",
         context
-        | sheet_context(sheet, study.design.instructions, request.POST, problems, study.design.guidelines),
+        | sheet_context(
+            sheet, study.design.shown_instructions, request.POST, problems, study.design.guidelines
+        ),
     )
 
 
@@ -222,7 +234,7 @@ def _show(
     enrolment = lease.enrolment
     done, total = screens.rater_progress(enrolment)
     design = enrolment.pool.study.design
-    context = sheet_context(sheet, design.instructions, values, problems, design.guidelines)
+    context = sheet_context(sheet, design.shown_instructions, values, problems, design.guidelines)
     context |= {"lease": lease, "key": enrolment.key, "done": done, "total": total}
     context |= {"draft_state": autosave.state(lease, _fields(sheet)), "held_back": held_back}
     # A stale tab that is drawn again stays stale. Only a screen handed back waits for a later answer.

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext
 
 
 def is_htmx(request: HttpRequest) -> bool:
@@ -21,14 +22,14 @@ def refusal(request: HttpRequest, reason: str, status: int, template: str = "ref
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     """`reason` is Django's own description of the check that failed."""
     if reason.startswith(("Origin", "Referer")):
-        cause = (
+        cause = gettext(
             "The form came from an address that this site does not know as its own. "
             "If the site is behind a proxy or a tunnel, its administrator must set SUMLAB_URL."
         )
     elif settings.CSRF_COOKIE_NAME not in request.COOKIES:
-        cause = "Your browser did not send this site’s cookie. Allow cookies, then reload the page."
+        cause = gettext("Your browser did not send this site’s cookie. Allow cookies, then reload the page.")
     else:
-        cause = (
+        cause = gettext(
             "The form is out of date, which happens when you sign in again after opening it. "
             "Copy what you typed, then reload its page."
         )

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext
 
 from annotate.designs.kinds.readout import Readout
 from annotate.designs.kinds.reports import Detailed, Report
 from annotate.errors import Refused
+from annotate.languages.wording import any_of
 from ctrlsum import stats
 from ctrlsum.stats.standings import SignificanceTest
 from ctrlsum.stats.tables import Table
@@ -24,6 +26,11 @@ Layout = Sequence[Sequence[int]]
 
 class BadAnswer(Exception):
     """What a rater entered is not an answer. The message tells them what to enter."""
+
+
+def expectation(right_answers: Sequence[str]) -> str:
+    """What a rater is told of an answer that was none of these."""
+    return gettext("We expected %(answer)s.") % {"answer": any_of(right_answers)}
 
 
 @dataclass(frozen=True)
@@ -49,8 +56,13 @@ class Question:
     @property
     def title(self) -> str:
         if self.position is None:
-            return self.criterion.name
-        return f"{self.criterion.name} of summary {self.position}"
+            return self.criterion.shown_name
+        return f"{self.criterion.shown_name} {self.subject}"
+
+    @property
+    def subject(self) -> str:
+        # Translators: this follows the name of a criterion, as in "Fluency of summary 2".
+        return gettext("of summary %(number)s") % {"number": self.position}
 
 
 @dataclass(frozen=True)
@@ -160,9 +172,9 @@ class QuestionKind(ABC):
         low, high = expected
         if low <= answer <= high:
             return None
-        if high > low:
-            return f"We expected {low} {'or' if high == low + 1 else 'to'} {high}."
-        return f"We expected {low}."
+        if high > low + 1:
+            return gettext("We expected %(low)s to %(high)s.") % {"low": low, "high": high}
+        return expectation([str(low), str(high)] if high > low else [str(low)])
 
     def as_expected(self, question: Question, answer: Any) -> tuple[Any, ...]:
         """What `correction` is to expect, when a researcher gives this as the right answer."""

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext
 
-from annotate.designs.kinds.base import BadAnswer, Layout, Question, Score, Setting
+from annotate.designs.kinds.base import BadAnswer, Layout, Question, Score, Setting, expectation
 from annotate.designs.kinds.comparing import ComparingKind, tally_table
 from annotate.designs.kinds.options import Button, scores_at
+from annotate.languages.wording import gettext_noop
 from ctrlsum import stats
 from ctrlsum.stats.tables import Table
 
@@ -18,10 +20,18 @@ if TYPE_CHECKING:
 
 BEST, NEITHER, WORST = 1, 0, -1
 BUTTONS = (
-    Button(BEST, "Best", "", "1 b", "1 or B"),
-    Button(NEITHER, "Neither", "", "2 n", "2 or N"),
-    Button(WORST, "Worst", "", "3 w", "3 or W"),
+    Button(BEST, gettext_noop("Best"), "", "1 b", gettext_noop("1 or B")),
+    Button(NEITHER, gettext_noop("Neither"), "", "2 n", gettext_noop("2 or N")),
+    Button(WORST, gettext_noop("Worst"), "", "3 w", gettext_noop("3 or W")),
 )
+TOO_MANY = {
+    BEST: gettext_noop("Only one summary can be the best."),
+    WORST: gettext_noop("Only one summary can be the worst."),
+}
+NONE_MARKED = {
+    BEST: gettext_noop("Mark one of the summaries as the best."),
+    WORST: gettext_noop("Mark one of the summaries as the worst."),
+}
 WORDS = {"best": BEST, "b": BEST, "neither": NEITHER, "n": NEITHER, "worst": WORST, "w": WORST}
 
 
@@ -74,28 +84,30 @@ class BestWorst(ComparingKind):
         return 1 if criterion.setting("screens") == "one" else math.ceil(systems / self.shown_at_once)
 
     def options(self, criterion: "Criterion", texts: Sequence[str]) -> Mapping[int, str]:
-        return {button.value: button.title for button in BUTTONS}
+        return {button.value: gettext(button.title) for button in BUTTONS}
 
     def field(self, question: Question, given: str) -> SafeString:
-        context = {"name": question.name, "given": given, "buttons": BUTTONS, "layout": "best-worst"}
+        buttons = [button.translated() for button in BUTTONS]
+        context = {"name": question.name, "given": given, "buttons": buttons, "layout": "best-worst"}
         return render_to_string("rate/comparing.html", context)
 
     def parse(self, question: Question, given: str) -> int:
         """A summary that is left unmarked is neither the best nor the worst."""
         allowed = {"": NEITHER} | {str(value): value for value in question.options}
         if given not in allowed:
-            raise BadAnswer(f"{question.criterion.name} needs best, worst or neither.")
+            problem = gettext("%(criterion)s needs best, worst or neither.")
+            raise BadAnswer(problem % {"criterion": question.criterion.shown_name})
         return allowed[given]
 
     def conflicts(self, answers: Mapping[str, Any]) -> dict[str, str]:
         problems: dict[str, str] = {}
-        for value, word in ((BEST, "best"), (WORST, "worst")):
+        for value in (BEST, WORST):
             marked = [name for name, answer in answers.items() if answer == value]
             for name in marked[1:]:
-                problems[name] = f"Only one summary can be the {word}."
+                problems[name] = gettext(TOO_MANY[value])
             free = [name for name, answer in answers.items() if answer == NEITHER and name not in problems]
             if free and not marked:
-                problems[free[0]] = f"Mark one of the summaries as the {word}."
+                problems[free[0]] = gettext(NONE_MARKED[value])
         return problems
 
     def describe(self, question: Question, answer: Any) -> str:
@@ -106,7 +118,7 @@ class BestWorst(ComparingKind):
         if low <= answer <= high:
             return None
         labels = [label for value, label in question.options.items() if low <= value <= high]
-        return f"We expected {' or '.join(labels)}."
+        return expectation(labels)
 
     def column_hint(self, criterion: "Criterion") -> str:
         return "one best, one worst"
@@ -116,7 +128,7 @@ class BestWorst(ComparingKind):
 
     def read_cell(self, cell: str, row: str) -> str:
         if cell.casefold() not in WORDS:
-            raise BadAnswer("enter best in one row and worst in another, and leave the rest empty.")
+            raise BadAnswer(gettext("enter best in one row and worst in another, and leave the rest empty."))
         return str(WORDS[cell.casefold()])
 
     def scores(self, question: Question, answers: Mapping[str, Any], layout: Layout) -> list[Score]:

@@ -3,7 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from annotate.designs.kinds.base import Question
+from django.utils.translation import gettext
+
+from annotate.designs.kinds.base import Question, expectation
 from annotate.designs.kinds.options import Button, ButtonRow
 
 if TYPE_CHECKING:
@@ -21,10 +23,13 @@ class YesOrNo(ButtonRow):
     can_be_judged = True
 
     def options(self, criterion: "Criterion", texts: Sequence[str]) -> Mapping[int, str]:
-        return {1: "Yes", 0: "No"}
+        return {1: gettext("Yes"), 0: gettext("No")}
 
     def buttons(self, question: Question) -> tuple[Button, ...]:
-        return Button(1, "Yes", "", "1 y", "1 or Y"), Button(0, "No", "", "2 n", "2 or N")
+        return (
+            Button(1, gettext("Yes"), "", "1 y", gettext("1 or Y")),
+            Button(0, gettext("No"), "", "2 n", gettext("2 or N")),
+        )
 
     def describe(self, question: Question, answer: Any) -> str:
         return question.options[answer].lower()
@@ -32,7 +37,7 @@ class YesOrNo(ButtonRow):
     def correction(self, question: Question, answer: Any, expected: Sequence[Any]) -> str | None:
         if answer in expected:
             return None
-        return f"We expected {question.options[expected[0]]}."
+        return expectation([question.options[expected[0]]])
 
     def column_hint(self, criterion: "Criterion") -> str:
         return "yes or no"

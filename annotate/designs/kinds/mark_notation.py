@@ -9,9 +9,11 @@ import unicodedata
 from collections.abc import Sequence
 
 import regex
+from django.utils.translation import gettext
 
 from annotate.designs.kinds.base import BadAnswer
 from annotate.designs.kinds.spans import MAX_MARKS, StoredMark, in_order
+from annotate.languages.wording import grouped
 
 NO_ERRORS = "none"
 ARROW = "=>"
@@ -48,7 +50,8 @@ def write_marks(marks: Sequence[StoredMark], text: str = "", source: str = "") -
 def read_marks(typed: str, categories: Sequence[str], text: str, source: str) -> list[StoredMark]:
     """With no `source`, evidence is refused. Raises `BadAnswer`."""
     if len(typed) > MAX_TYPED:
-        raise BadAnswer(f"The marks of one summary can take at most {MAX_TYPED:,} characters.")
+        problem = gettext("The marks of one summary can take at most %(limit)s characters.")
+        raise BadAnswer(problem % {"limit": grouped(MAX_TYPED)})
     if typed.strip().casefold().removesuffix(".") in _WORDS_FOR_NONE:
         return []
     # In a spreadsheet a new line is awkward to type, so a semicolon before a category starts one too.
@@ -57,29 +60,31 @@ def read_marks(typed: str, categories: Sequence[str], text: str, source: str) ->
     )
     lines = [" ".join(piece.split()) for piece in pieces if piece.strip()]
     if not lines:
-        raise BadAnswer("Mark each error, or say that there are none.")
+        raise BadAnswer(gettext("Mark each error, or say that there are none."))
     if len(lines) > MAX_MARKS:
-        raise BadAnswer(f"One summary can have at most {MAX_MARKS} marks.")
+        raise BadAnswer(gettext("One summary can have at most %(limit)s marks.") % {"limit": MAX_MARKS})
     return in_order(_read_line(line, categories, text, source) for line in lines)
 
 
 def _read_line(line: str, categories: Sequence[str], text: str, source: str) -> StoredMark:
     if line.casefold() in _WORDS_FOR_NONE:
-        raise BadAnswer("This has both marks and “none”. Keep one or the other.")
+        raise BadAnswer(gettext("This has both marks and “none”. Keep one or the other."))
     name, _, rest = regex.sub("[:：]", ":", line, count=1).partition(":")
     named = [category for category in categories if same_name(category) == same_name(name)]
     words, arrow, evidence = (part.strip() for part in rest.partition(ARROW))
     if not named or not words:
-        raise BadAnswer(
-            f"Write “{line[:60]}” as a category, a colon and the wrong words. "
-            f"The categories are: {', '.join(categories)}."
+        problem = gettext(
+            "Write “%(line)s” as a category, a colon and the wrong words. The categories are: %(categories)s."
         )
-    start, end = _locate(words, text, "summary")
+        raise BadAnswer(problem % {"line": line[:60], "categories": ", ".join(categories)})
+    # Translators: this and "the source" fill %(text)s, as the place in which to look.
+    start, end = _locate(words, text, gettext("the summary"))
     mark: StoredMark = {"start": start, "end": end, "categories": named[:1]}
     if arrow and not source:
-        raise BadAnswer(f"This question takes no evidence, so leave out {ARROW} and what follows it.")
+        problem = gettext("This question takes no evidence, so leave out %(arrow)s and what follows it.")
+        raise BadAnswer(problem % {"arrow": ARROW})
     if evidence:
-        start, end = _locate(evidence, source, "source")
+        start, end = _locate(evidence, source, gettext("the source"))
         mark["evidence"] = {"start": start, "end": end, "source_length": len(source)}
     return mark
 
@@ -93,22 +98,26 @@ def _locate(place: str, text: str, where: str) -> tuple[int, int]:
     if offsets := _OFFSETS.fullmatch(place):
         start, end = int(offsets[1]), int(offsets[2])
         if not start < end <= len(text):
-            raise BadAnswer(f"The mark at {place} is not within the {where}. Remove it, and mark it again.")
+            problem = gettext("The mark at %(place)s is not within %(text)s. Remove it, and mark it again.")
+            raise BadAnswer(problem % {"place": place, "text": where})
         return _whole_characters(text, start, end)
     wanted = None
     found = _occurrences(place, text)
     if not found and (numbered := _OCCURRENCE.fullmatch(place)):
         place, wanted = numbered[1], int(numbered[2])
         found = _occurrences(place, text)
+    details = {"words": place[:60], "text": where, "times": len(found), "number": wanted}
     if not found:
-        raise BadAnswer(f"“{place[:60]}” is not in the {where}. Copy the words exactly.")
+        raise BadAnswer(gettext("“%(words)s” is not in %(text)s. Copy the words exactly.") % details)
     if wanted is None and len(found) > 1:
-        raise BadAnswer(
-            f"“{place[:60]}” is in the {where} {len(found)} times. "
+        problem = gettext(
+            "“%(words)s” is in %(text)s %(times)s times. "
             "Copy more words, or add a space and #1 for the first, #2 for the second, and so on."
         )
+        raise BadAnswer(problem % details)
     if wanted is not None and not 1 <= wanted <= len(found):
-        raise BadAnswer(f"The {where} has no “{place[:60]}” number {wanted}. The last is #{len(found)}.")
+        problem = gettext("There is no “%(words)s” number %(number)s in %(text)s. The last is #%(times)s.")
+        raise BadAnswer(problem % details)
     return _whole_characters(text, *found[(wanted or 1) - 1])
 
 

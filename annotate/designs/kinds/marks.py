@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext
 
-from annotate.designs.kinds.base import BadAnswer, Layout, Question, Score, Setting
+from annotate.designs.kinds.base import BadAnswer, Layout, Question, Score, Setting, expectation
 from annotate.designs.kinds.mark_notation import ARROW, read_marks, same_name, write_marks
 from annotate.designs.kinds.options import scores_at
 from annotate.designs.kinds.reports import Detailed
 from annotate.designs.kinds.spans import MAX_CATEGORY, SpanKind, StoredMark, detail_of, exported_marks
 from annotate.errors import Refused
+from annotate.languages.wording import all_of, built_in, in_quotes
 from ctrlsum.stats.marks import Mark, MarkedText
 from ctrlsum.stats.marks_report import ErrorReport
 from ctrlsum.stats.standings import SignificanceTest
@@ -58,12 +60,15 @@ class MarkedErrors(SpanKind):
 
     def field(self, question: Question, given: str) -> SafeString:
         given = _with_offsets(question, given)
+        categories = _categories(question.criterion)
         setup = {
             "text": question.text,
             "source": _source(question),
-            "categories": _categories(question.criterion),
+            "categories": categories,
+            "labels": [_label(question.criterion, name) for name in categories],
         }
         context = {"question": question, "given": given, "help": self.cell_help(question.criterion)}
+        context["words_label"] = gettext("Words of summary %(number)s") % {"number": question.position}
         # As JSON the texts keep every character, which they would not as HTML.
         return render_to_string("rate/marks.html", context | setup | {"setup": json.dumps(setup)})
 
@@ -85,7 +90,7 @@ class MarkedErrors(SpanKind):
         return written, written
 
     def describe(self, question: Question, answer: Any) -> str:
-        return listed([_in_words(mark, question) for mark in answer]) or "no errors"
+        return all_of([_in_words(mark, question) for mark in answer]) or gettext("no errors")
 
     def check_expected(self, question: Question, expected: Sequence[Any]) -> None:
         if not expected or not all(isinstance(each, str) for each in expected):
@@ -104,20 +109,21 @@ class MarkedErrors(SpanKind):
         right_answers = _right_answers(question, expected)
         if any(_finds_the_same(answer, right) for right in right_answers):
             return None
-        return f"We expected {self.describe(question, right_answers[0])}."
+        return expectation([self.describe(question, right_answers[0])])
 
     def column_hint(self, criterion: "Criterion") -> str:
         return "category: wrong words, or none"
 
     def cell_help(self, criterion: "Criterion") -> str:
         names = _categories(criterion)
-        text = (
-            f"Type each error as its category, a colon and the wrong words, as in “{names[0]}: 900 people”. "
+        text = gettext(
+            "Type each error as its category, a colon and the wrong words, as in “%(first)s: 900 people”. "
             "Put a semicolon or a new line between errors. If there are no errors, type none. "
-            f"The categories are: {', '.join(names)}."
-        )
+            "The categories are: %(categories)s."
+        ) % {"first": names[0], "categories": ", ".join(names)}
         if criterion.setting("evidence"):
-            text += f" To point to the evidence, add {ARROW} and the words of the source."
+            evidence = gettext("To point to the evidence, add %(arrow)s and the words of the source.")
+            text += " " + evidence % {"arrow": ARROW}
         return text
 
     def scores(self, question: Question, answers: Mapping[str, Any], layout: Layout) -> list[Score]:
@@ -161,6 +167,13 @@ def _categories(criterion: "Criterion") -> list[str]:
     return [" ".join(name.split()) for name in criterion.setting("categories")]
 
 
+def _label(criterion: "Criterion", category: str) -> str:
+    """What a rater's page calls a category. Marks are typed and stored under its own name."""
+    if tuple(_categories(criterion)) == CATEGORIES:
+        return built_in(category)
+    return category
+
+
 def _source(question: Question) -> str:
     """The text in which the rater may point to evidence, if there is one."""
     return question.source if question.criterion.setting("evidence") else ""
@@ -182,11 +195,13 @@ def _mark(stored: StoredMark) -> Mark:
 
 
 def _in_words(mark: StoredMark, question: Question) -> str:
-    text = f"“{question.text[mark['start'] : mark['end']]}”"
+    text = in_quotes(question.text[mark["start"] : mark["end"]])
     if mark["categories"] != [ANY_CATEGORY]:
-        text += f" as {mark['categories'][0]}"
+        category = _label(question.criterion, mark["categories"][0])
+        text = gettext("%(words)s as %(category)s") % {"words": text, "category": category}
     if evidence := mark.get("evidence"):
-        text += f" (see “{question.source[evidence['start'] : evidence['end']]}”)"
+        passage = question.source[evidence["start"] : evidence["end"]]
+        text = gettext("%(mark)s (see “%(evidence)s”)") % {"mark": text, "evidence": passage}
     return text
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext
 
 from annotate.designs.kinds.base import BadAnswer, Layout, Question, QuestionKind, Score
 
@@ -28,13 +29,17 @@ class Button:
     keys: str
     key_hint: str = ""
 
+    def translated(self) -> "Button":
+        return Button(self.value, gettext(self.title), gettext(self.label), self.keys, gettext(self.key_hint))
+
 
 class OptionKind(QuestionKind):
     def parse(self, question: Question, given: str) -> int:
         allowed = {str(value): value for value in question.options}
         if given not in allowed:
             low, high = min(question.options), max(question.options)
-            raise BadAnswer(f"{question.criterion.name} needs an answer from {low} to {high}.")
+            problem = gettext("%(criterion)s needs an answer from %(low)s to %(high)s.")
+            raise BadAnswer(problem % {"criterion": question.criterion.shown_name, "low": low, "high": high})
         return allowed[given]
 
 
@@ -85,7 +90,7 @@ class TextPick(OptionKind):
 
     def read_cell(self, cell: str, row: str) -> str:
         if cell.casefold() not in ("x", "1", "1.0", "yes"):
-            raise BadAnswer("mark one row of the screen with x, and leave the others empty.")
+            raise BadAnswer(gettext("mark one row of the screen with x, and leave the others empty."))
         return row
 
     def marked_down(self, criterion: "Criterion", ruined: float, others: Sequence[float]) -> bool:

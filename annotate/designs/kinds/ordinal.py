@@ -22,7 +22,7 @@ class Ordinal(ButtonRow):
             raise Refused("A scale needs 2 to 10 anchors, from worst to best.")
 
     def options(self, criterion: "Criterion", texts: Sequence[str]) -> Mapping[int, str]:
-        return dict(enumerate(criterion.anchors, 1))
+        return dict(enumerate(criterion.shown_anchors, 1))
 
     def column_hint(self, criterion: "Criterion") -> str:
         return f"1-{len(criterion.anchors)}"

@@ -6,30 +6,38 @@ from typing import TYPE_CHECKING, Any
 
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext
 
-from annotate.designs.kinds.base import BadAnswer, Layout, Question, Score, Setting
+from annotate.designs.kinds.base import BadAnswer, Layout, Question, Score, Setting, expectation
 from annotate.designs.kinds.comparing import ComparingKind, tally_table
 from annotate.designs.kinds.options import Button
+from annotate.languages.wording import gettext_noop, in_quotes
 from ctrlsum import stats
 from ctrlsum.stats.tables import Table
 
 if TYPE_CHECKING:
     from annotate.designs.design import Criterion
 
+FIRST = gettext_noop("Summary 1")
+SECOND = gettext_noop("Summary 2")
+TIE = gettext_noop("Tie")
+BETTER = gettext_noop("is better")
+MUCH_BETTER = gettext_noop("is much better")
+NEITHER = gettext_noop("neither is better")
 # An answer is how far the first summary is ahead of the second.
 BUTTONS = {
-    "forced": (Button(1, "Summary 1", "is better", "1", "1"), Button(-1, "Summary 2", "is better", "2", "2")),
+    "forced": (Button(1, FIRST, BETTER, "1", "1"), Button(-1, SECOND, BETTER, "2", "2")),
     "tie": (
-        Button(1, "Summary 1", "is better", "1", "1"),
-        Button(0, "Tie", "neither is better", "3 t", "3 or T"),
-        Button(-1, "Summary 2", "is better", "2", "2"),
+        Button(1, FIRST, BETTER, "1", "1"),
+        Button(0, TIE, NEITHER, "3 t", gettext_noop("3 or T")),
+        Button(-1, SECOND, BETTER, "2", "2"),
     ),
     "graded": (
-        Button(2, "Summary 1", "is much better", "1", "1"),
-        Button(1, "Summary 1", "is better", "2", "2"),
-        Button(0, "Tie", "neither is better", "3 t", "3"),
-        Button(-1, "Summary 2", "is better", "4", "4"),
-        Button(-2, "Summary 2", "is much better", "5", "5"),
+        Button(2, FIRST, MUCH_BETTER, "1", "1"),
+        Button(1, FIRST, BETTER, "2", "2"),
+        Button(0, TIE, NEITHER, "3 t", "3"),
+        Button(-1, SECOND, BETTER, "4", "4"),
+        Button(-2, SECOND, MUCH_BETTER, "5", "5"),
     ),
 }
 # What a spreadsheet offers, to be entered in the row of the better summary.
@@ -100,37 +108,38 @@ class SideBySide(ComparingKind):
         return counts[criterion.setting("pairs")]
 
     def options(self, criterion: "Criterion", texts: Sequence[str]) -> Mapping[int, str]:
-        buttons = BUTTONS[criterion.setting("answers")]
-        return {each.value: f"{each.title} {each.label}" if each.value else "Tie" for each in buttons}
+        buttons = _buttons(criterion)
+        return {each.value: f"{each.title} {each.label}" if each.value else each.title for each in buttons}
 
     def field(self, question: Question, given: str) -> SafeString:
         context = {"name": question.name, "given": given, "required": True, "layout": "versus"}
-        buttons = BUTTONS[question.criterion.setting("answers")]
+        buttons = _buttons(question.criterion)
         return render_to_string("rate/comparing.html", context | {"buttons": buttons})
 
     def parse(self, question: Question, given: str) -> int:
         allowed = {str(value): value for value in question.options}
         if given not in allowed:
             labels = "; ".join(question.options.values())
-            raise BadAnswer(f"{question.criterion.name} needs one of these answers: {labels}.")
+            problem = gettext("%(criterion)s needs one of these answers: %(answers)s.")
+            raise BadAnswer(problem % {"criterion": question.criterion.shown_name, "answers": labels})
         return allowed[given]
 
     def describe(self, question: Question, answer: Any) -> str:
-        return f"“{question.options[answer]}”"
+        return in_quotes(question.options[answer])
 
     def correction(self, question: Question, answer: Any, expected: Sequence[Any]) -> str | None:
         """A rater who picks the right summary is right, however large they find its lead."""
         low, high = expected
         if any(self.alike(answer, right) for right in range(low, high + 1)):
             return None
-        labels = [f"“{label}”" for value, label in question.options.items() if low <= value <= high]
-        return f"We expected {' or '.join(labels)}."
+        labels = [in_quotes(label) for value, label in question.options.items() if low <= value <= high]
+        return expectation(labels)
 
     def column_hint(self, criterion: "Criterion") -> str:
         return f"in one row: {', '.join(CELLS[criterion.setting('answers')])}"
 
     def cell_help(self, criterion: "Criterion") -> str:
-        return "Answer in the row of the better summary, and leave the other row empty."
+        return gettext("Answer in the row of the better summary, and leave the other row empty.")
 
     def cell_choices(self, question: Question) -> Sequence[str]:
         return CELLS[question.criterion.setting("answers")]
@@ -138,7 +147,9 @@ class SideBySide(ComparingKind):
     def read_cell(self, cell: str, row: str) -> str:
         word = " ".join(cell.casefold().split())
         if word not in LEADS or row not in ("1", "2"):
-            raise BadAnswer("pick an answer from the list in the better summary's row, and leave the other.")
+            raise BadAnswer(
+                gettext("pick an answer from the list in the better summary's row, and leave the other.")
+            )
         return str(LEADS[word] if row == "1" else -LEADS[word])
 
     def judge_answers(self, question: Question) -> Mapping[str, int]:
@@ -160,3 +171,7 @@ class SideBySide(ComparingKind):
 
     def method(self, criterion: "Criterion") -> str:
         return f"judged side by side, {ASKED[criterion.setting('answers')]}"
+
+
+def _buttons(criterion: "Criterion") -> list[Button]:
+    return [button.translated() for button in BUTTONS[criterion.setting("answers")]]

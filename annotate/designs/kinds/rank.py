@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from django.utils.translation import gettext
+
 from annotate.designs.kinds.base import Layout, Question, Score
 from annotate.designs.kinds.options import ButtonRow, scores_at
 
@@ -21,13 +23,13 @@ class Ranking(ButtonRow):
 
     def options(self, criterion: "Criterion", texts: Sequence[str]) -> Mapping[int, str]:
         between = dict.fromkeys(range(2, len(texts)), "")
-        return {1: "Best", **between, len(texts): "Worst"}
+        return {1: gettext("Best"), **between, len(texts): gettext("Worst")}
 
     def conflicts(self, answers: Mapping[str, Any]) -> dict[str, str]:
         problems, taken = {}, set()
         for name, rank in answers.items():
             if rank in taken:
-                problems[name] = "Give each summary a different rank."
+                problems[name] = gettext("Give each summary a different rank.")
             taken.add(rank)
         return problems
 

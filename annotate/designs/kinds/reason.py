@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext
 
 from annotate.designs.kinds.base import BadAnswer, Layout, Question, QuestionKind, Score, Setting
 from annotate.designs.kinds.options import scores_at
+from annotate.languages.wording import grouped, in_quotes
 
 if TYPE_CHECKING:
     from annotate.designs.design import Criterion
@@ -36,19 +38,19 @@ class Reason(QuestionKind):
     def parse(self, question: Question, given: str) -> str:
         reason = given.replace("\r\n", "\n").replace("\0", "").strip()
         if not reason and _is_required(question.criterion):
-            raise BadAnswer("Give your reason in a few words.")
+            raise BadAnswer(gettext("Give your reason in a few words."))
         if len(reason) > MAX_REASON:
-            raise BadAnswer(f"Shorten this to {MAX_REASON:,} characters.")
+            raise BadAnswer(gettext("Shorten this to %(limit)s characters.") % {"limit": grouped(MAX_REASON)})
         return reason
 
     def describe(self, question: Question, answer: Any) -> str:
-        return f"“{answer}”" if answer else "empty"
+        return in_quotes(answer) if answer else gettext("empty")
 
     def column_hint(self, criterion: "Criterion") -> str:
         return "in your own words" if _is_required(criterion) else "in your own words, optional"
 
     def cell_help(self, criterion: "Criterion") -> str:
-        return "Write in the row of the summary that it is about."
+        return gettext("Write in the row of the summary that it is about.")
 
     def scores(self, question: Question, answers: Mapping[str, Any], layout: Layout) -> list[Score]:
         if not answers[question.name]:
@@ -82,7 +84,7 @@ class ScreenReason(Reason):
     about_each_text = False
 
     def cell_help(self, criterion: "Criterion") -> str:
-        return "Write it once for each screen, in any one of its rows."
+        return gettext("Write it once for each screen, in any one of its rows.")
 
 
 def _is_required(criterion: "Criterion") -> bool:

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from django.utils.translation import gettext
+
 from annotate.designs.kinds.base import Layout, Question, Score
 from annotate.designs.kinds.options import TextPick
 from ctrlsum.text import sentences
@@ -26,7 +28,7 @@ class SentencePick(TextPick):
         return {f"sentence {number}": text for number, text in enumerate(first, 1)}
 
     def options(self, criterion: "Criterion", texts: Sequence[str]) -> Mapping[int, str]:
-        return {**super().options(criterion, texts), NONE_OF_THESE: "None of these"}
+        return {**super().options(criterion, texts), NONE_OF_THESE: gettext("None of these")}
 
     def scores(self, question: Question, answers: Mapping[str, Any], layout: Layout) -> list[Score]:
         """One score for the screen, whose value is the number of the sentence."""

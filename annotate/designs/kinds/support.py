@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING, Any
 import regex
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext, ngettext
 
-from annotate.designs.kinds.base import BadAnswer, Layout, Question, Score
+from annotate.designs.kinds.base import BadAnswer, Layout, Question, Score, expectation
 from annotate.designs.kinds.options import scores_at
 from annotate.designs.kinds.reports import Detailed
 from annotate.designs.kinds.spans import MAX_MARKS, SpanKind, StoredMark, detail_of, exported_marks
 from annotate.errors import Refused
+from annotate.languages.wording import all_of
 from ctrlsum.stats.standings import SignificanceTest
 from ctrlsum.stats.support_report import JudgedSentences, SupportReport
-from ctrlsum.stats.wording import listed
 from ctrlsum.text import sentence_spans
 
 if TYPE_CHECKING:
@@ -57,14 +58,17 @@ class SentenceSupport(SpanKind):
         if _NUMBERS.fullmatch(given):
             numbers = {int(number) for number in regex.findall("[0-9]+", given)}
             if min(numbers) < 1 or max(numbers) > sentences:
-                raise BadAnswer(f"This summary's sentences are numbered from 1 to {sentences}.")
+                problem = gettext("This summary's sentences are numbered from 1 to %(last)s.")
+                raise BadAnswer(problem % {"last": sentences})
             return [number not in numbers for number in range(1, sentences + 1)]
         words = given.replace(",", " ").split()
         if not words or "?" in words:
-            raise BadAnswer("Every sentence needs an answer.")
+            raise BadAnswer(gettext("Every sentence needs an answer."))
         if len(words) != sentences or not set(words) <= VERDICTS.keys():
             raise BadAnswer(
-                "Give the numbers of the unsupported sentences, as in 2, 5. If all are fine, type none."
+                gettext(
+                    "Give the numbers of the unsupported sentences, as in 2, 5. If all are fine, type none."
+                )
             )
         return [VERDICTS[word] for word in words]
 
@@ -80,8 +84,9 @@ class SentenceSupport(SpanKind):
     def describe(self, question: Question, answer: Any) -> str:
         numbers = [str(number) for number, supported in enumerate(answer, 1) if not supported]
         if not numbers:
-            return "yes for every sentence"
-        return f"no for sentence{'s' if len(numbers) > 1 else ''} {listed(numbers)}"
+            return gettext("yes for every sentence")
+        described = ngettext("no for sentence %(numbers)s", "no for sentences %(numbers)s", len(numbers))
+        return described % {"numbers": all_of(numbers)}
 
     def check_expected(self, question: Question, expected: Sequence[Any]) -> None:
         if not expected or not all(isinstance(each, str) for each in expected):
@@ -97,13 +102,13 @@ class SentenceSupport(SpanKind):
         right_answers = [self.parse(question, typed) for typed in expected]
         if answer in right_answers:
             return None
-        return f"We expected {self.describe(question, right_answers[0])}."
+        return expectation([self.describe(question, right_answers[0])])
 
     def column_hint(self, criterion: "Criterion") -> str:
         return "numbers of the unsupported sentences, or none"
 
     def cell_help(self, criterion: "Criterion") -> str:
-        return (
+        return gettext(
             "Each summary's sentences are numbered. Type the numbers of those for which your answer is no, "
             "as in “2, 5”. If it is yes for all of them, type none."
         )

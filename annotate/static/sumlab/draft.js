@@ -1,6 +1,7 @@
 // Autosave for a participant's form. Each save names the revision that its text was typed over, so the server
 // can tell when two windows disagree; it then keeps both texts, and the person chooses. A save stays in this
 // browser until the server has confirmed it. The status line says "Saved" only after that.
+import { gettext } from "./translate.js";
 import { forget, recall, remember } from "./unsent.js";
 import { showVersions } from "./versions.js";
 
@@ -27,7 +28,7 @@ async function post(address, save, shown = {}) {
   body.set("discards", JSON.stringify(save.discards));
   body.set("bases", JSON.stringify(bases));
   const response = await fetch(address, { method: "POST", body, signal: AbortSignal.timeout(TIMEOUT) });
-  if ([403, 404].includes(response.status)) throw new Refusal("This link no longer works.");
+  if ([403, 404].includes(response.status)) throw new Refusal(gettext("This link no longer works."));
   if (response.status === 422) throw new Refusal((await response.json()).problem);
   if (!response.ok) throw new Error(response.statusText);
   return response.json();
@@ -259,15 +260,17 @@ class Autosave {
 
   status(conflicts) {
     const waiting = this.unconfirmed || this.inherited.length > 0;
-    if (this.failure instanceof Refusal) return [`Not saved. ${this.failure.message}`, true];
+    if (this.failure instanceof Refusal) return [`${gettext("Not saved.")} ${this.failure.message}`, true];
     if (this.failure && waiting) {
-      const safe = this.mirrored || !this.unconfirmed ? "Your work is kept in this browser, and we" : "We";
-      return [`Not saved: no connection. ${safe} keep trying.`, true];
+      if (this.unconfirmed && !this.mirrored) return [gettext("Not saved: no connection. We keep trying."), true];
+      return [gettext("Not saved: no connection. Your work is kept in this browser, and we keep trying."), true];
     }
-    if (this.alreadySent) return ["This task has been sent from another window. What is here was not sent.", true];
-    if (waiting) return ["Saving…", false];
-    if (conflicts) return ["Another window has a different version. Choose which to keep.", true];
-    return [this.server.revision ? "Saved" : "", false];
+    if (this.alreadySent) {
+      return [gettext("This task has been sent from another window. What is here was not sent."), true];
+    }
+    if (waiting) return [gettext("Saving…"), false];
+    if (conflicts) return [gettext("Another window has a different version. Choose which to keep."), true];
+    return [this.server.revision ? gettext("Saved") : "", false];
   }
 }
 

@@ -1,8 +1,9 @@
 // Pointing to the evidence for a mark. All of a screen's summaries share the one source.
+import { gettext } from "./translate.js";
 import { Words, slice } from "./words.js";
 import { element } from "./versions.js";
 
-const HINT = "Select the words of the source that show the error.";
+const HINT = gettext("Select the words of the source that show the error.");
 let picker = null;
 
 class Picker {
@@ -13,7 +14,10 @@ class Picker {
     this.hint = element("p", { role: "status", dir: "auto" });
     const button = (label, key, onclick) =>
       element("button", { type: "button", onclick }, `${label} `, element("kbd", { className: "keys" }, key));
-    const buttons = [button("Use as evidence", "Enter", () => this.use()), button("Cancel", "Esc", () => this.end())];
+    const buttons = [
+      button(gettext("Use as evidence"), "Enter", () => this.use()),
+      button(gettext("Cancel"), "Esc", () => this.end()),
+    ];
     const row = element("div", { className: "row" }, ...buttons);
     this.bar = element("div", { className: "notice stack tight evidence-bar" }, this.hint, row);
     this.prose.after(this.bar);
@@ -33,7 +37,7 @@ class Picker {
   setActive(active) {
     this.words.enabled = active;
     this.bar.hidden = !active;
-    const attributes = { tabindex: "0", role: "application", "aria-label": "Words of the source" };
+    const attributes = { tabindex: "0", role: "application", "aria-label": gettext("Words of the source") };
     for (const [name, value] of Object.entries(attributes)) {
       if (active) this.prose.setAttribute(name, value);
       else this.prose.removeAttribute(name);
@@ -42,7 +46,7 @@ class Picker {
 
   describe() {
     const { range } = this.words;
-    this.hint.textContent = range ? `“${slice(this.text, range)}”` : HINT;
+    this.hint.textContent = range ? gettext("“%(words)s”", { words: slice(this.text, range) }) : HINT;
   }
 
   key(event) {

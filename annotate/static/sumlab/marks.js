@@ -1,12 +1,13 @@
 // Marked errors: the rater selects words and picks a category. The marks live in the question's textarea, a line
 // each, as annotate/designs/kinds/mark_notation.py reads them, so drafts treat them as any other text.
 import { pickEvidence } from "./evidence.js";
+import { gettext } from "./translate.js";
 import { element } from "./versions.js";
 import { Words, overlap, slice } from "./words.js";
 
 const NO_ERRORS = "none";
 const LINE = /^([^:]+): \[(\d+)-(\d+)\](?: => \[(\d+)-(\d+)\])?$/;
-const HINT = "Drag over the wrong words, or tap the first and the last. Then choose a category.";
+const HINT = gettext("Drag over the wrong words, or tap the first and the last. Then choose a category.");
 
 function readMarks(text) {
   const matches = text.split("\n").map((line) => LINE.exec(line.trim()));
@@ -26,7 +27,7 @@ const isSame = (one, other) => ["start", "end", "category"].every((name) => one[
 
 class Marker {
   constructor(root) {
-    // The `text`, the `categories`, and the `source` if evidence may be given.
+    // The `text`, the `categories` and their `labels`, and the `source` if evidence may be given.
     Object.assign(this, JSON.parse(root.dataset.marker), { root });
     this.field = root.querySelector("textarea");
     this.prose = root.querySelector(".prose");
@@ -68,13 +69,13 @@ class Marker {
 
   add(category, byKeyboard) {
     const { range } = this.words;
-    if (!range) return this.say("Select the wrong words first.");
+    if (!range) return this.say(gettext("Select the wrong words first."));
     const mark = { ...range, category, evidence: null };
     if (!this.marks.some((other) => isSame(mark, other))) this.marks.push(mark);
     this.latest = mark;
     this.words.deselect(byKeyboard);
     this.save();
-    this.say(`Marked “${slice(this.text, mark)}” as ${category}.`);
+    this.say(gettext("Marked “%(words)s” as %(category)s.", this.named(mark)));
     if (byKeyboard) this.prose.focus({ preventScroll: true });
   }
 
@@ -82,7 +83,7 @@ class Marker {
     this.marks = this.marks.filter((mark) => mark !== unwanted);
     this.words.deselect(true);
     this.save();
-    this.say(`Removed the mark on “${slice(this.text, unwanted)}”.`);
+    this.say(gettext("Removed the mark on “%(words)s”.", this.named(unwanted)));
     this.prose.focus({ preventScroll: true });
   }
 
@@ -90,7 +91,7 @@ class Marker {
   setNoErrors(ticked) {
     if (this.marks.length) {
       this.none.checked = false;
-      this.say("Remove your marks first, if there are no errors after all.");
+      this.say(gettext("Remove your marks first, if there are no errors after all."));
       return false;
     }
     this.words.deselect();
@@ -105,7 +106,7 @@ class Marker {
       if (range && mark) {
         mark.evidence = range;
         this.save();
-        this.say("Evidence added.");
+        this.say(gettext("Evidence added."));
       }
       this.prose.focus();
     });
@@ -132,7 +133,7 @@ class Marker {
     } else if (key.toLowerCase() === "e" && this.source) {
       const mark = this.markAtCursor ?? this.marks.find((each) => this.latest && isSame(each, this.latest));
       if (mark) this.addEvidence(mark);
-      else this.say("Move to a mark first.");
+      else this.say(gettext("Move to a mark first."));
     } else if (key === "Delete" || (key === "Backspace" && this.markAtCursor)) {
       if (this.markAtCursor) this.remove(this.markAtCursor);
     } else if (key === "Escape") {
@@ -155,23 +156,38 @@ class Marker {
     this.hint.textContent = text;
   }
 
-  describeSelection() {
+  // A mark's words and its category, as the page calls it.
+  named(mark) {
+    const label = this.labels[this.categories.indexOf(mark.category)];
+    return { words: slice(this.text, mark), category: label ?? mark.category };
+  }
+
+  selectionInWords() {
     const { range, hasSelection } = this.words;
-    const marked = this.markAtCursor ? `, marked as ${this.markAtCursor.category}` : "";
-    this.say(range ? `${hasSelection ? "Selected" : "At"} “${slice(this.text, range)}”${marked}` : HINT);
+    if (!range) return HINT;
+    const words = slice(this.text, range);
+    const place = hasSelection ? gettext("Selected “%(words)s”", { words }) : gettext("At “%(words)s”", { words });
+    if (!this.markAtCursor) return place;
+    return gettext("%(place)s, marked as %(category)s", { ...this.named(this.markAtCursor), place });
+  }
+
+  describeSelection() {
+    const { hasSelection } = this.words;
+    this.say(this.selectionInWords());
     // The browser refuses to send the form while this box has a message.
     let problem = "";
-    if (hasSelection) problem = "Choose a category for the selected words, or unselect them.";
-    else if (!this.marks.length && !this.none.checked) problem = "Mark each error, or choose No errors.";
+    if (hasSelection) problem = gettext("Choose a category for the selected words, or unselect them.");
+    else if (!this.marks.length && !this.none.checked) problem = gettext("Mark each error, or choose No errors.");
     this.none.setCustomValidity(problem);
   }
 
   inWords(text) {
     const lines = readMarks(text).map((mark) => {
-      const evidence = mark.evidence ? ` (evidence: “${slice(this.source, mark.evidence)}”)` : "";
-      return `${mark.category}: “${slice(this.text, mark)}”${evidence}`;
+      if (!mark.evidence) return gettext("%(category)s: “%(words)s”", this.named(mark));
+      const evidence = slice(this.source, mark.evidence);
+      return gettext("%(category)s: “%(words)s” (evidence: “%(evidence)s”)", { ...this.named(mark), evidence });
     });
-    return lines.join("\n") || "No errors";
+    return lines.join("\n") || gettext("No errors");
   }
 
   draw() {
@@ -183,20 +199,21 @@ class Marker {
   }
 
   row(mark) {
-    const words = slice(this.text, mark);
+    const { words, category } = this.named(mark);
     const button = (label, onclick) =>
       element("button", { type: "button", className: "link", ariaLabel: `${label}: ${words}`, onclick }, label);
-    const row = element("li", { className: "row" }, element("span", { className: "badge error" }, mark.category));
+    const row = element("li", { className: "row" }, element("span", { className: "badge error" }, category));
     row.append(element("q", { dir: "auto" }, words));
     if (mark.evidence) {
       const quoted = element("q", { dir: "auto" }, slice(this.source, mark.evidence));
-      row.append(element("span", { className: "quiet" }, "Evidence: ", quoted));
+      row.append(element("span", { className: "quiet" }, gettext("Evidence:"), " ", quoted));
     }
     const actions = element("span", { className: "row end" });
     if (this.source) {
-      actions.append(button(mark.evidence ? "Change evidence" : "Add evidence", () => this.addEvidence(mark)));
+      const label = mark.evidence ? gettext("Change evidence") : gettext("Add evidence");
+      actions.append(button(label, () => this.addEvidence(mark)));
     }
-    actions.append(button("Remove", () => this.remove(mark)));
+    actions.append(button(gettext("Remove"), () => this.remove(mark)));
     row.append(actions);
     return row;
   }

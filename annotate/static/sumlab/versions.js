@@ -1,4 +1,5 @@
 // Shows, under a field, the texts that other windows have for it, and lets the person choose.
+import { gettext } from "./translate.js";
 
 export function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -15,21 +16,23 @@ function describe(option) {
 function card(control, text, choose) {
   const button = (label, choice) => element("button", { type: "button", onclick: () => choose(choice) }, label);
   const isText = control.matches("textarea");
-  const buttons = [button("Use that instead", "use")];
-  if (isText) buttons.push(button("Keep both", "add"));
-  buttons.push(button("Discard that", "discard"));
+  const buttons = [button(gettext("Use that instead"), "use")];
+  if (isText) buttons.push(button(gettext("Keep both"), "add"));
+  buttons.push(button(gettext("Discard that"), "discard"));
 
   const option = isText ? null : control.form.querySelector(`[name="${control.name}"][value="${CSS.escape(text)}"]`);
   // A field whose text is a notation can put it into words.
   const shown = option ? describe(option) : (control.describeVersion?.(text) ?? text);
-  const heading = isText ? "Another window has other text for this:" : "Another window has this answer:";
+  const heading = isText
+    ? gettext("Another window has other text for this:")
+    : gettext("Another window has this answer:");
   const made = element(
     "div",
     { className: "notice review stack tight" },
     element("strong", {}, heading),
     element("p", { className: "prose", dir: "auto" }, shown),
     element("div", { className: "row" }, ...buttons),
-    element("p", { className: "quiet" }, "Both are kept until you choose. Submit sends only what is above."),
+    element("p", { className: "quiet" }, gettext("Both are kept until you choose. Submit sends only what is above.")),
   );
   made.dataset.version = text;
   return made;

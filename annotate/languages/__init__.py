@@ -1,0 +1,1 @@
+"""The languages of participants' pages. `docs/languages.md` describes them."""
