@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from annotate.actions import campaign_tasks, campaigns, counting, work
+from annotate.actions import campaign_tasks, campaigns, chat_texts, counting, work
 from annotate.actions.campaign_tasks import Chosen
 from annotate.actions.projects import log
 from annotate.designs.campaign_plan import MAX_WRITERS_PER_ARTICLE, CampaignPlan
 from annotate.errors import Refused
 from annotate.models import Campaign, Corpus, Lease, Pool, Slot, Task, Unit
+from annotate.queries import own_requests
 from annotate.queries.campaigns import briefs_in, live_tasks, plan_of, topic_set_of, version_of
 from ctrlsum.stats.wording import count
 
@@ -54,6 +55,10 @@ def edit_draft(
     if campaign.pool.state != Pool.State.DRAFT:
         raise Refused("This campaign has been opened, so its design is fixed. A clone can be edited.")
     kept = _as_it_is(campaign) if keep_tasks else None
+    if keep_tasks:
+        plan = replace(
+            plan, own_requests=campaign.requests, summaries_per_article=campaign.summaries_per_article
+        )
     # The old tasks go first, so that a new draw does not leave their articles out.
     campaign.pool.units.all().delete()
     campaign.opens_when_ready = False
@@ -116,6 +121,27 @@ def _add_writers(pool: Pool, each: int) -> None:
 
 
 def _add_articles(campaign: Campaign, more: More) -> int:
+    left_out = set(campaign.tasks.values_list("article", flat=True))
+    if more.only_new:
+        left_out |= campaign_tasks.articles_of_campaigns(campaign.corpus)
+    if campaign.requests:
+        requests = own_requests.draw(
+            campaign.corpus,
+            campaign.requests,
+            articles=more.articles,
+            summaries_per_article=campaign.summaries_per_article,
+            left_out=left_out,
+            seed=more.seed,
+        )
+    else:
+        requests = _more_topics(campaign, more, left_out)
+    campaign_tasks.store(campaign, requests)
+    campaigns.start_preparing(campaign)
+    chat_texts.start(campaign)
+    return len({article_id for article_id, _ in requests})
+
+
+def _more_topics(campaign: Campaign, more: More, left_out: set[int]) -> list[campaign_tasks.Request]:
     """They come from the campaign's own topic model, and its topics keep the wording that they have in it."""
     topic_set = topic_set_of(campaign)
     assert topic_set, "A topic model cannot be deleted while a campaign uses it."
@@ -125,9 +151,6 @@ def _add_articles(campaign: Campaign, more: More) -> int:
         # The set has been seeded again, and the campaign's checks may not know its other topics.
         briefs = {number: brief for number, brief in briefs.items() if number in own}
     briefs = {number: own.get(number, brief) for number, brief in briefs.items()}
-    left_out = set(campaign.tasks.values_list("article", flat=True))
-    if more.only_new:
-        left_out |= campaign_tasks.articles_of_campaigns(campaign.corpus)
     requests = campaign_tasks.candidates(topic_set, more.imported_pairs, briefs, left_out)
     if not requests:
         others = " or another campaign" if more.only_new else ""
@@ -136,10 +159,8 @@ def _add_articles(campaign: Campaign, more: More) -> int:
             "more topics or lower the thresholds. Articles that were uploaded after a model was fitted "
             "need a new model, and so a new campaign."
         )
-    requests = list(campaign_tasks.sample(requests, more.articles, more.seed))
-    campaign_tasks.store(campaign, requests)
-    campaigns.start_preparing(campaign)
-    return len(requests)
+    drawn = campaign_tasks.sample(requests, more.articles, more.seed)
+    return campaign_tasks.with_first_topics(drawn, campaign.summaries_per_article)
 
 
 @transaction.atomic

@@ -8,28 +8,34 @@ from django.db.models import F, Max
 
 from annotate.actions import topics, work
 from annotate.designs.campaign_plan import CampaignPlan, ListedTask, ListedTopic
+from annotate.designs.own_requests import OwnRequests
 from annotate.errors import Refused
 from annotate.formats.newts import Brief
 from annotate.models import Campaign, Corpus, Task, Topic, TopicSet
+from annotate.queries import own_requests
 from annotate.queries.campaigns import article_ids
 from annotate.queries.topics import selection
 from modelsvc.models import Artifact
 
-# An article's id, and its two topics.
-Request = tuple[int, tuple[Brief, Brief]]
+# An article's id, and a brief for each summary of it.
+Request = tuple[int, tuple[Brief, ...]]
 WORDS_IN_A_BRIEF = 10
 
 
 @dataclass(frozen=True)
 class Chosen:
     requests: Sequence[Request]
-    # None while a job seeds a model from the topics' words.
+    # None for the researcher's own requests, and while a job seeds a model from the topics' words.
     topic_model: Artifact | None
 
 
 def choose(corpus: Corpus, plan: CampaignPlan) -> Chosen:
+    if plan.own_requests:
+        return Chosen(_own(corpus, plan, plan.own_requests), None)
     if plan.tasks:
         return _from_list(corpus, plan.tasks)
+    if (plan.summaries_per_article or 2) > 2:
+        raise Refused("A topic model gives an article two topics, so it can have one or two summaries.")
     seeded = corpus.topic_sets.filter(origin=TopicSet.Origin.SEEDED).first()
     topic_set = seeded if plan.imported_pairs else corpus.topic_set
     if not topic_set or not topic_set.artifact:
@@ -41,13 +47,33 @@ def choose(corpus: Corpus, plan: CampaignPlan) -> Chosen:
         if covered:
             problem = "No article that earlier campaigns left out has two topics."
         raise Refused(f"{problem} Keep more topics, or lower the thresholds.")
-    return Chosen(sample(requests, plan.articles, plan.seed), topic_set.artifact)
+    drawn = sample(requests, plan.articles, plan.seed)
+    return Chosen(with_first_topics(drawn, plan.summaries_per_article), topic_set.artifact)
+
+
+def _own(corpus: Corpus, plan: CampaignPlan, own: OwnRequests) -> list[Request]:
+    if plan.tasks:
+        ids = article_ids(corpus, plan.tasks)
+        return [(ids[task.article], tuple(map(Brief.typed, task.requests or [""]))) for task in plan.tasks]
+    return own_requests.draw(
+        corpus,
+        own,
+        articles=plan.articles,
+        summaries_per_article=plan.summaries_per_article,
+        left_out=articles_of_campaigns(corpus) if plan.only_new else (),
+        seed=plan.seed,
+    )
+
+
+def with_first_topics(requests: Sequence[Request], count: int | None) -> list[Request]:
+    return [(article_id, briefs[:count]) for article_id, briefs in requests]
 
 
 def store(campaign: Campaign, requests: Sequence[Request]) -> None:
     units = work.add_units(campaign.pool, len(requests))
+    shared = {"campaign": campaign, "control": campaign.requests.control if campaign.requests else "topic"}
     tasks = [
-        Task(article_id=article_id, campaign=campaign, unit=unit, topics=[asdict(each) for each in briefs])
+        Task(article_id=article_id, unit=unit, topics=[asdict(each) for each in briefs], **shared)
         for (article_id, briefs), unit in zip(requests, units, strict=True)
     ]
     Task.objects.bulk_create(tasks, work.BATCH)
@@ -118,7 +144,7 @@ def _from_list(corpus: Corpus, tasks: Sequence[ListedTask]) -> Chosen:
         each: Brief(offset + topic.number, topic.number, each.words, each.phrases, each.sentence)
         for each, topic in found.items()
     }
-    requests = [(ids[task.article], (briefs[task.topics[0]], briefs[task.topics[1]])) for task in tasks]
+    requests = [(ids[task.article], tuple(briefs[each] for each in task.topics)) for task in tasks]
     # An imported topic gets its coherence when a model has been seeded from it.
     is_waiting = topic_set.origin == TopicSet.Origin.SEEDED and any(
         topic.npmi is None for topic in found.values()

@@ -1,12 +1,14 @@
 """Creating a campaign, and preparing it for its writers."""
 
 from collections.abc import Collection
+from dataclasses import asdict
 
 from django.db import transaction
 
-from annotate.actions import campaign_tasks, work
+from annotate.actions import campaign_tasks, chat_texts, languages, work
 from annotate.designs.campaign_plan import INSTRUCTIONS as INSTRUCTIONS  # Defined here in release 0.1.
 from annotate.designs.campaign_plan import CampaignPlan as CampaignPlan
+from annotate.designs.instructions import usual_instructions
 from annotate.models import Article, Campaign, Corpus, Pool, TopicSet
 from annotate.queries.campaigns import briefs_in
 from modelsvc import jobs
@@ -37,13 +39,22 @@ def build(campaign: Campaign, plan: CampaignPlan, chosen: campaign_tasks.Chosen)
     pool.lease_minutes = plan.lease_minutes
     pool.save()
     campaign.name = plan.name
-    campaign.instructions = plan.instructions
+    campaign.language = languages.known(campaign.corpus)
+    campaign.instructions = plan.instructions or usual_instructions(
+        plan.own_requests, plan.summaries_per_article, plan.length, campaign.language
+    )
+    campaign.own_requests = asdict(plan.own_requests) if plan.own_requests else None
+    campaign.summaries_per_article = plan.summaries_per_article
+    campaign.length = asdict(plan.length)
+    campaign.forbid_pasting = plan.forbid_pasting
+    campaign.record_growth = plan.record_growth
     campaign.policy = plan.policy.to_json()
     campaign.topic_model = chosen.topic_model
     campaign.save()
     campaign_tasks.store(campaign, chosen.requests)
-    if chosen.topic_model:
+    if not campaign.waits_for_topic_model:
         start_preparing(campaign)
+    chat_texts.start(campaign)
 
 
 def start_preparing(campaign: Campaign) -> None:
@@ -53,7 +64,7 @@ def start_preparing(campaign: Campaign) -> None:
 
 def give_seeded_model(topic_set: TopicSet, numbers: Collection[int]) -> None:
     """Give a new model, which has these topics, to the campaigns that were waiting for it."""
-    for campaign in topic_set.corpus.campaigns.filter(topic_model=None):
+    for campaign in topic_set.corpus.campaigns.filter(topic_model=None, own_requests__isnull=True):
         if all(brief.number in numbers for brief in briefs_in(campaign.tasks.all())):
             Campaign.objects.filter(pk=campaign.pk, topic_model=None).update(topic_model=topic_set.artifact)
             start_preparing(campaign)
@@ -62,8 +73,8 @@ def give_seeded_model(topic_set: TopicSet, numbers: Collection[int]) -> None:
 def open_if_waiting(campaign: Campaign) -> None:
     """Open a prepared campaign, unless it is being kept as a draft. Call it inside a job's `finish`."""
     pool = Pool.objects.select_for_update(no_key=True).filter(pk=campaign.pool_id).first()
-    waiting = Campaign.objects.filter(pk=campaign.pk, opens_when_ready=True).exclude(topic_model=None)
-    if pool and pool.state == Pool.State.DRAFT and waiting.exists():
+    waiting = Campaign.objects.filter(pk=campaign.pk, opens_when_ready=True).first()
+    if pool and pool.state == Pool.State.DRAFT and waiting and not waiting.waits_for_topic_model:
         work.set_open(pool, True)
 
 

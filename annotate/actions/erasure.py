@@ -40,9 +40,10 @@ def erase(participant: Participant, user: User) -> list[Release]:
         work.release(enrolment.leases.filter(state__in=Lease.HOLDING))
     written = Summary.objects.filter(submission__lease__enrolment__participant=participant)
     _take_out_of_studies(Candidate.objects.filter(summary__in=written))
-    texts = set(written.values_list("text", flat=True))
+    texts = set(written.filter(declined=False).values_list("text", flat=True))
     erase_items(JudgedItem.objects.filter(article__in=written.values("submission__task__article")), texts)
-    for ask in Ask.objects.filter(article__in=written.values("submission__task__article"), control="topic"):
+    asks = Ask.objects.filter(article__in=written.values("submission__task__article"))
+    for ask in asks.filter(control__in=["topic", "none"]):
         ask.references = [text for text in ask.references if text not in texts]
         ask.other_references = [text for text in ask.other_references if text not in texts]
         ask.save(update_fields=["references", "other_references"])

@@ -11,12 +11,15 @@ from typing import Any, Self, TypeVar
 
 from django.db import transaction
 
-from annotate.actions import topics
+from annotate.actions import languages, topics
 from annotate.actions.projects import project_named
 from annotate.actions.writing import index_for_reuse
+from annotate.designs.campaign_plan import MAX_SUMMARIES_PER_ARTICLE
+from annotate.designs.own_requests import distinct
 from annotate.errors import Refused
 from annotate.formats.articles import ArticleRow, read_articles
 from annotate.formats.files import check_rows
+from annotate.formats.names import key as key_of
 from annotate.formats.newts import NewtsRow, is_newts, read_newts
 from annotate.formats.tables import Source
 from annotate.models import Article, Corpus, Project, Submission, Summary, Task, Verdict
@@ -25,6 +28,7 @@ from annotate.queries.corpora import find_corpus
 
 BATCH = 500
 MAX_REFERENCES = 100
+MAX_COLUMNS = 100
 MOVED = "moved"
 T = TypeVar("T")
 
@@ -107,6 +111,8 @@ def ingest(path: Source, into: Target | str, *, newts: bool | None = None) -> Im
             target.progress(index * BATCH + len(rows), total)
         if added["articles"] or added["topics"]:
             topics.seed_imported(corpus)
+    if added["articles"]:
+        languages.after_import(corpus)
     return ImportReport(corpus, total, added)
 
 
@@ -133,6 +139,7 @@ def store_articles(corpus: Corpus, rows: Sequence[ArticleRow], added: Counter[st
                 f"the id '{row.key}' already names another text. Change the id, or use a new corpus."
             )
         _add_references(article, row, added)
+        _add_columns(corpus, article, row, added)
     added["articles"] += len(Article.objects.bulk_create([a for a in known.values() if not a.pk]))
     return known
 
@@ -153,6 +160,25 @@ def _add_references(article: Article, row: ArticleRow, added: Counter[str]) -> N
         article.save(update_fields=["reference", "more_references"])
         if not known:
             added["references"] += 1
+
+
+def _add_columns(corpus: Corpus, article: Article, row: ArticleRow, added: Counter[str]) -> None:
+    """An article on several rows gathers their values, such as one query from each."""
+    columns = dict(article.columns)
+    for heading, values in row.columns.items():
+        name = next((known for known in corpus.columns if key_of(known) == key_of(heading)), heading)
+        if name not in corpus.columns:
+            if len(corpus.columns) >= MAX_COLUMNS:
+                continue
+            corpus.columns.append(name)
+            corpus.save(update_fields=["columns"])
+        # One more than a campaign takes is kept, so that it can tell that there were too many.
+        columns[name] = distinct([*columns.get(name, ()), *values])[: MAX_SUMMARIES_PER_ARTICLE + 1]
+    if columns != article.columns:
+        article.columns = columns
+        if article.pk:
+            article.save(update_fields=["columns"])
+            added["rows’ other columns"] += 1
 
 
 def _store_summaries(

@@ -62,7 +62,7 @@ def set_open(pool: Pool, is_open: bool, user: User | None) -> None:
     if pool.state == (Pool.State.OPEN if is_open else Pool.State.CLOSED):
         return
     _refuse_if_imported(pool)
-    if is_open and pool.kind == Pool.Kind.WRITING and not pool.campaign.topic_model_id:
+    if is_open and pool.kind == Pool.Kind.WRITING and pool.campaign.waits_for_topic_model:
         raise Refused("The campaign’s topic model is still being made. Open it when that job has finished.")
     if pool.state == Pool.State.DRAFT and not is_open:
         raise Refused(f"“{pool.owner.name}” has never been opened, so it cannot be closed.")

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 
+from annotate.actions import languages
 from annotate.actions.imports import ImportReport, Target, batches, store_articles
 from annotate.formats.files import check_rows
 from annotate.formats.outputs import OutputRow, read_outputs
@@ -84,6 +85,8 @@ def import_outputs(
                 Output.objects.bulk_create([output for output in known.values() if not output.pk])
             )
         _name_lookalikes(corpus, source)
+    if added["articles"]:
+        languages.after_import(corpus)
     return ImportReport(corpus, source.notes.rows or total, added, empty)
 
 

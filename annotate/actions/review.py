@@ -38,7 +38,9 @@ def decide(
     latest_revisions = current(summary.submission.corpus).select_for_update(of=["self"], no_key=True)
     if not latest_revisions.filter(pk=summary.pk):
         raise Refused("The writer has revised this summary since. Review the new version instead.")
-    value = Outcome.ACCEPT if accept else Outcome.REJECT
+    value = Outcome.REJECT
+    if accept:
+        value = Outcome.UNCOVERED if summary.declined else Outcome.ACCEPT
     if seen is not None:
         by_people = summary.verdicts.filter(pk__gt=seen).exclude(source__startswith=Verdict.FILTERS)
         latest = by_people.order_by("pk").last()
@@ -69,9 +71,8 @@ def hold_doubtful(corpus: Corpus) -> int:
 
 def hold_writer(enrolment: Enrolment) -> int:
     """Queue for review everything accepted from this writer, in any campaign."""
-    return _hold(
-        written_by(enrolment.participant_id).filter(verdict=Outcome.ACCEPT), "writer's work recalled"
-    )
+    taken = written_by(enrolment.participant_id).filter(verdict__in=[Outcome.ACCEPT, Outcome.UNCOVERED])
+    return _hold(taken, "writer's work recalled")
 
 
 @transaction.atomic

@@ -55,7 +55,7 @@ def build_study(corpus: Corpus, plan: StudyPlan, draft: Study | None = None) -> 
 @transaction.atomic
 def create_pilot(corpus: Corpus, size: int, experts: int, seed: int) -> Study:
     """A study in which experts judge a sample of the checked summaries, whatever their verdict."""
-    checked = current(corpus).exclude(filter_verdict=Outcome.PENDING)
+    checked = current(corpus).filter(declined=False).exclude(filter_verdict=Outcome.PENDING)
     population = list(checked.values_list("pk", flat=True))
     if not population:
         raise Refused("No summary has been checked yet. Run a campaign or an audit first.")

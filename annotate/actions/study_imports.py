@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from django.utils import timezone
 
+from annotate.actions import languages
 from annotate.actions.imports import BATCH, Target, batches, store_articles
 from annotate.actions.outputs import article_ids
 from annotate.actions.studies import start_scoring
@@ -90,6 +91,7 @@ def import_study(
         )
         _store(study, rows, ids)
         start_scoring(study)
+    languages.after_import(corpus)
     return study
 
 

@@ -35,7 +35,7 @@ def add_imported(corpus: Corpus, briefs: Iterable[Brief]) -> int:
     new = [
         Topic(
             topic_set=topic_set,
-            number=brief.number,
+            number=brief.topic.id,
             words=[word.strip() for word in brief.words.split(",") if word.strip()],
             phrases=brief.phrases,
             sentence=brief.sentence,

@@ -1,16 +1,19 @@
 """A writer's submission, and what the filters' findings do to it."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, astuple
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
 
 from django.db import transaction
+from django.utils.translation import gettext
 
 from annotate.actions import drafts, finishing, work
 from annotate.designs.draft import Save
 from annotate.errors import Refused
-from annotate.models import Check, Enrolment, Fingerprint, Lease, Submission, Summary, Verdict
+from annotate.formats.typing_notes import write_note
+from annotate.models import Check, Enrolment, Fingerprint, Lease, Submission, Summary, Task, Verdict
 from annotate.models.writing import Outcome
+from annotate.queries.signs import with_signs
 from annotate.queries.summaries import MAX_ANSWERS, may_revise
 from ctrlsum.checks import Finding, Policy, Typing, doubt, fingerprints
 from modelsvc import jobs
@@ -18,30 +21,41 @@ from modelsvc import jobs
 
 @transaction.atomic
 def submit(
-    lease: Lease, number: int, texts: Sequence[str], typing: Sequence[Typing | None] = (None, None)
+    lease: Lease,
+    number: int,
+    texts: Sequence[str],
+    typing: Sequence[Typing | None] = (),
+    declined: Collection[int] = (),
 ) -> None:
-    """Store two summaries and start their checks. The writer keeps the slot while the checks run."""
+    """Store a task's summaries and start their checks. The writer keeps the slot while the checks run.
+
+    `declined` has the numbers, from 1, of the requests that the writer says the article does not cover.
+    """
+    task = lease.unit.task
+    if len(texts) != len(task.topics):
+        raise ValueError(f"This task takes {len(task.topics)} summaries, not {len(texts)}.")
+    typing = _as_agreed(task, typing or [None] * len(texts))
     # The payload uses the page's field names, because it is also the first draft of a revision.
-    payload = {f"summary{which}": text for which, text in enumerate(texts, 1)}
-    for which, typed in enumerate(typing, 1):
-        if typed:
-            payload[f"typing{which}"] = ",".join(map(str, astuple(typed)))
+    answers = {f"summary{which}": text for which, text in enumerate(texts, 1)}
+    answers |= {f"declined{which}": "yes" for which in declined}
+    payload = answers | {
+        f"typing{which}": write_note(typed) for which, typed in enumerate(typing, 1) if typed
+    }
     work.lock(lease.enrolment)
     work.reload(lease)
     if number > MAX_ANSWERS + 1:
-        raise Refused("These summaries have had their final verdict and can no longer be revised.")
+        raise Refused(gettext("These summaries have had their final verdict and can no longer be revised."))
     # A revision that arrives after a final verdict is stored, but does not replace the summaries.
     replaces = number == 1 or may_revise(lease)
     if not work.submit(lease, number, payload, seat=replaces):
         first = lease.answers.get(number=number).payload
-        if [first["summary1"], first["summary2"]] != list(texts):
+        if {name: text for name, text in first.items() if not name.startswith("typing")} != answers:
             raise Refused(
-                "Other text was already sent for this article, from another window. Yours is below."
+                gettext("Other text was already sent for this article, from another window. Yours is below.")
             )
         return
     if not replaces:
         return
-    task = lease.unit.task
     lease.submissions.update(current=False)
     assignment = hashlib.sha256(f"{lease.enrolment.key}:{lease.pk}".encode()).hexdigest()[:30].upper()
     submission = lease.submissions.create(
@@ -51,7 +65,10 @@ def submit(
         assignment=assignment,
     )
     for which, (text, typed) in enumerate(zip(texts, typing, strict=True), 1):
-        submission.summaries.create(which=which, text=text, typing=asdict(typed) if typed else None)
+        if which in declined:
+            submission.summaries.create(which=which, text="", declined=True)
+        else:
+            submission.summaries.create(which=which, text=text, typing=asdict(typed) if typed else None)
     index_for_reuse(submission.summaries.all())
     jobs.enqueue(
         "check", title="Check a submission", scope=submission.corpus.checks_scope, submission_id=submission.pk
@@ -62,9 +79,21 @@ def submit(
         finishing.add_revising_time(lease.enrolment)
 
 
+def _as_agreed(task: Task, typing: Sequence[Typing | None]) -> Sequence[Typing | None]:
+    """A record of growth is kept only where writers were told of it."""
+    if task.campaign and task.campaign.record_growth:
+        return typing
+    return [replace(typed, growth=()) if typed else None for typed in typing]
+
+
 @transaction.atomic
 def submit_page(
-    lease: Lease, number: int, texts: Sequence[str], typing: Sequence[Typing | None], page: Save
+    lease: Lease,
+    number: int,
+    texts: Sequence[str],
+    typing: Sequence[Typing | None],
+    page: Save,
+    declined: Collection[int] = (),
 ) -> bool:
     """Submit a page's summaries, unless that would drop text that another window has saved.
 
@@ -72,7 +101,7 @@ def submit_page(
     """
     if drafts.hold_back(lease, number, page):
         return False
-    submit(lease, number, texts, typing)
+    submit(lease, number, texts, typing, declined)
     drafts.restart(lease, page)
     return True
 
@@ -114,12 +143,48 @@ def store_findings(summary: Summary, findings: Sequence[Finding], policy: Policy
 def judge(submission: Submission, findings: Mapping[int, Sequence[Finding]], policy: Policy) -> None:
     """Give a writer's submission the filters' verdict. Call it inside a job's `finish`."""
     lock(submission)
-    for summary in submission.summaries.all():
-        store_findings(summary, findings[summary.which], policy)
+    findings = with_signs(submission, findings, policy)
+    summaries = list(submission.summaries.all())
+    for summary in summaries:
+        if summary.declined:
+            # It takes no effort to decline a whole task, so a person looks at such an answer.
+            is_whole_task = all(each.declined for each in summaries)
+            summary.filter_verdict = Outcome.REVIEW if is_whole_task else Outcome.UNCOVERED
+            summary.save(update_fields=["filter_verdict"])
+        else:
+            store_findings(summary, findings[summary.which], policy)
         # If a reviewer has decided already, their verdict stands.
         if summary.verdict == Outcome.PENDING:
-            set_verdict(summary, summary.filter_verdict, f"{Verdict.FILTERS} ({policy.name} policy)")
+            set_verdict(summary, summary.filter_verdict, _source(policy))
     settle(submission)
+    if submission.lease and submission.lease.submissions.filter(pk__gt=submission.pk).exists():
+        look_again(submission.lease, policy)
+
+
+def look_again(lease: Lease, policy: Policy) -> None:
+    """Add the signs of a chatbot that came to light after these summaries were judged.
+
+    What only the filters had accepted then goes to a reviewer. Call it inside a transaction.
+    """
+    work.lock(lease.enrolment)
+    for submission in lease.submissions.order_by("pk"):
+        summaries = [summary for summary in submission.summaries.all() if summary.checks.exists()]
+        before = {
+            summary.which: [check.finding for check in summary.checks.filter(current=True).order_by("pk")]
+            for summary in summaries
+        }
+        after = with_signs(submission, before, policy)
+        for summary in summaries:
+            if after[summary.which] == before[summary.which]:
+                continue
+            store_findings(summary, after[summary.which], policy)
+            is_unread = summary.verdict == Outcome.ACCEPT and not summary.reviews.exists()
+            if is_unread and summary.filter_verdict == Outcome.REVIEW:
+                set_verdict(summary, Outcome.REVIEW, _source(policy))
+
+
+def _source(policy: Policy) -> str:
+    return f"{Verdict.FILTERS} ({policy.name} policy)"
 
 
 def set_verdict(summary: Summary, value: str, source: str) -> None:

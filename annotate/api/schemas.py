@@ -137,7 +137,7 @@ class StudyIn(Strict):
 
 
 class CampaignIn(Strict):
-    """Give `preset` or `design`. The fields from `name` to `seed` override either."""
+    """Give `preset` or `design`. The fields from `name` to `no_request` override either."""
 
     preset: str = Field("", max_length=100, description="The check policy: default, paper or custom.")
     design: str = Field("", description="The text of a design file.")
@@ -145,6 +145,14 @@ class CampaignIn(Strict):
     articles: int | None = Field(None, description="At most this many, drawn at random.")
     writers_per_article: int | None = None
     seed: int | None = None
+    summaries_per_article: int | None = Field(None, description="By default, one for each of its requests.")
+    sentences: str = Field("", max_length=20, description='The length, such as "3", "3+" or "2-4".')
+    words: str = Field("", max_length=20, description='Such as "40-60", in place of `sentences`.')
+    forbid_pasting: bool = False
+    aspects: list[str] = Field([], max_length=1000, description="To be asked of every article.")
+    column: str = Field("", max_length=100, description="A column of the articles' file, with requests.")
+    kind: str = Field("", max_length=20, description="What the column holds: topic, question or entity.")
+    no_request: bool = Field(False, description="Ask for a plain summary.")
     writers: list[Name] = Field([], max_length=MAX_INVITED, description="Names to make links for.")
     open: bool = Field(False, description="Otherwise it stays a draft.")
 

@@ -121,6 +121,8 @@ JOB_KINDS = {
     "warm": ("checks", "annotate.handlers.warming.warm_checks"),
     "prepare_campaign": ("models", "annotate.handlers.checks.prepare_campaign"),
     "audit": ("models", "annotate.handlers.checks.audit_corpus"),
+    "match_aspects": ("models", "annotate.handlers.aspects.match_aspects"),
+    "chat_texts": ("models", "annotate.handlers.chat_texts.write_chat_texts"),
     "fit_topics": ("models", "annotate.handlers.topics.fit_topics"),
     "seed_topics": ("models", "annotate.handlers.topics.seed_topics"),
     "load_topics": ("models", "annotate.handlers.topics.load_topics"),

@@ -12,6 +12,8 @@ from annotate.queries.uses import Deletable
 from annotate.views import (
     accounts,
     additions,
+    aspects,
+    campaign_chat,
     campaign_design,
     campaigns,
     chat,
@@ -127,12 +129,15 @@ urlpatterns = [
     page("topic-models/<id:pk>/", topics.workbench, "topic_set", models.TopicSet),
     page("topic-models/<id:pk>/selection/", topics.preview, "selection", models.TopicSet),
     page("topics/<id:pk>/", topics.edit, "topic", models.Topic),
+    page("corpora/<id:pk>/aspects/", aspects.listed, "aspects", models.Corpus),
+    page("corpora/<id:pk>/aspects/<id:aspect_id>/", aspects.change, "aspect", models.Corpus),
     # Campaigns and review
     page("corpora/<id:pk>/campaigns/", campaigns.campaigns, "campaigns", models.Corpus),
     page("campaigns/<id:pk>/", campaigns.campaign, "campaign", models.Campaign),
     page("campaigns/<id:pk>/articles/", campaign_design.articles, "campaign_articles", models.Campaign),
     page("campaigns/<id:pk>/design.toml", campaign_design.file, "campaign_file", models.Campaign),
     page("campaigns/<id:pk>/edit/", campaign_design.edit, "edit_campaign", models.Campaign),
+    page("campaigns/<id:pk>/chat-model/", campaign_chat.compare, "campaign_chat", models.Campaign),
     page("campaigns/<id:pk>/manage/", housekeeping.campaign, "manage_campaign", models.Campaign),
     page("tasks/<id:pk>/", campaign_design.task, "campaign_task", models.Task),
     page("pools/<id:pk>/", campaigns.set_open, "pool", models.Pool),
@@ -145,6 +150,7 @@ urlpatterns = [
     page("corpora/<id:pk>/checks/retry/", jobs.retry_checks, "retry_checks", models.Corpus, write=REVIEWER),
     page("corpora/<id:pk>/samples/", quality.samples, "samples", models.Corpus, write=REVIEWER),
     page("corpora/<id:pk>/policy/", quality.policy, "policy", models.Corpus),
+    page("corpora/<id:pk>/policy/effect/", quality.effect, "policy_effect", models.Corpus),
     page("spot-checks/<id:pk>/", quality.spot_check, "spot_check", models.SpotCheck),
     # Deleting what nothing uses
     _deleting("corpora", "delete_corpus", models.Corpus),

@@ -44,7 +44,7 @@ def install_demo() -> None:
     _add_articles(corpus, data)
 
     plan = campaigns.CampaignPlan(
-        "Demo campaign", campaigns.INSTRUCTIONS, POLICIES["default"], imported_pairs=True
+        "Demo campaign", campaigns.INSTRUCTIONS, POLICIES["default"], imported_pairs=True, record_growth=True
     )
     pool = campaigns.open_campaign(corpus, plan).pool
     work.set_open(pool, True)

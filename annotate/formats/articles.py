@@ -4,17 +4,20 @@ import hashlib
 import re
 import string
 import zlib
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from annotate.formats.names import bare, key
 from annotate.formats.prose import with_vague_names
-from annotate.formats.rows import Row, unpacked
+from annotate.formats.rows import UNSTORABLE, Row, unpacked
 from annotate.formats.tables import Mapped, Source, read_table, require_known
 
 MAX_ARTICLE = 500_000
 MAX_SUMMARY = 10_000
+# Other columns are kept, since they may hold requests. A longer cell is no request.
+MAX_KEPT_COLUMNS = 30
+MAX_KEPT_CELL = 2000
 
 OTHER_ARTICLE_NAMES = ["article_text", "source_text", "input_text", "dialogue", "src"]
 OTHER_REFERENCE_NAMES = [
@@ -47,6 +50,8 @@ class ArticleRow:
     split: str
     # Where the article has several references, those after the first.
     more_references: tuple[str, ...] = ()
+    # The texts in its other columns, by the file's names for them.
+    columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @property
     def digest(self) -> str:
@@ -99,4 +104,24 @@ def _split(row: Row, text: str) -> str:
 def read_articles(path: Source) -> Iterator[ArticleRow]:
     source = Mapped.of(path)
     require_known(source, COLUMNS)
-    return map(parse_article, read_table(source, with_vague_names(source, COLUMNS), ["article"]))
+    for row in read_table(source, with_vague_names(source, COLUMNS), ["article"]):
+        yield replace(parse_article(row), columns=_other_columns(row))
+
+
+def _other_columns(row: Row) -> dict[str, list[str]]:
+    """A cell may hold a list of texts. Numbers, and whatever else is not text, are no requests."""
+    found = {}
+    for column in row.spare[:MAX_KEPT_COLUMNS]:
+        if is_extra_reference(column) or len(column) > 100 or not column.isprintable():
+            continue
+        cell = unpacked(row.whole_row.get(column))
+        texts = [text for text in (cell if isinstance(cell, list) else [cell]) if _could_be_request(text)]
+        if texts:
+            found[column] = texts
+    return found
+
+
+def _could_be_request(cell: object) -> bool:
+    if not isinstance(cell, str) or len(cell) > MAX_KEPT_CELL or UNSTORABLE.search(cell):
+        return False
+    return any(character.isalpha() for character in cell)

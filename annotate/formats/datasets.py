@@ -12,6 +12,7 @@ from annotate.designs.kinds import export_columns
 from annotate.errors import Refused
 from annotate.formats.newts import Brief, write_newts
 from annotate.formats.xlsx_text import write_text
+from ctrlsum.stats.tables import Table
 
 Record = dict[str, Any]
 TOPIC = {"id": int, "words": str, "phrases": str, "sentence": str}
@@ -22,7 +23,7 @@ TABLES: dict[str, dict[str, type]] = {
     "summaries": {"row": str, "assignment_id": str, "which": int, "article_id": str, "split": str}
     | {"article": str, "reference": str}
     | {f"{side}_{name}": kind for side in ("topic", "other_topic") for name, kind in TOPIC.items()}
-    | {"summary": str, "writer": str, "verdict": str},
+    | {"summary": str, "writer": str, "verdict": str, "control": str},
     "ratings": {"study": str, "item": int}
     | dict.fromkeys(("article_id", "split", "control", "value", "group", "rater", "panel", "system"), str)
     | {"position": int, "criterion": str, "score": float}
@@ -39,6 +40,11 @@ def brief_of(record: Record, side: str = "topic") -> Brief:
     return Brief(tid, tid, *wording)
 
 
+def is_pair_of_topics(record: Record) -> bool:
+    """Whether the summary's task had two of a topic model's topics, as a row of the NEWTS layout does."""
+    return record["topic_id"] is not None and record["other_topic_id"] is not None
+
+
 def read_records(path: Path) -> Iterator[Record]:
     """Of a JSON Lines file that we wrote."""
     with path.open("rb") as file:
@@ -50,6 +56,16 @@ def _json_lines(file: IO[bytes], table: str, records: Iterable[Record]) -> None:
     file.writelines(
         json.dumps({name: each.get(name) for name in TABLES[table]}).encode() + b"\n" for each in records
     )
+
+
+def _csv(file: IO[bytes], table: str, records: Iterable[Record]) -> None:
+    """A cell that a spreadsheet would run as a formula gets a leading apostrophe."""
+
+    def line(cells: Iterable[object]) -> bytes:
+        return Table("", tuple("" if cell is None else str(cell) for cell in cells), ()).csv().encode()
+
+    file.write(line(TABLES[table]))
+    file.writelines(line(record.get(name) for name in TABLES[table]) for record in records)
 
 
 def _parquet(file: IO[bytes], table: str, records: Iterable[Record]) -> None:
@@ -101,6 +117,11 @@ def write_newts_records(
         for label, group in groupby(records, lambda record: record["row"]):
             pair = list(group)
             first = pair[0]
+            if not is_pair_of_topics(first):
+                raise Refused(
+                    "The NEWTS layout holds two of a topic model's topics in each row, and some of these "
+                    "summaries answer other requests. Choose csv, jsonl, parquet or xlsx."
+                )
             cells = {"reference": first["reference"], "split": first["split"]}
             for record in pair:
                 cells[f"summary{record['which']}"] = record["summary"]
@@ -115,6 +136,7 @@ def write_newts_records(
 
 WRITERS: dict[str, Callable[[IO[bytes], str, Iterable[Record]], None]] = {
     "newts": write_newts_records,
+    "csv": _csv,
     "jsonl": _json_lines,
     "parquet": _parquet,
     "xlsx": _xlsx,

@@ -12,9 +12,12 @@ from typing import Any
 from django.template.loader import render_to_string
 from django.utils.text import slugify
 
-from annotate.formats.datasets import TABLES, WRITERS, Record, read_records
+from annotate.formats.datasets import TABLES, WRITERS, Record, is_pair_of_topics, read_records
+from ctrlsum.text import language_name
 
 SPLITS = ("train", "validation", "test")
+# A column of queries can give every summary a request of its own.
+TOPICS_LISTED = 500
 # The Hub's ids, with the names and addresses of the licences.
 LICENCES = {
     f"cc-{terms}-4.0": (f"CC {terms.upper()} 4.0", f"https://creativecommons.org/licenses/{terms}/4.0/")
@@ -49,6 +52,10 @@ class About:
     as_of: str = ""
     erased_summaries: int = 0
     erased_ratings: int = 0
+    # The ISO 639-1 code of the corpus's language, "mul" for several, or empty if it is not known.
+    language: str = ""
+    # For each campaign, a sentence on its requests, its length and its rules.
+    tasks: tuple[str, ...] = ()
 
 
 def write_folder(folder: Path, records: Callable[[str], Iterable[Record]], about: About) -> dict[str, Any]:
@@ -66,8 +73,11 @@ def write_folder(folder: Path, records: Callable[[str], Iterable[Record]], about
             for format in ("parquet", "xlsx"):
                 write(f"{table}.{format}", format, table, read_records(folder / source))
     figures, configs = _statistics(folder), {}
-    if "summaries" in tables:
+    is_newts = all(map(is_pair_of_topics, read_records(folder / "summaries.jsonl")))
+    if "summaries" in tables and is_newts:
         write("newts.csv", "newts", "summaries", read_records(folder / "summaries.jsonl"))
+    elif "summaries" in tables:
+        write("summaries.csv", "csv", "summaries", read_records(folder / "summaries.jsonl"))
     for table in tables:
         present = {row["split"] for row in read_records(folder / f"{table}.jsonl")}
         configs[table] = {split: f"{table}-{split}.parquet" for split in SPLITS if split in present}
@@ -75,6 +85,9 @@ def write_folder(folder: Path, records: Callable[[str], Iterable[Record]], about
             rows = read_records(folder / f"{table}.jsonl")
             write(name, "parquet", table, (row for row in rows if row["split"] == split))
     context = {"about": about, "configs": configs, "licence": LICENCES.get(about.licence), **figures}
+    context["is_newts"] = is_newts
+    context["language"] = "several" if about.language == "mul" else language_name(about.language)
+    context["hub_name"] = slugify(about.name) or "dataset"
     context["studies"] = [
         (name, f"{provenance} {about.study_notes.get(name, '')}", count)
         for name, provenance, count in figures["studies"]
@@ -104,7 +117,8 @@ def _statistics(folder: Path) -> dict[str, Any]:
         "splits": {s: {"articles": in_split[s], "summaries": splits[s]} for s in SPLITS if splits[s]},
         "summary_words": _spread(lengths),
         "article_words": _spread([words for _, words in articles.values() if words]),
-        "topics": [[*topic, count] for topic, count in topics.most_common()],
+        "topics": [[*topic, count] for topic, count in topics.most_common(TOPICS_LISTED)],
+        "topic_count": len(topics),
     }
 
 
@@ -148,7 +162,8 @@ def _croissant(folder: Path, tables: list[str], about: About) -> dict[str, Any]:
         "@type": "sc:Dataset",
         "conformsTo": "http://mlcommons.org/croissant/1.0",
         "name": slugify(about.name) or "dataset",
-        "description": f"{about.name}: topic-focused summaries and ratings, collected with sumlab.",
+        "description": f"{about.name}: summaries and ratings, collected with sumlab.",
+        **({"inLanguage": about.language} if about.language else {}),
         **({"version": f"{about.version}.0.0"} if about.version else {}),
         **({"license": LICENCES[about.licence][1]} if about.licence in LICENCES else {}),
         "distribution": files,

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, Self
 
 from annotate.formats import articles
 from annotate.formats.articles import MAX_SUMMARY, ArticleRow, parse_article
@@ -29,17 +29,33 @@ NOT_ACCEPTED = ("pending", "review", "reject", "uncounted")
 
 @dataclass(frozen=True)
 class Brief:
-    """A topic as a writer is told it. `tid` is its id in files, and `number` its id in the topic model."""
+    """A request as a writer is told it. `tid` is its id in files, and `number` its id in the topic model.
 
-    tid: int
-    number: int
+    A request that the researcher typed has only `phrases`. Where nothing is requested, those are empty too.
+    """
+
+    tid: int | None
+    number: int | None
     words: str
     phrases: str
     sentence: str
 
+    @classmethod
+    def typed(cls, request: str) -> Self:
+        return cls(None, None, "", request, "")
+
+    @property
+    def is_typed(self) -> bool:
+        return self.tid is None and bool(self.phrases)
+
+    @property
+    def label(self) -> str:
+        """What researchers' pages call it."""
+        return self.phrases or "No request"
+
     @property
     def topic(self) -> TopicBrief:
-        return TopicBrief(self.number, self.words, self.phrases, self.sentence)
+        return TopicBrief(self.number or 0, self.words, self.phrases, self.sentence)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Forms that import, edit and add to a campaign."""
 
+from dataclasses import asdict
 from typing import Any
 
 from django import forms
@@ -12,7 +13,13 @@ from annotate.formats.files import read_lines, readable
 from annotate.forms.base import Form, count_field, file_field, seed_field
 from annotate.forms.writing import CampaignForm
 from annotate.models import Campaign, Corpus, Task, TopicSet
-from annotate.queries.campaigns import live_tasks, plan_from_file, topic_set_of, version_of
+from annotate.queries.campaigns import (
+    has_usual_instructions,
+    live_tasks,
+    plan_from_file,
+    topic_set_of,
+    version_of,
+)
 from annotate.queries.policies import offered_policies, stored_policy
 from ctrlsum.stats.wording import count
 
@@ -56,14 +63,24 @@ class DraftCampaignForm(ChangeForm, CampaignForm):
             "writers_per_article": pool.answers_per_unit,
             "tasks_per_writer": pool.units_per_person,
             "lease_minutes": pool.lease_minutes,
+            "summaries_per_article": campaign.summaries_per_article,
+            "forbid_pasting": campaign.forbid_pasting,
+            "record_growth": campaign.record_growth,
+            **asdict(campaign.summary_length),
         }
+        if campaign.requests and campaign.requests.aspects:
+            initial["aspects"] = "\n".join(campaign.requests.aspects)
         policies = offered_policies(corpus)
         super().__init__(
             *args, campaign=campaign, corpus=corpus, policies=policies, initial=initial, **kwargs
         )
         self.campaign = campaign
+        if has_usual_instructions(campaign):
+            self.usual_instructions = campaign.instructions
+        else:
+            self.usual_instructions, self.fields["instructions"].help_text = "", ""
         del self.fields["draft"]
-        articles = count(live_tasks(campaign).count(), "article")
+        articles = count(live_tasks(campaign).values("article").distinct().count(), "article")
         for name, label in (
             ("source", f"As they are: {articles}"),
             ("policy", f"As it is: the {campaign.policy['name']} policy"),
@@ -88,7 +105,14 @@ class DraftCampaignForm(ChangeForm, CampaignForm):
             self.add_error(
                 "source", "A number of articles or a seed needs a new draw. Choose what to draw from."
             )
-        return self.cleaned_data
+        elif self.keeps_tasks and self.cleaned_data.get("summaries_per_article") not in (
+            None,
+            self.campaign.summaries_per_article,
+        ):
+            self.add_error(
+                "source", "Another number of summaries needs a new draw. Choose what to draw from."
+            )
+        return super().clean()
 
     @property
     def keeps_tasks(self) -> bool:
@@ -108,6 +132,9 @@ class MoreWritingForm(ChangeForm):
     def __init__(self, *args: Any, campaign: Campaign, **kwargs: Any) -> None:
         super().__init__(*args, campaign=campaign, **kwargs)
         sources = [("selection", "The model’s selection under Topics")]
+        if campaign.requests:
+            sources = [("selection", f"As before: {campaign.requests}")]
+            self.fields["articles"].help_text = "Drawn at random, with the same kind of request."
         topic_set = topic_set_of(campaign)
         if topic_set and topic_set.origin == TopicSet.Origin.SEEDED:
             imported = Task.objects.filter(article__corpus=campaign.corpus_id, campaign=None)
@@ -128,3 +155,13 @@ class MoreWritingForm(ChangeForm):
 
 class DropForm(Form):
     reason = forms.CharField(label="Why", max_length=200)
+
+
+class ChatChoiceForm(Form):
+    model = forms.ChoiceField(label="Chat model")
+
+    def __init__(self, *args: Any, campaign: Campaign, **kwargs: Any) -> None:
+        super().__init__(*args, initial={"model": campaign.chat_name}, **kwargs)
+        names = campaign.corpus.project.chat_presets.order_by("pk").values_list("name", flat=True)
+        self.fields["model"].choices = [(name, name) for name in names]  # type: ignore[attr-defined]
+        self.has_models = bool(names)

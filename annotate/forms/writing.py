@@ -1,4 +1,4 @@
-"""Forms for campaigns, writers and review."""
+"""Forms for a new campaign, for review and for the check policy."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,17 +9,27 @@ from annotate.designs.campaign_plan import (
     INSTRUCTIONS,
     MAX_INSTRUCTIONS,
     MAX_LEASE_MINUTES,
+    MAX_LENGTH,
+    MAX_SUMMARIES_PER_ARTICLE,
     MAX_WRITERS_PER_ARTICLE,
     CampaignPlan,
+    length_of,
 )
-from annotate.formats.articles import MAX_SUMMARY
+from annotate.designs.own_requests import KINDS, OwnRequests
+from annotate.errors import Refused
+from annotate.forms.aspects import AspectsField
 from annotate.forms.base import Form, count_field, seed_field, text_area
 from annotate.forms.editing import EditForm
+from annotate.forms.summaries import SummariesForm as SummariesForm  # These two were defined here before.
+from annotate.forms.summaries import TextField as TextField
 from annotate.models import Corpus, Task
-from ctrlsum.checks import VERDICTS, Policy, Rule, Typing
+from annotate.queries.policies import without_rules
+from ctrlsum.checks import MIN_SENTENCES, VERDICTS, Policy, Rule
 from ctrlsum.checks.catalogue import CHECK_KINDS
 
 POLICY_NAMES = {"custom": "This corpus's own", "default": "sumlab's default", "paper": "The NEWTS paper's"}
+# How the value of a column's choice begins, in the menu of where requests come from.
+COLUMN = "column:"
 
 
 class PolicyChoiceForm(Form):
@@ -38,11 +48,50 @@ class PolicyChoiceForm(Form):
 class CampaignForm(PolicyChoiceForm):
     name = forms.CharField(max_length=100, help_text="Writers do not see it.")
     source = forms.ChoiceField(label="Articles and topics")
+    aspects = AspectsField(label="Aspects, one a line", required=False)
+    kind = forms.ChoiceField(
+        label="What the column holds", required=False, choices=[("", "As its name suggests"), *KINDS.items()]
+    )
+    summaries_per_article = count_field(
+        "Summaries for each article",
+        None,
+        MAX_SUMMARIES_PER_ARTICLE,
+        "From each writer. Empty asks for one on each of the article’s topics or requests.",
+    )
     articles = count_field("At most this many articles", None, 10**6, "Drawn at random. Empty takes all.")
     only_new = forms.BooleanField(
         label="Leave out the articles of earlier campaigns", initial=True, required=False
     )
-    instructions = text_area("Instructions", 8, MAX_INSTRUCTIONS, initial=INSTRUCTIONS)
+    least = forms.IntegerField(label="At least", initial=MIN_SENTENCES, min_value=1, required=False)
+    most = forms.IntegerField(label="At most", min_value=1, required=False)
+    unit = forms.ChoiceField(
+        label="Counted in", choices=[(unit, unit) for unit in MAX_LENGTH], initial="sentences", required=False
+    )
+    instructions = text_area(
+        "Instructions",
+        8,
+        MAX_INSTRUCTIONS,
+        initial=INSTRUCTIONS,
+        help_text="If you leave them as they are, they are reworded to fit your task and your language.",
+    )
+    switched_off = forms.MultipleChoiceField(
+        label="Rules that do not apply",
+        widget=forms.CheckboxSelectMultiple({"class": "ticks"}),
+        choices=lambda: [(name, name) for name in CHECK_KINDS],
+        required=False,
+        help_text="They are still scored, but have no say in the verdict.",
+    )
+    forbid_pasting = forms.BooleanField(
+        label="Forbid pasting",
+        required=False,
+        help_text="It keeps some chatbot text out, but hinders people who dictate in another program.",
+    )
+    record_growth = forms.BooleanField(
+        label="Keep a coarse record of how each text grew, for reviewers",
+        initial=True,
+        required=False,
+        help_text="Writers are told before they start.",
+    )
     writers_per_article = count_field("Writers for each article", 1, MAX_WRITERS_PER_ARTICLE)
     tasks_per_writer = count_field("At most this many articles for one writer", None, 10**6)
     lease_minutes = count_field(
@@ -50,44 +99,62 @@ class CampaignForm(PolicyChoiceForm):
     )
     seed = seed_field()
     draft = forms.BooleanField(label="Keep it as a draft, to look over and edit first", required=False)
-    field_order = ["name", "source", "only_new", "articles", "policy"]
-    more = ("writers_per_article", "tasks_per_writer", "lease_minutes", "seed")
+    template_name = "campaigns/form.html"
 
     def __init__(self, *args: Any, corpus: Corpus, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.corpus = corpus
+        # Instructions that come back as they were offered are worded afresh for the task.
+        self.usual_instructions = INSTRUCTIONS
         if not corpus.campaigns.exists():
             del self.fields["only_new"]
+        self.own_aspects = tuple(corpus.aspects.values_list("phrase", flat=True))
+        self.fields["aspects"].initial = "\n".join(self.own_aspects)
         self.sources = [("selection", "The selection made under Topics")] if corpus.topic_set_id else []
         if Task.objects.filter(article__corpus=corpus, campaign=None).exists():
             self.sources.append(("imported", "The topic pairs of the imported file"))
+        if self.own_aspects:
+            self.sources.append(("suggested", "Your aspects, on the articles suggested for each"))
+        self.sources.append(("aspects", "Aspects that you type here, on every article"))
+        self.sources += [(COLUMN + name, f"The requests in the column “{name}”") for name in corpus.columns]
+        self.sources.append(("none", "No request: a plain summary of each article"))
         self.fields["source"].choices = self.sources  # type: ignore[attr-defined]
 
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        if data.get("source") == "aspects" and data.get("aspects") == ():
+            self.add_error("aspects", "Type at least one aspect, or choose other requests above.")
+        if not self.errors.keys() & {"unit", "least", "most"}:
+            # A program that sends none of the three gets NEWTS's length.
+            least = data["least"] or (1 if data["unit"] else MIN_SENTENCES)
+            try:
+                data["length"] = length_of(data["unit"] or "sentences", least, data["most"])
+            except Refused as error:
+                self.add_error("most" if data["most"] else "least", str(error))
+        return data
+
     def plan(self) -> CampaignPlan:
-        data = {name: value for name, value in self.cleaned_data.items() if name != "draft"}
-        return CampaignPlan(imported_pairs=data.pop("source") == "imported", **data)
+        data = self.cleaned_data
+        same = ["name", "articles", "writers_per_article", "tasks_per_writer", "lease_minutes", "seed"]
+        same += ["summaries_per_article", "length", "forbid_pasting", "record_growth"]
+        return CampaignPlan(
+            instructions="" if data["instructions"] == self.usual_instructions else data["instructions"],
+            policy=without_rules(data["policy"], data["switched_off"]),
+            imported_pairs=data["source"] == "imported",
+            only_new=data.get("only_new", False),
+            own_requests=self._own_requests(),
+            **{name: data[name] for name in same},
+        )
 
-
-class TextField(forms.CharField):
-    """A summary, with the spaces around it kept."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(max_length=MAX_SUMMARY, strip=False, **options)
-
-
-class SummariesForm(Form):
-    summary1 = TextField()
-    summary2 = TextField()
-
-    @property
-    def texts(self) -> tuple[str, str]:
-        return self.cleaned_data["summary1"], self.cleaned_data["summary2"]
-
-    def typing(self, which: int) -> Typing | None:
-        """What the page's script counted. It is only a hint, so a missing or odd value is no error."""
-        counts = self.data.get(f"typing{which}", "").split(",")
-        if len(counts) != 3 or not all(count.isdecimal() and len(count) < 9 for count in counts):
-            return None
-        return Typing(*map(int, counts))
+    def _own_requests(self) -> OwnRequests | None:
+        source = self.cleaned_data["source"]
+        if source == "suggested":
+            return OwnRequests("aspects", self.own_aspects, suggested_only=True)
+        if source == "aspects":
+            return OwnRequests("aspects", self.cleaned_data["aspects"])
+        if source.startswith(COLUMN):
+            return OwnRequests("column", column=source.removeprefix(COLUMN), kind=self.cleaned_data["kind"])
+        return OwnRequests("none") if source == "none" else None
 
 
 class NoteForm(Form):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from annotate.actions import experiment_results
-from annotate.formats.datasets import Record
+from annotate.formats.datasets import Record, is_pair_of_topics
 from annotate.models import Article, Ask, Experiment, Participant, Release, Summary
 from annotate.models.inputs import ExperimentInputs
 from annotate.queries.datasets import frozen_summaries, summary_records
@@ -49,7 +49,9 @@ def plan_asks(run: Run, experiment: Experiment) -> Iterator[Ask]:
             elif task == "length":
                 wanted = [(bucket, "", []) for bucket in "01234"]
             elif task == "topic":
-                written = Summary.objects.filter(submission__task__article=pk)
+                written = Summary.objects.filter(submission__task__article=pk).exclude(
+                    submission__task__control="none"
+                )
                 ids = summaries.intersection(written.values_list("pk", flat=True))
                 yield from _topics(experiment, pk, summary_records(written.filter(pk__in=ids)))
                 continue
@@ -80,12 +82,15 @@ def _from_release(experiment: Experiment, release: Release, inputs: ExperimentIn
 
 
 def _topics(experiment: Experiment, article_id: int, rows: Iterable[Record]) -> Iterable[Ask]:
-    """Make one ask for each topic of an article. Its references are the summaries written for that topic."""
+    """Make one ask for each topic or typed request of an article, with its summaries as the references."""
     asks: dict[str, Ask] = {}
     for row in rows:
-        new = Ask(experiment=experiment, article_id=article_id, control="topic", value=row["topic_phrases"])
-        new.other, new.topics = row["other_topic_phrases"], [row["topic_id"], row["other_topic_id"]]
+        control = "topic" if row["topic_phrases"] else "none"
+        new = Ask(experiment=experiment, article_id=article_id, control=control, value=row["topic_phrases"])
+        new.other = row["other_topic_phrases"]
+        if is_pair_of_topics(row):
+            new.topics = [row["topic_id"], row["other_topic_id"]]
         asks.setdefault(new.value, new).references.append(row["summary"])
     for ask in asks.values():
-        ask.other_references = asks[ask.other].references if ask.other in asks else []
+        ask.other_references = asks[ask.other].references if ask.other and ask.other in asks else []
     return asks.values()

@@ -6,7 +6,7 @@ from typing import Any
 
 from annotate.actions import campaigns, writing
 from annotate.errors import Refused
-from annotate.models import Article, Campaign, Submission
+from annotate.models import Article, Campaign, Submission, Summary
 from annotate.queries.policies import stored_policy
 from annotate.queries.summaries import earlier_texts
 from ctrlsum.checks import Attempt, Policy, Typing
@@ -52,7 +52,7 @@ def prepare_campaign(run: Run, campaign_id: int) -> None:
         campaign.tasks.filter(article__features__isnull=True).values_list("article", flat=True).distinct()
     )
     for done, pk in enumerate(waiting, 1):
-        features = checker().article_features(Article.objects.get(pk=pk).text)
+        features = checker().article_features(Article.objects.get(pk=pk).text, campaign.language_for_checks)
         with run.step():
             campaigns.store_features(pk, features)
         run.progress(done, len(waiting))
@@ -66,21 +66,31 @@ def check_submission(run: Run, submission_id: int) -> None:
         pk=submission_id
     )
     task, campaign = submission.task, submission.task.campaign
-    assert campaign and campaign.topic_model
-    first, second = submission.summaries.all()
-    attempt = Attempt(
-        task.article.text,
-        (task.briefs[0].topic, task.briefs[1].topic),
-        (first.text, second.text),
-        earlier=(earlier_texts(first), earlier_texts(second)),
-        typing=(first.typing and Typing(**first.typing), second.typing and Typing(**second.typing)),
-    )
+    assert campaign
     policy = _policy(campaign.policy)
-    findings = checker().check(
-        attempt, policy, topic_model(artifacts.folder(campaign.topic_model)), task.article.features
-    )
+    findings = {}
+    if written := list(submission.summaries.filter(declined=False)):
+        attempt = Attempt(
+            task.article.text,
+            tuple(summary.brief.topic if summary.brief.phrases else None for summary in written),
+            tuple(summary.text for summary in written),
+            earlier=tuple(earlier_texts(summary) for summary in written),
+            typing=tuple(_typing(summary, campaign) for summary in written),
+            length=campaign.summary_length,
+            language=campaign.language_for_checks,
+        )
+        model = topic_model(artifacts.folder(campaign.topic_model)) if campaign.topic_model else None
+        found = checker().check(attempt, policy, model, task.article.features)
+        findings = {summary.which: each for summary, each in zip(written, found, strict=True)}
     with run.finish():
-        writing.judge(submission, dict(enumerate(findings, 1)), policy)
+        writing.judge(submission, findings, policy)
+
+
+def _typing(summary: Summary, campaign: Campaign) -> Typing | None:
+    """Only the page's script can forbid pasting, so there a missing record is itself a sign."""
+    if summary.typing:
+        return Typing(**summary.typing)
+    return Typing(0, 0, 0) if campaign.forbid_pasting else None
 
 
 def audit_corpus(run: Run, corpus_id: int, policy: dict[str, Any]) -> None:

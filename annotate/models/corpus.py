@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotate.models.projects import Project
+from ctrlsum.text import language_name
 from modelsvc.models import Artifact
 
 # ISO 639's code for a text in several languages. Each article's own is then detected.
@@ -34,6 +35,10 @@ class Corpus(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("corpus", args=[self.pk])
+
+    @property
+    def language_label(self) -> str:
+        return "several languages" if self.language == SEVERAL_LANGUAGES else language_name(self.language)
 
     @property
     def scope(self) -> str:

@@ -5,10 +5,13 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from annotate.designs.own_requests import OwnRequests
 from annotate.formats.newts import Brief
-from annotate.models.corpus import Article, Corpus
+from annotate.models.chat import ChatSettings
+from annotate.models.corpus import SEVERAL_LANGUAGES, Article, Corpus
 from annotate.models.work import Lease, Pool, Unit
-from ctrlsum.checks import Finding, Passage
+from ctrlsum.checks import Finding, Length, Passage
+from ctrlsum.checks.catalogue import CHECK_KINDS
 from modelsvc.models import Artifact, Job
 
 
@@ -20,7 +23,7 @@ class Campaign(models.Model):
     name = models.CharField(max_length=100)
     instructions = models.TextField()
     policy = models.JSONField()
-    # Empty in a draft whose topics came from a design file, until a job has seeded a model from them.
+    # Empty if it has its own requests, or until a job has seeded a model from the topics of a design file.
     topic_model = models.ForeignKey(Artifact, models.PROTECT, null=True, related_name="+")
     # The fields of `OwnRequests`, or empty if its requests are a topic model's topics.
     own_requests = models.JSONField(null=True)
@@ -44,6 +47,27 @@ class Campaign(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("campaign", args=[self.pk])
 
+    @property
+    def requests(self) -> OwnRequests | None:
+        return OwnRequests(**self.own_requests) if self.own_requests else None
+
+    @property
+    def summary_length(self) -> Length:
+        return Length(**self.length)
+
+    @property
+    def language_for_checks(self) -> str:
+        """It is empty if the checks must detect each article's own."""
+        return "" if self.language == SEVERAL_LANGUAGES else self.language
+
+    @property
+    def chat_settings(self) -> ChatSettings | None:
+        return ChatSettings(**self.chat) if self.chat else None
+
+    @property
+    def waits_for_topic_model(self) -> bool:
+        return not self.own_requests and not self.topic_model_id
+
 
 class Task(models.Model):
     """An article with a request for each summary of it. An imported task has no campaign."""
@@ -61,8 +85,13 @@ class Task(models.Model):
     dropped_because = models.CharField(max_length=200, blank=True, db_default="")
 
     @property
-    def briefs(self) -> tuple[Brief, Brief]:
-        return Brief(**self.topics[0]), Brief(**self.topics[1])
+    def briefs(self) -> tuple[Brief, ...]:
+        return tuple(Brief(**topic) for topic in self.topics)
+
+    def other_brief(self, which: int) -> Brief | None:
+        """The request after that of summary `which`, going round. A task with one request has no other."""
+        briefs = self.briefs
+        return briefs[which % len(briefs)] if len(briefs) > 1 else None
 
 
 class Submission(models.Model):
@@ -153,7 +182,13 @@ class Check(models.Model):
     @property
     def finding(self) -> Finding:
         passages = tuple(Passage(**passage) for passage in self.passages)
-        return Finding(self.name, self.outcome, self.reason, passages, self.score, self.signature)  # type: ignore[arg-type]
+        measured = self.score, self.signature, self.values, self.template
+        return Finding(self.name, self.outcome, self.reason, passages, *measured)  # type: ignore[arg-type]
+
+    @property
+    def for_reviewers(self) -> bool:
+        """Whether it is kept from the writer. That of a plugin which has been removed is, to be safe."""
+        return self.name not in CHECK_KINDS or CHECK_KINDS[self.name].for_reviewers
 
 
 class Review(models.Model):

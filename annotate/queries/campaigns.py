@@ -8,6 +8,7 @@ from django.db.models.functions import Left
 
 from annotate.designs import rules
 from annotate.designs.campaign_plan import CampaignPlan, ListedTask, ListedTopic
+from annotate.designs.instructions import usual_instructions
 from annotate.errors import Refused
 from annotate.formats.campaign_file import read_campaign, write_campaign
 from annotate.formats.newts import Brief
@@ -24,8 +25,8 @@ def live_tasks(campaign: Campaign) -> QuerySet[Task]:
 def plan_of(campaign: Campaign) -> CampaignPlan:
     """The plan that would make this campaign again, with the articles that it asks for now."""
     tasks = tuple(
-        ListedTask(key, (_listed(first), _listed(second)))
-        for key, (first, second) in live_tasks(campaign).values_list("article__key", "topics")
+        _listed_task(key, topics)
+        for key, topics in live_tasks(campaign).values_list("article__key", "topics")
     )
     return CampaignPlan(
         name=campaign.name,
@@ -34,8 +35,25 @@ def plan_of(campaign: Campaign) -> CampaignPlan:
         writers_per_article=campaign.pool.answers_per_unit,
         tasks_per_writer=campaign.pool.units_per_person,
         lease_minutes=campaign.pool.lease_minutes,
+        own_requests=campaign.requests,
+        summaries_per_article=campaign.summaries_per_article,
+        length=campaign.summary_length,
+        forbid_pasting=campaign.forbid_pasting,
+        record_growth=campaign.record_growth,
         tasks=tasks,
     )
+
+
+def has_usual_instructions(campaign: Campaign) -> bool:
+    """Whether they are those that sumlab words for its task, in its language or in English."""
+    task = (campaign.requests, campaign.summaries_per_article, campaign.summary_length)
+    return any(campaign.instructions == usual_instructions(*task, code) for code in (campaign.language, "en"))
+
+
+def _listed_task(key: str, topics: list[dict]) -> ListedTask:
+    if topics[0]["tid"] is None:
+        return ListedTask(key, requests=tuple(topic["phrases"] for topic in topics if topic["phrases"]))
+    return ListedTask(key, tuple(map(_listed, topics)))
 
 
 def _listed(stored: dict) -> ListedTopic:
@@ -69,6 +87,8 @@ def article_ids(corpus: Corpus, tasks: Collection[ListedTask]) -> dict[str, int]
 
 def topic_set_of(campaign: Campaign) -> TopicSet | None:
     """Where its topics came from. Only a seeded set ever gets a newer model than its campaigns have."""
+    if campaign.own_requests:
+        return None
     sets = campaign.corpus.topic_sets
     same_model = sets.exclude(artifact=None).filter(artifact=campaign.topic_model_id)
     return same_model.first() or sets.filter(origin=TopicSet.Origin.SEEDED).first()
@@ -106,4 +126,5 @@ def version_of(campaign: Campaign) -> str:
     pool = campaign.pool
     tasks = live_tasks(campaign).aggregate(count=Count("pk"), ids=Sum("pk"))
     numbers = (pool.answers_per_unit, pool.units_per_person, pool.lease_minutes)
-    return digest(repr((campaign.name, campaign.instructions, numbers, tasks)))[:16]
+    task = (campaign.summary_length, campaign.forbid_pasting, campaign.record_growth)
+    return digest(repr((campaign.name, campaign.instructions, numbers, tasks, task)))[:16]

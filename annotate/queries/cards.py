@@ -7,12 +7,14 @@ from typing import Any
 
 from django.db.models import Prefetch, Q
 
+from annotate.designs.instructions import length_in_words
 from annotate.formats.huggingface import About
-from annotate.models import Check, Corpus, Pool, Recruitment, Summary, Verdict
+from annotate.models import Campaign, Check, Corpus, Pool, Recruitment, Summary, Verdict
 from annotate.models.writing import Outcome
 from annotate.queries.coverage import coverage, named_studies
 from annotate.queries.crowd import pay_statement
 from annotate.queries.policies import stored_policy
+from annotate.queries.skipped_checks import skipped_checks
 from annotate.queries.summaries import counted, tally
 
 BY_REVIEWER = "A reviewer's decision"
@@ -27,12 +29,24 @@ def about(corpus: Corpus, **chosen: Any) -> About:
         corpus.name,
         is_demo=corpus.is_demo,
         campaigns=tuple(dict.fromkeys(campaigns)),
+        language=corpus.language,
+        tasks=tuple(map(_task_in_words, opened)),
         verdicts={str(Outcome(name).label): count for name, count in sorted(tally(counted(corpus)).items())},
         rejections=rejections(corpus),
         wages=tuple(f"{each.pool.owner.name}: {pay_statement(each)}" for each in paid.order_by("pk")),
         study_notes={name: coverage(study).caveat for study, name in named_studies(corpus)},
         **chosen,
     )
+
+
+def _task_in_words(campaign: Campaign) -> str:
+    source = campaign.requests or "a topic model's topics"
+    said = f"{campaign.name} used {source}, and asked for {length_in_words(campaign.summary_length)}."
+    if campaign.forbid_pasting:
+        said += " Pasting was forbidden."
+    if skipped := skipped_checks(campaign):
+        said += f" These checks were skipped where they could not judge the language: {', '.join(skipped)}."
+    return said
 
 
 def rejections(corpus: Corpus) -> dict[str, int]:

@@ -53,15 +53,21 @@ def collecting_stages(corpus: Corpus) -> list[Stage]:
     articles = corpus.articles.count()
     topics = corpus.topic_set.topics.filter(kept=True).count() if corpus.topic_set else 0
     topics = topics or corpus.topic_sets.filter(origin="seeded").values("topics").count()
+    topics += corpus.aspects.count()
     written, waiting = verdicts.total(), verdicts["review"] + verdicts["pending"]
     releases = corpus.releases.exclude(artifact=None).count()
     unchecked = unaudited(corpus).exists()
     review = "Audit the imported summaries." if unchecked else "Review the summaries."
     stage = partial(_stage, corpus)
     reviewing = stage("Review", "summaries", verdicts["accept"], "accepted", review)
+    choosing = stage(
+        "Topics", "topics", topics, "in use", "Type your aspects, or fit topics to the articles."
+    )
+    if corpus.aspects.exists() and not corpus.topic_sets.exists():
+        choosing = replace(choosing, url=reverse("aspects", args=[corpus.pk]))
     return [
         stage("Articles", "articles", articles, "imported", "Upload articles."),
-        stage("Topics", "topics", topics, "in use", "Fit topics, and select the articles that have two."),
+        replace(choosing, done=topics > 0 or corpus.campaigns.exists()),
         stage("Write", "campaigns", written, "written", "Open a campaign, and share its link with writers."),
         replace(reviewing, done=written > 0 and not waiting and not unchecked),
         stage("Release", "releases", releases, "made", "Release the dataset."),

@@ -12,6 +12,7 @@ from django.db.models import Q, QuerySet
 from annotate.designs.kinds import kind_named
 from annotate.errors import Refused
 from annotate.formats.datasets import TABLES, WRITERS, Record, read_records, write_newts_records
+from annotate.formats.newts import Brief
 from annotate.models import Article, Corpus, Participant, Rating, Release, Study, Summary
 from annotate.models.inputs import ReleaseInputs
 from annotate.models.writing import Outcome
@@ -128,7 +129,9 @@ def frozen(release: Release, table: str) -> Iterator[Record]:
     if not release.artifact or table == "articles":
         raise Refused(f"Release {release.version} has no {table} to read.")
     # An older release lacks the columns that have been added since.
-    empty = dict.fromkeys(TABLES[table])
+    empty: Record = dict.fromkeys(TABLES[table])
+    if table == "summaries":
+        empty["control"] = "topic"
     return (empty | row for row in read_records(artifacts.folder(release.artifact) / f"{table}.jsonl"))
 
 
@@ -157,19 +160,19 @@ def _records(rows: Iterable[Summary]) -> Iterator[tuple[Summary, Record]]:
         while not label or label in labels:
             label, spare = str(spare), spare + 1
         labels.add(label)
-        article, lease, briefs = submission.task.article, submission.lease, submission.task.briefs
+        task, lease = submission.task, submission.lease
+        article = task.article
         for summary in pair:
             record = {"row": label, "assignment_id": submission.assignment, "which": summary.which}
             record |= {"article_id": article.key, "split": article.split}
             record |= {"article": article.text, "reference": article.reference}
-            for side, brief in (
-                ("topic", briefs[summary.which - 1]),
-                ("other_topic", briefs[2 - summary.which]),
-            ):
+            other = task.other_brief(summary.which) or Brief.typed("")
+            for side, brief in (("topic", summary.brief), ("other_topic", other)):
                 record |= {f"{side}_id": brief.tid, f"{side}_words": brief.words}
                 record |= {f"{side}_phrases": brief.phrases, f"{side}_sentence": brief.sentence}
             writer = lease.enrolment.participant.pseudonym if lease else ""
-            yield summary, record | {"summary": summary.text, "writer": writer, "verdict": summary.verdict}
+            record |= {"summary": summary.text, "writer": writer, "verdict": summary.verdict}
+            yield summary, record | {"control": task.control}
 
 
 def rating_records(study: Study, everything: bool = False) -> Iterator[Record]:
@@ -214,6 +217,13 @@ def export(corpus: Corpus, source: Source, table: str, format: str, file: IO[byt
     counts = {"rows": len(labels) if format == "newts" else verdicts.total(), table: verdicts.total()}
     more = {"verdicts": dict(sorted(verdicts.items()))} if table == "summaries" else {}
     return {"corpus": corpus.name, "format": format, **counts, **more, "sha256": digest}
+
+
+def fits_newts(corpus: Corpus) -> bool:
+    """Whether every summary of the corpus is one of a pair on two of a topic model's topics."""
+    written = corpus.submissions.filter(current=True, lease__isnull=False)
+    is_other = Q(task__campaign__own_requests__isnull=False) | Q(task__topics__1__isnull=True)
+    return not written.filter(is_other).exists()
 
 
 def source_of(corpus: Corpus, **options: bool) -> Source:

@@ -38,7 +38,8 @@ def evaluates(corpus: Corpus) -> bool:
 
 def collects(corpus: Corpus) -> bool:
     """Whether the corpus holds anything that is made on the way to a dataset of written summaries."""
-    return any(rows.exists() for rows in (corpus.topic_sets, corpus.campaigns, corpus.submissions))
+    holdings = (corpus.topic_sets, corpus.aspects, corpus.campaigns, corpus.submissions)
+    return any(rows.exists() for rows in holdings)
 
 
 def doors_in_use(corpus: Corpus) -> list[Door]:
@@ -153,11 +154,11 @@ def _next_in_collecting(corpus: Corpus, steps: dict[str, Stage]) -> NextStep | N
         if _judged_since_release(corpus):
             return at("Release", "Release again: summaries have been judged since the last release.")
         return None
-    if steps["Topics"].count:
+    if steps["Topics"].done:
         return at("Write", "Open a campaign, and share its link with writers.")
     if topic_set := corpus.topic_sets.order_by("pk").last():
         return NextStep("Topics", "Select the articles that have two topics.", topic_set.get_absolute_url())
-    return at("Topics", "Fit topics, and select the articles that have two.")
+    return at("Topics", steps["Topics"].advice)
 
 
 def _advice_on_writers(campaign: Campaign, done: int, wanted: int) -> str:

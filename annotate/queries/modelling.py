@@ -84,7 +84,8 @@ def eligible(corpus: Corpus, tasks: Sequence[str], split: str) -> QuerySet[Artic
     if any(task.startswith("oracle") for task in tasks):
         articles = articles.exclude(reference="")
     if "topic" in tasks:
-        articles = articles.filter(pk__in=accepted(corpus).values("submission__task__article"))
+        on_request = accepted(corpus).exclude(submission__task__control="none")
+        articles = articles.filter(pk__in=on_request.values("submission__task__article"))
     return articles
 
 

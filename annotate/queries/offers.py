@@ -50,7 +50,10 @@ class Lineup:
 
 def system_names(corpus: Corpus) -> list[str]:
     names = list(corpus.systems.exclude(outputs=None).order_by("pk").values_list("name", flat=True))
-    names += [WRITERS, OTHER_TOPIC] if accepted(corpus).exists() else []
+    names += [WRITERS] if accepted(corpus).exists() else []
+    names += (
+        [OTHER_TOPIC] if accepted(corpus).filter(submission__task__topics__1__isnull=False).exists() else []
+    )
     names += [REFERENCE] if corpus.articles.exclude(reference="").exists() else []
     return list(dict.fromkeys([*names, LEAD]))
 
@@ -63,14 +66,15 @@ def written(summaries: QuerySet[Summary], seed: int, *, other_topic: bool = Fals
     rows = summaries.select_related("submission__task", "submission__lease__enrolment")
     for summary in sorted(rows, key=lambda each: random.Random(f"{seed}:{each.submission_id}").random()):
         task, lease = summary.submission.task, summary.submission.lease
-        brief = task.briefs[2 - summary.which] if other_topic else summary.brief
         author = lease.enrolment.participant_id if lease else None
-        yield Offer(task.article_id, "topic", brief.phrases, "", summary.text, summary.pk, author)
+        if brief := task.other_brief(summary.which) if other_topic else summary.brief:
+            yield Offer(task.article_id, task.control, brief.phrases, "", summary.text, summary.pk, author)
 
 
 def lineups(corpus: Corpus, systems: Sequence[str], seed: int) -> list[Lineup]:
     """The requests that every system answers. An uncontrolled summary answers any request on its article."""
     answers = {name: {offer.key: offer for offer in _offers(corpus, name, seed)} for name in systems}
+    _line_up_typed_requests(answers)
     requests: dict[tuple[int, str, str], Offer] = {}
     for key, offer in chain.from_iterable(offers.items() for offers in answers.values()):
         if key not in requests or offer.group:
@@ -87,6 +91,17 @@ def lineups(corpus: Corpus, systems: Sequence[str], seed: int) -> list[Lineup]:
         if len(offers) == len(systems) and key not in failed:
             found.append(Lineup(request, offers))
     return found
+
+
+def _line_up_typed_requests(answers: dict[str, dict[tuple[int, str, str], Offer]]) -> None:
+    """Experiments give a system the writers' query or entity as a topic. It is the same request."""
+    written_for = {key for name in (WRITERS, OTHER_TOPIC) for key in answers.get(name, ())}
+    for article_id, control, value in written_for:
+        if control not in ("question", "entity") or (article_id, "topic", value) in written_for:
+            continue
+        for offers in answers.values():
+            if as_topic := offers.pop((article_id, "topic", value), None):
+                offers.setdefault((article_id, control, value), replace(as_topic, control=control))
 
 
 def unanswered(corpus: Corpus, systems: Sequence[str]) -> dict[str, list[tuple[int, str, str]]]:

@@ -1,6 +1,6 @@
 """Stored check policies, which may be older than a check or may outlive a plugin."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from annotate.errors import Refused
@@ -34,6 +34,20 @@ def policy_warning(stored: Mapping[str, Any] | None) -> str:
     if unmentioned := [name for name in CHECK_KINDS if not policy.mentions(name)]:
         return f"This policy is older than these checks, and does not run them: {', '.join(unmentioned)}."
     return ""
+
+
+def live_policy(stored: Mapping[str, Any]) -> Policy:
+    """For the checks that run as a writer types, which go on even if a plugin's check is missing."""
+    rules = {name: rule for name, rule in stored["rules"].items() if name in CHECK_KINDS}
+    return Policy.from_json({**stored, "rules": rules})
+
+
+def without_rules(policy: Policy, names: Collection[str]) -> Policy:
+    """The policy with these checks ignored. If that changes it, it no longer has its old name."""
+    if not set(names) & set(policy.rules):
+        return policy
+    rules = {name: rule for name, rule in policy.rules.items() if name not in names}
+    return Policy("custom", rules, policy.lda_only, [*(policy.ignored or ()), *names])
 
 
 def offered_policies(corpus: Corpus) -> dict[str, Policy]:

@@ -83,6 +83,23 @@ def listed(summaries: QuerySet[Summary]) -> QuerySet[Summary]:
     return summaries.select_related("submission__task", "submission__lease").prefetch_related(concerns)
 
 
+def as_writer_sees(summaries: QuerySet[Summary]) -> list[Summary]:
+    """As `listed`, without the concerns that are for reviewers alone."""
+    found = list(listed(summaries))
+    for summary in found:
+        summary.concerns = [check for check in summary.concerns if not check.for_reviewers]  # type: ignore[attr-defined]
+    return found
+
+
+def earlier_versions(summary: Summary) -> QuerySet[Summary]:
+    """What the writer sent for the same request before they revised it, the oldest first."""
+    submission = summary.submission
+    if not submission.lease_id:
+        return Summary.objects.none()
+    versions = Summary.objects.filter(submission__lease=submission.lease_id, which=summary.which)
+    return listed(versions.filter(submission__lt=submission.pk))
+
+
 def tally(summaries: QuerySet[Summary], field: str = "verdict") -> Counter[str]:
     return Counter(dict(summaries.order_by().values_list(field).annotate(Count("pk"))))
 
@@ -188,7 +205,7 @@ def revisions_too_late(summary: Summary) -> list[str]:
         return []
     answers = lease.answers.filter(number__gt=lease.submissions.count()).order_by("number")
     texts = [answer.payload[f"summary{summary.which}"] for answer in answers]
-    return [text for text in texts if text != summary.text]
+    return [text for text in texts if text and text != summary.text]
 
 
 def latest_version(summary: Summary) -> Summary:

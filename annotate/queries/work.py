@@ -211,7 +211,7 @@ def drafts_left_behind(enrolment: Enrolment) -> list[Lease]:
     return [
         lease
         for lease in expired
-        if lease.draft.get("summary1", "").strip() or lease.draft.get("summary2", "").strip()
+        if any(text.strip() for name, text in lease.draft.items() if name.startswith("summary"))
     ]
 
 

@@ -15,6 +15,7 @@ from annotate.formats.guidelines import guidelines_html
 from annotate.languages import active as page_language
 from annotate.models import Check, Enrolment, Event, Member, Recruitment, Role, Summary
 from annotate.queries.access import role_needed
+from annotate.queries.live_hints import translated_reason
 from ctrlsum.control import mentions
 from ctrlsum.stats.tables import Table
 from ctrlsum.text import Span, content_stems, fold, sentence_spans, stem, word_spans
@@ -215,6 +216,12 @@ def paragraph(text: str) -> str:
 def markdown(text: str) -> str:
     """Escape a text, so that Markdown shows it literally."""
     return re.sub(r"[\\`*_\[\]<>|~&$#]", r"\\\g<0>", paragraph(text))
+
+
+@register.filter
+def for_writer(check: Check) -> str:
+    """A check's reason in the page's language."""
+    return translated_reason(check.finding)
 
 
 @register.filter

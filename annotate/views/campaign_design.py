@@ -9,8 +9,12 @@ from annotate.forms.campaigns import DraftCampaignForm, DropForm, MoreWritingFor
 from annotate.models import Campaign, Pool, Task
 from annotate.queries import summaries
 from annotate.queries.campaigns import design_file, listed_tasks, live_tasks, topics_asked
+from annotate.queries.check_effects import declined_requests
 from annotate.views.access import researcher
 from annotate.views.base import corpus_page, download, paginate
+
+# A column can give every article a request of its own.
+TOPICS_SHOWN = 250
 
 
 def articles(request: HttpRequest, pk: int) -> HttpResponse:
@@ -25,6 +29,7 @@ def articles(request: HttpRequest, pk: int) -> HttpResponse:
     tasks = listed_tasks(campaign, search)
     if only_unfinished := "unfinished" in request.GET:
         tasks = tasks.filter(dropped_because="", done__lt=campaign.pool.answers_per_unit)  # type: ignore[misc]
+    asked, declined = topics_asked(campaign), declined_requests(campaign)
     return corpus_page(
         request,
         campaign.corpus,
@@ -35,8 +40,9 @@ def articles(request: HttpRequest, pk: int) -> HttpResponse:
         page=paginate(request, tasks),
         search=search,
         only_unfinished=only_unfinished,
-        articles=live_tasks(campaign).count(),
-        topics=topics_asked(campaign),
+        articles=live_tasks(campaign).values("article").distinct().count(),
+        topic_count=len(asked),
+        topics=[(brief, count, declined[brief.phrases]) for brief, count in asked[:TOPICS_SHOWN]],
     )
 
 

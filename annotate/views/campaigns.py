@@ -5,12 +5,15 @@ from django.views.decorators.http import require_POST
 
 from annotate.actions import launching, review
 from annotate.actions.campaigns import create_campaign
+from annotate.designs.instructions import length_in_words
 from annotate.forms.campaigns import CampaignFileForm
 from annotate.forms.writing import CampaignForm, NoteForm
 from annotate.models import Campaign, Corpus, Enrolment, Event, Pool
 from annotate.queries import summaries
+from annotate.queries.check_effects import stops
 from annotate.queries.corpora import with_progress
 from annotate.queries.policies import offered_policies, policy_warning
+from annotate.queries.skipped_checks import skipped_notice
 from annotate.queries.work import progress
 from annotate.views.access import researcher
 from annotate.views.base import corpus_page, log, paginate
@@ -24,7 +27,7 @@ def campaigns(request: HttpRequest, pk: int) -> HttpResponse:
         corpus=corpus,
         policies=offered_policies(corpus),
         warning=policy_warning(corpus.policy),
-        initial={"name": name},
+        initial={"name": name, "source": request.GET.get("source")},
     )
     if form.is_valid():
         with form.refusals():
@@ -54,6 +57,9 @@ def campaign(request: HttpRequest, pk: int) -> HttpResponse:
         "campaigns/campaign.html",
         campaign=found,
         policy_warning=policy_warning(found.policy),
+        skipped_notice=skipped_notice(found),
+        stops=stops(found),
+        length=length_in_words(found.summary_length),
         progress=progress(found.pool),
         verdicts=summaries.tally(summaries.counted(found.corpus).filter(submission__task__campaign=found)),
         page=paginate(request, summaries.writers(found.pool), 50),

@@ -1,9 +1,12 @@
+from django.contrib import messages
 from django.db.models import Q
 from django.db.models.functions import Left
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
+from annotate.actions import languages
 from annotate.actions.projects import create_project
+from annotate.forms.aspects import LanguageForm
 from annotate.forms.imports import NewCorpusForm, NewEvaluationForm, UploadForm
 from annotate.forms.projects import ProjectForm
 from annotate.models import Article, Corpus, Enrolment, Pool, Role
@@ -72,6 +75,13 @@ def articles(request: HttpRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         with form.refusals():
             return receive(request, form, corpus.project, corpus.name)
+    language = LanguageForm.of(request, initial={"language": corpus.language})
+    if language.is_valid():
+        languages.choose(corpus, language.cleaned_data["language"], researcher(request))
+        messages.success(
+            request, "The language is set. Campaigns that have opened keep theirs for the checks."
+        )
+        return redirect("articles", pk)
     rows = corpus.articles.only("key", "corpus").annotate(opening=Left("text", 240)).order_by("pk")
     if search := request.GET.get("q", "").replace("\0", ""):
         rows = rows.filter(Q(text__icontains=search[:200]) | Q(key=search))
@@ -81,6 +91,7 @@ def articles(request: HttpRequest, pk: int) -> HttpResponse:
         "Articles",
         "corpus/articles.html",
         form=form,
+        language=language,
         page=paginate(request, rows),
         search=search,
     )

@@ -16,7 +16,8 @@ from annotate.views.base import number
 
 # Twice the longest text that any box takes, because "Keep both" can join two.
 MAX_TEXT = 20_001
-MAX_NOTE = 100
+# Room for a whole record of typing.
+MAX_NOTE = 1200
 
 
 @dataclass(frozen=True)

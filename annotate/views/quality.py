@@ -2,13 +2,13 @@
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404, redirect, render
 
 from annotate.actions import review
 from annotate.actions.studies import create_pilot
 from annotate.forms.writing import PilotForm, PolicyChoiceForm, PolicyForm, SpotCheckForm
 from annotate.models import Corpus, Role, SpotCheck
-from annotate.queries import summaries
+from annotate.queries import check_effects, summaries
 from annotate.queries.corpora import studies, with_progress
 from annotate.queries.pilots import pilot_report
 from annotate.queries.policies import offered_policies, policy_warning
@@ -111,5 +111,18 @@ def policy(request: HttpRequest, pk: int) -> HttpResponse:
         pilot=pilot,
         after=after,
         comparison=comparison,
+        effect=check_effects.trial(corpus, trial),
         policy_warning=policy_warning(corpus.policy),
     )
+
+
+def effect(request: HttpRequest, pk: int) -> HttpResponse:
+    """What the thresholds that stand in the policy's form now would do to the work so far."""
+    corpus = get_object_or_404(Corpus, pk=pk)
+    form = PolicyForm(request.GET, policy=next(iter(offered_policies(corpus).values())))
+    if not form.is_valid():
+        problems = [
+            f"{name}: {field.errors[0]}" for name, _, row in form.rows() for field in row if field.errors
+        ]
+        return render(request, "review/effect.html", {"problems": problems})
+    return render(request, "review/effect.html", {"effect": check_effects.trial(corpus, form.policy())})

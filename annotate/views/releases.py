@@ -25,9 +25,11 @@ FORMATS = {"csv": "newts", "json": "newts", "jsonl": "jsonl", "parquet": "parque
 
 
 def export(request: HttpRequest, pk: int, extension: str) -> HttpResponseBase:
-    """Download a table of the live data. The extension "json" gives the manifest of the NEWTS file."""
+    """Download a table of the live data. The extension "json" gives the manifest of the CSV file."""
     corpus = get_object_or_404(Corpus, pk=pk)
     table, format = one_of(request.GET.get("table", "summaries"), TABLES), FORMATS[one_of(extension, FORMATS)]
+    if format == "newts" and not datasets.fits_newts(corpus):
+        format = "csv"
     file = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
     source = datasets.source_of(corpus, everything="all" in request.GET)
     manifest = datasets.export(corpus, source, table, format, file)
@@ -50,7 +52,14 @@ def releases(request: HttpRequest, pk: int) -> HttpResponse:
             return redirect(start_release(corpus, **form.cleaned_data, user=researcher(request)))
     rows = corpus.releases.select_related("artifact", "job").order_by("-version")
     return corpus_page(
-        request, corpus, "Release", "releases/list.html", form=form, releases=rows, tables=TABLES
+        request,
+        corpus,
+        "Release",
+        "releases/list.html",
+        form=form,
+        releases=rows,
+        tables=TABLES,
+        fits_newts=datasets.fits_newts(corpus),
     )
 
 

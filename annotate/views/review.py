@@ -12,13 +12,19 @@ from annotate.models import Corpus, SpotCheck, Summary
 from annotate.models.writing import Outcome
 from annotate.queries import counting, summaries
 from annotate.queries.corpora import stuck_checks
+from annotate.queries.datasets import fits_newts
+from annotate.queries.growth import growth_line
 from annotate.views.access import researcher
 from annotate.views.base import corpus_page, number, one_of, paginate
+
+REQUEST_KINDS = {"topic": "Topic", "question": "Query", "entity": "Entity", "none": "No request"}
 
 
 def collected(request: HttpRequest, pk: int) -> HttpResponse:
     corpus = get_object_or_404(Corpus, pk=pk)
     rows = summaries.current(corpus)
+    if request.GET.get("versions") == "all":
+        rows = Summary.objects.filter(submission__corpus=corpus)
     if (verdict := request.GET.get("verdict")) in Outcome.values:
         rows = summaries.counted(corpus).filter(verdict=verdict)
     if campaign := number(request.GET.get("campaign")):
@@ -38,6 +44,7 @@ def collected(request: HttpRequest, pk: int) -> HttpResponse:
         verdicts=summaries.tally(summaries.counted(corpus)),
         page=paginate(request, summaries.listed(rows)),
         stuck=stuck_checks(corpus),
+        fits_newts=fits_newts(corpus),
         unaudited=summaries.unaudited(corpus).exists(),
     )
 
@@ -75,13 +82,19 @@ def summary(request: HttpRequest, pk: int) -> HttpResponse:
     history = list(found.verdicts.order_by("pk"))
     found.refresh_from_db(fields=["verdict"])
     checks = list(found.checks.filter(current=True).order_by("pk"))
+    task = found.submission.task
     context = {
         "corpus": corpus,
         "summary": found,
         "checks": checks,
         "concerns": [check for check in checks if check.outcome != "pass"],
         "hints": [check for check in checks if check.outcome == "pass" and check.passages],
-        "sibling": found.submission.summaries.exclude(pk=pk).first(),
+        "request_kind": REQUEST_KINDS[task.control],
+        "siblings": list(found.submission.summaries.exclude(pk=pk)),
+        "growth": growth_line(found),
+        "versions": summaries.earlier_versions(found),
+        "has_sign": any(check.for_reviewers and check.outcome != "pass" for check in checks),
+        "chat_text": task.chat_texts[found.which - 1] if task.chat_texts else "",
         "too_late": summaries.revisions_too_late(found),
         "latest": summaries.latest_version(found),
         "form": form,

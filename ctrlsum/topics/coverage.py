@@ -10,6 +10,8 @@ from ctrlsum.text import Span, sentence_spans
 MAX_PASSAGES = 200
 # Below this cosine, the closest passage was seldom about the aspect.
 LOWEST_BAR = 0.15
+# A writer can decline a wrong suggestion, but never sees a missed one, so the bar leans low.
+SHARE_OF_BEST = 0.4
 
 
 def passages(article: str, language: str = "en") -> list[Span]:
@@ -33,4 +35,4 @@ def closest(packed_passages: bytes, aspects: np.ndarray) -> list[tuple[int, floa
 
 def usual_bar(best_score: float) -> float:
     """Where to start suggesting articles. An abstract aspect scores low everywhere, so it is relative."""
-    return max(LOWEST_BAR, round(best_score / 2, 2))
+    return max(LOWEST_BAR, round(SHARE_OF_BEST * best_score, 2))

@@ -1,16 +1,14 @@
-// The writer's page: live sentence counts, marks on copied passages, and the typing record.
+// The writer's page: what the checks will say of the length and of copied passages, shown while typing.
 import { autosave, deliverLeftovers } from "./draft.js";
-
-const IDLE_SECONDS = 30;
+import { gettext } from "./translate.js";
+import { recordTyping } from "./typing.js";
 
 function editor(box) {
   const area = box.querySelector("textarea");
   const backdrop = area.previousElementSibling;
   const hint = box.querySelector("[data-hint]");
-  const record = box.querySelector("[data-typing]");
+  const refusal = box.querySelector("[data-refusal]");
   let copied = [];
-  let length = area.value.length;
-  let last = 0;
 
   // The backdrop lies under the box with the same text: it carries the marks and sets the height.
   function paint() {
@@ -25,27 +23,24 @@ function editor(box) {
     backdrop.append(rest);
   }
 
-  area.addEventListener("input", (event) => {
-    let [typed = 0, pasted = 0, seconds = 0] = record.value.split(",").map(Number);
-    const added = Math.max(0, area.value.length - length);
-    if (/^insertFrom(Paste|Drop)/.test(event.inputType)) pasted += event.data?.length ?? added;
-    else typed += added;
-    const now = Math.floor(Date.now() / 1000);
-    seconds += last ? Math.min(Math.max(0, now - last), IDLE_SECONDS) : 0;
-    [length, last] = [area.value.length, now];
-    record.value = [typed, pasted, seconds].join();
+  const noteFill = recordTyping(area, box.querySelector("[data-typing]"), {
+    recordGrowth: "recordGrowth" in area.form.dataset,
+    forbidPasting: "forbidPasting" in area.form.dataset,
+    article: document.getElementById("article").textContent,
+    onRefusal: () => (refusal.hidden = false),
+  });
+  area.addEventListener("input", () => {
+    refusal.hidden = true;
     paint();
   });
 
   return function update(marks) {
-    length = area.value.length;
+    noteFill();
     if (marks) {
-      const { sentences } = marks[area.name];
-      const least = Number(hint.dataset.hint);
+      const { length, problem } = marks[area.name];
       copied = marks[area.name].copied;
-      const count = sentences < least ? `${sentences} of ${least} sentences` : `${sentences} sentences`;
-      hint.textContent = count + (copied.length ? ". Put the marked text in your own words." : "");
-      hint.className = copied.length ? "problem" : "quiet";
+      hint.querySelector("[data-length]").textContent = length;
+      hint.querySelector("[data-problem]").textContent = problem;
     }
     paint();
   };
@@ -64,8 +59,8 @@ function start() {
     form.addEventListener(failure, ({ detail }) => {
       const notice = form.querySelector("[data-unsent]");
       notice.textContent = [403, 404].includes(detail.xhr.status)
-        ? "Your summaries were not stored, because this link no longer works. Please contact the researcher."
-        : "Your summaries did not reach us. They are still here: check your connection and submit again.";
+        ? gettext("Your summaries were not stored, because this link no longer works. Please contact the researcher.")
+        : gettext("Your summaries did not reach us. They are still here: check your connection and submit again.");
       notice.hidden = false;
       refresh();
     });
@@ -77,7 +72,7 @@ async function showLeftovers() {
   const sent = document.querySelector("[data-sent]");
   if (!sent) return;
   // If this fails, the text stays in the browser for the next visit.
-  const kept = await deliverLeftovers(sent.dataset.sent, ["summary1", "summary2"]).catch(() => []);
+  const kept = await deliverLeftovers(sent.dataset.sent, JSON.parse(sent.dataset.state).names).catch(() => []);
   if (kept.length) location.reload();
 }
 

@@ -1,0 +1,68 @@
+"""The signs that only reviewers see. One in any box or any version of a task holds for the whole task."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from annotate.models import Check, Submission, Task
+from ctrlsum.checks import Finding, Policy, chatbot
+from ctrlsum.checks.catalogue import CHECK_KINDS
+
+# How the signature of a finding ends if it was made in another of the task's texts.
+CARRIED = "|carried"
+OF_EARLIER_VERSION = "From a version that the writer has since revised:"
+OF_OTHER_SUMMARY = "From another of the writer’s summaries of this article:"
+
+
+def with_signs(
+    submission: Submission, findings: Mapping[int, Sequence[Finding]], policy: Policy
+) -> dict[int, list[Finding]]:
+    """The findings of each summary, by its number, with all that is known of the task now."""
+    task = Task.objects.select_related("article").defer("article__features").get(pk=submission.task_id)
+    texts = dict(submission.summaries.values_list("which", "text"))
+    own = {
+        which: [_compared(finding, task, which, texts[which], policy) for finding in found]
+        for which, found in findings.items()
+    }
+    signs = {sign.name: (OF_EARLIER_VERSION, sign) for sign in _earlier(submission) if _is_sign(sign)}
+    for found in own.values():
+        signs |= {sign.name: (OF_OTHER_SUMMARY, sign) for sign in found if _is_sign(sign)}
+
+    def carried(finding: Finding) -> Finding:
+        if finding.name not in signs or finding.outcome != "pass":
+            return finding
+        origin, sign = signs[finding.name]
+        flagged = replace(sign, passages=(), signature=sign.signature + CARRIED)
+        return flagged.saying(f"{origin} {sign.reason}")
+
+    return {which: [carried(finding) for finding in found] for which, found in own.items()}
+
+
+def _compared(finding: Finding, task: Task, which: int, text: str, policy: Policy) -> Finding:
+    """The chat model's text may have come after the checks ran."""
+    if finding.name != chatbot.CHECK.name or finding.score is None or not task.chat_texts:
+        return finding
+    given = f"{task.article.text}\n{task.briefs[which - 1].phrases}"
+    concern = chatbot.concern_about(text, given, [task.chat_texts[which - 1]])
+    score = round(concern.score, 3)
+    if score <= finding.score:
+        return finding
+    outcome = policy.outcome(finding.name, score)
+    if outcome == "pass":
+        return replace(finding, score=score)
+    signature = finding.signature.removesuffix(CARRIED)
+    flagged = replace(finding, outcome=outcome, score=score, passages=concern.passages, signature=signature)
+    return flagged.saying(concern.advice)
+
+
+def _earlier(submission: Submission) -> list[Finding]:
+    if not submission.lease_id:
+        return []
+    versions = Submission.objects.filter(lease=submission.lease_id, pk__lt=submission.pk)
+    checks = Check.objects.filter(summary__submission__in=versions, current=True).exclude(outcome="pass")
+    return [check.finding for check in checks.order_by("pk")]
+
+
+def _is_sign(finding: Finding) -> bool:
+    if finding.outcome == "pass" or finding.signature.endswith(CARRIED):
+        return False
+    return finding.name in CHECK_KINDS and CHECK_KINDS[finding.name].for_reviewers
