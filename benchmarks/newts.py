@@ -15,7 +15,8 @@ from pathlib import Path
 import numpy as np
 
 from ctrlsum.control import Request
-from ctrlsum.control.topic import TopicBrief, topic_passage
+from ctrlsum.control.extraction import Extractor, Writer
+from ctrlsum.control.topic import TopicBrief
 from ctrlsum.metrics import ScoredOutput, Scorer
 from ctrlsum.metrics.tables import figures_table
 from ctrlsum.systems import load
@@ -75,7 +76,8 @@ def cases(step: int, told: bool) -> dict[tuple[str, str], ScoredOutput]:
 
 def without_topic(request: Request) -> str:
     """What the default system's extractor picks when every sentence is equally close to the topic."""
-    return topic_passage(sentences(request.article), "", "", lambda texts, phrases: np.zeros(len(texts)))
+    texts = sentences(request.article)
+    return " ".join(Extractor(texts, np.zeros(len(texts)), writer=Writer(contrast=0)).sentences())
 
 
 def answered(folder: Path, name: str) -> dict[tuple[str, str], ScoredOutput]:

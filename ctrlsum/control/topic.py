@@ -1,18 +1,17 @@
 """Topic control: NEWTS's four prompts, and the sentences and words of an article that belong to a topic."""
 
-import math
-from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ctrlsum.control.extraction import Extractor, Writer
 from ctrlsum.control.keywords import Keyword, may_be_keyword, tokens
 from ctrlsum.control.passages import earliness
-from ctrlsum.text import content_stems, content_words, stem, words
+from ctrlsum.text import content_stems, content_words, words
 from ctrlsum.topics import suggest_sentence
 
-# The words in a typical writer's summary, and how many of them are also in the article.
+# The words in a typical NEWTS writer's summary, and how many of them are also in the article.
 WRITTEN = 70
 SHARED = 45
 # The cosine of each text with a query.
@@ -59,10 +58,12 @@ def typed_topic(id: int, phrases: str) -> TopicBrief:
 
 def topic_weights(texts: Sequence[str], phrases: str, other: str, closeness: Closeness) -> np.ndarray:
     """How likely a writer on `phrases` is to draw on each sentence, keeping away from any `other` topic."""
+    return np.exp(5.5 * _nearness(texts, phrases, other, closeness)) * earliness(len(texts))
+
+
+def _nearness(texts: Sequence[str], phrases: str, other: str, closeness: Closeness) -> np.ndarray:
     near = closeness(texts, phrases)
-    if other:
-        near = near - 0.5 * closeness(texts, other)
-    return np.exp(5.5 * near) * earliness(len(texts))
+    return near - 0.5 * closeness(texts, other) if other else near
 
 
 def topic_passage(texts: Sequence[str], phrases: str, other: str, closeness: Closeness) -> str:
@@ -70,35 +71,11 @@ def topic_passage(texts: Sequence[str], phrases: str, other: str, closeness: Clo
 
 
 def topic_sentences(texts: Sequence[str], phrases: str, other: str, closeness: Closeness) -> list[str]:
-    """Up to four sentences that have most in common with the summary that a writer would be likely to give.
-
-    That summary is taken to have `WRITTEN` words, `SHARED` of them drawn from the sentences by their weights.
-    Each step adds the sentence that most raises the expected F1 of words, so none repeats another.
-    """
-    weights = topic_weights(texts, phrases, other, closeness)
-    bags = [Counter(map(stem, words(text))) for text in texts]
-    rates: dict[str, float] = defaultdict(float)
-    scale = SHARED / (weights @ [bag.total() for bag in bags] or 1)
-    for weight, bag in zip(weights, bags, strict=True):
-        for word, count in bag.items():
-            rates[word] += scale * weight * count
-
-    def expected_f1(chosen: list[int]) -> float:
-        said = sum((bags[index] for index in chosen), Counter[str]())
-        return sum(_matches(rates[word], count) for word, count in said.items()) / (said.total() + WRITTEN)
-
-    candidates = np.argsort(-weights, kind="stable")[:40].tolist()
-    chosen: list[int] = []
-    for _ in range(4):
-        longer = [[*chosen, index] for index in candidates if index not in chosen]
-        chosen = max([*longer, chosen], key=expected_f1)
-    return [texts[index] for index in sorted(chosen)]
-
-
-def _matches(rate: float, count: int) -> float:
-    """The mean of min(count, X), where X is Poisson with this rate."""
-    count = min(count, 20)
-    return count - sum((count - k) * math.exp(-rate) * rate**k / math.factorial(k) for k in range(count))
+    """Up to four sentences, judged only by their places and by their cosines with the phrases."""
+    writer = Writer(
+        WRITTEN, SHARED / WRITTEN, focus=5.5, fullness=1, number=0, quotation=0, lateness=0.5, contrast=0
+    )
+    return Extractor(texts, _nearness(texts, phrases, other, closeness), writer=writer).sentences()
 
 
 def topic_keywords(

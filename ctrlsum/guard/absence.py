@@ -15,6 +15,8 @@ TOPIC_COSINE = 0.25
 TOPIC_WORDS_FOUND = 0.34
 NO_EVIDENCE = -2.5
 WEAK_EVIDENCE = 0.0
+# For the multilingual model. It lies between the cosines of AspectNews's own aspects and of unrelated ones.
+TOPIC_COSINE_IN_OTHER_LANGUAGES = 0.18
 
 
 def absence(request: Request) -> str:
@@ -48,9 +50,10 @@ def absent_entities(article: str, entities: Sequence[str]) -> str:
     return note
 
 
-def absent_topic(request: Request, cosine: float) -> str:
+def absent_topic(request: Request, cosine: float, language: str = "en") -> str:
     """The note for an absent topic, or an empty string. `cosine` is the topic's with the closest sentence."""
-    if cosine < TOPIC_COSINE and _share_found(request) < TOPIC_WORDS_FOUND:
+    least = TOPIC_COSINE if language == "en" else TOPIC_COSINE_IN_OTHER_LANGUAGES
+    if cosine < least and _share_found(request, language) < TOPIC_WORDS_FOUND:
         return NO_TOPIC
     return ""
 
@@ -70,7 +73,7 @@ def absent_answer(request: Request, margin: float, cosine: float) -> str:
     return ""
 
 
-def _share_found(request: Request) -> float:
+def _share_found(request: Request, language: str = "en") -> float:
     """The share of the request's content words that the article has."""
-    asked = content_stems(request.value)
-    return len(asked & content_stems(request.article)) / len(asked) if asked else 1.0
+    asked = content_stems(request.value, language)
+    return len(asked & content_stems(request.article, language)) / len(asked) if asked else 1.0

@@ -56,17 +56,18 @@ def release(
     aim: int = 0,
     note: str = "",
     truth: Truth | None = None,
+    language: str = "en",
 ) -> Output:
     """The best of the drafts once each is mended, with a note of whatever could not be done as asked.
 
     A draft is a list of sentences or, for a question, of one span. `aim` is the number of words wanted, if
     any. `note` is what the caller's models found lacking. With `truth`, a draft that the article supports
-    goes before one of more merit.
+    goes before one of more merit. The article is split into sentences by the rules of `language`.
     """
     if request.control == "question":
         spans = [span for draft in drafts for span in draft if span in request.article]
         return Output(spans[0] if spans else "", note)
-    support = Support(request.article)
+    support = Support(request.article, language)
     aim = min(aim, int(FILL * len(request.article.split())))
     texts = _ranked(request, drafts, merit, aim, support, support.holds)
     text = _truest(texts, truth) if truth else texts[0]

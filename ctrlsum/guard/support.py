@@ -106,8 +106,8 @@ def read(sentence: str) -> list[Word]:
 class Support:
     """An article's sentences, against which a summary's are tested."""
 
-    def __init__(self, article: str) -> None:
-        self.sentences = sentences(article)
+    def __init__(self, article: str, language: str = "en") -> None:
+        self.sentences = sentences(article, language)
         self._read = [read(sentence) for sentence in self.sentences]
         self._stems = [_content(sentence) for sentence in self._read]
         self._name_pairs = {pair for sentence in self._read for pair in _name_pairs(sentence)}

@@ -2,13 +2,14 @@
 
 from ctrlsum.registry import Registry
 from ctrlsum.systems.kind import SystemKind
-from ctrlsum.systems.kinds import any_model, chat, default, lead, lexrank, pplm, prompt, released
+from ctrlsum.systems.kinds import abstractive, any_model, chat, default, lead, lexrank, pplm, prompt, released
 
 SYSTEM_KINDS = Registry("system", SystemKind, "sumlab.systems")
 register = SYSTEM_KINDS.register
 
 # The site's menus list them in this order.
 register(default.KIND)
+register(abstractive.KIND)
 register(any_model.KIND)
 register(lead.KIND)
 register(lexrank.KIND)

@@ -11,18 +11,18 @@ from functools import cached_property, partial
 
 from ctrlsum.control import Request
 from ctrlsum.control.passages import CUES, best, centrality, covering, cued, earliness, salience
-from ctrlsum.control.topic import topic_sentences
-from ctrlsum.guard.absence import NO_ANSWER, absent_answer, absent_topic
+from ctrlsum.guard.absence import NO_ANSWER, absent_answer
 from ctrlsum.guard.release import Truth, fillable, release, required
 from ctrlsum.neural import entailment
 from ctrlsum.neural.answering import Answerer
 from ctrlsum.neural.generation import Decoding, Generator
+from ctrlsum.systems import on_topic
 from ctrlsum.systems.base import Output
 from ctrlsum.systems.entities import ENTITY, for_entities
 from ctrlsum.systems.reader import ModelInput, Reader
 from ctrlsum.text import content_stems, is_english, sentences
 
-VERSION = 2  # In every signature. Raise it whenever the same request would get another summary.
+VERSION = 3  # In every signature. Raise it whenever the same request would get another summary.
 QUESTION_WORDS = 240  # The answering model reads at most this many words of an article.
 DECODING = {
     "none": Decoding(min_tokens=30),
@@ -40,7 +40,7 @@ METHODS = {
     "entity": "focus+rerank+forced opening",
     "length": "token limits+rerank",
     "keywords": "focus+rerank+forced opening",
-    "topic": "extract sentences by expected overlap",
+    "topic": "extract sentences by expected overlap, against a general summary",
     "question": "extract a span",
     "contribution": "focus on cue phrases",
     "purpose": "focus on cue phrases",
@@ -53,6 +53,7 @@ class Default(Reader):
     def __init__(self, model: str, backend: str | None = None) -> None:
         self.model = model
         self.backend = backend
+        self.topic_reader = on_topic.TopicReader()
 
     @cached_property
     def generator(self) -> Generator:  # type: ignore[override]
@@ -66,7 +67,7 @@ class Default(Reader):
         if control in DECODING:
             models = f"model:{self.model}|{self.generator.signature}|{DECODING[control]}"
         elif control == "topic":
-            models = f"summarizer:unused|{self.embedder.signature}"
+            models = f"summarizer:unused|{on_topic.SIGNATURE}"
         else:
             models = f"summarizer:unused|{self.answerer.signature}|{self.embedder.signature}"
         if control == "entity":
@@ -126,10 +127,8 @@ class Default(Reader):
         return ModelInput(self.fitted(article, salience), decoding)
 
     def _on_topic(self, request: Request) -> Output:
-        texts = sentences(request.article) or [request.article]
-        chosen = topic_sentences(texts, request.value, request.other, self.embedder.closeness)
-        cosine = float(self.embedder.closeness(texts, request.value).max())
-        return release(request, [chosen], note=absent_topic(request, cosine))
+        read = self.topic_reader.read(request)
+        return release(request, [read.extractor().sentences()], note=read.note, language=read.language)
 
     def _answer(self, request: Request) -> Output:
         passage = request.article
