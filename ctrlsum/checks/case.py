@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from ctrlsum.checks.framing import framing
 from ctrlsum.checks.limits import Length
 from ctrlsum.checks.record import Typing
+from ctrlsum.checks.spans import blanked
 from ctrlsum.control.topic import TopicBrief
 from ctrlsum.faithfulness import Claim
-from ctrlsum.text import Span, is_english, is_latin, sentence_spans, stem, words
+from ctrlsum.text import Span, is_latin, language_of, sentence_spans, stem, words
 
 MAX_SUMMARIES = 6
 
@@ -47,12 +49,29 @@ class Attempt:
     @cached_property
     def spoken_language(self) -> str:
         """The corpus's language or, if that was not given, the article's."""
-        return self.language or ("en" if is_english(self.article) else "und")
+        return self.language or language_of(self.article)
+
+    @cached_property
+    def own_texts(self) -> tuple[str, ...]:
+        """The summaries with spaces in place of any chatbot's framing, which is for reviewers alone."""
+        return tuple(blanked(summary, framing(summary)) for summary in self.summaries)
+
+
+@dataclass(frozen=True)
+class TopicSigns:
+    """How one summary bears on one topic. "Drawn" is a mean over the article's passages that it draws on."""
+
+    # The mean cosine of the summary's sentences, each with the closest of the topic's phrases.
+    cosine: float
+    drawn_cosine: float
+    # How many of the topic's words a passage has, and the topic's LDA share of it.
+    drawn_words: float
+    drawn_share: float
 
 
 @dataclass(frozen=True)
 class Reading:
-    """What the models made of one summary."""
+    """What the models made of one summary, without any chatbot's framing."""
 
     names: tuple[tuple[Span, str], ...]  # With the kind: PER, ORG, LOC or MISC.
     surprisal: tuple[tuple[int, float], ...]  # Each token's offset, and its cost to a language model in nats.
@@ -62,6 +81,7 @@ class Reading:
     twin_cosine: float  # With the closest of the attempt's other summaries, or 0 if it is alone.
     # What the entailment model made of its sentences. It is empty if the policy has no use for them.
     claims: tuple[Claim, ...] = ()
+    topic_signs: tuple[TopicSigns, ...] = ()  # For each of the attempt's topics.
 
     def costs(self, span: Span) -> list[float]:
         """The surprisal of each token that starts in the span."""
@@ -80,6 +100,11 @@ class CheckedSummary:
     @property
     def summary(self) -> str:
         return self.attempt.summaries[self.which]
+
+    @property
+    def own_text(self) -> str:
+        """The summary without a chatbot's framing, at the same offsets. Writers' checks read this."""
+        return self.attempt.own_texts[self.which]
 
     @property
     def reading(self) -> Reading:
@@ -104,7 +129,7 @@ class CheckedSummary:
 
     @cached_property
     def sentences(self) -> list[Span]:
-        return sentence_spans(self.summary)
+        return sentence_spans(self.own_text, self.language)
 
     @cached_property
     def in_english(self) -> bool:
@@ -117,7 +142,7 @@ class CheckedSummary:
 
     @cached_property
     def article_stems(self) -> set[str]:
-        return {stem(word) for word in set(self.article_words)}
+        return {stem(word, self.language) for word in set(self.article_words)}
 
 
 Case = CheckedSummary  # Its name in release 0.1.

@@ -60,7 +60,7 @@ def _names(case: CheckedSummary) -> Iterator[tuple[Span, float]]:
     first_letters = (word[0] for word in _NAME_WORD.findall(case.attempt.article))
     capitals = "".join(letter if letter.isupper() else " " for letter in first_letters)
     for span, kind in case.reading.names:
-        name = case.summary[span.start : span.end]
+        name = case.own_text[span.start : span.end]
         parts = [fold(word) for word in content_words(name) if not word[0].isdigit()]
         unknown = [
             word for word in parts if stem(word) not in case.article_stems and not _is_near(word, by_initial)
@@ -102,7 +102,7 @@ def _numbers(case: CheckedSummary) -> Iterator[tuple[Span, float]]:
     """Each number that the article neither gives, spells out nor comes close to, with a weight of 1."""
     known = _article_numbers(case)
     in_any_unit = np.outer([0, *known], [1, 1e3, 1e6])  # "2.5 million" may come back as "2,500,000".
-    without_times = _CLOCK.sub(lambda time: " " * len(time[0]), case.summary)
+    without_times = _CLOCK.sub(lambda time: " " * len(time[0]), case.own_text)
     for span, value in _values(without_times):
         if value <= _SMALL or value in known:
             continue
@@ -119,7 +119,7 @@ def measure(case: CheckedSummary) -> Concern:
     missing = sorted([*_names(case), *_numbers(case)], key=lambda item: item[0].start)
     heaviest = max((weight for _, weight in missing), default=0)
     spans = [span for span, weight in missing if weight == heaviest]
-    quoted = list(dict.fromkeys(f"“{case.summary[span.start : span.end][:60]}”" for span in spans))
+    quoted = list(dict.fromkeys(f"“{case.own_text[span.start : span.end][:60]}”" for span in spans))
     return Concern(
         len(quoted) if heaviest == 1 else heaviest,
         MISSING,
@@ -138,4 +138,5 @@ CHECK = CheckKind(
     fail_at=4,
     languages=("en",),
     uses_models=True,
+    version=2,
 )

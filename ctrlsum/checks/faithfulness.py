@@ -31,7 +31,7 @@ def doubt_of(claim: Claim, summary: str, article_stems: set[str]) -> float:
 
 def measure(case: CheckedSummary) -> Concern:
     claims = case.reading.claims
-    doubts = [doubt_of(claim, case.summary, case.article_stems) for claim in claims]
+    doubts = [doubt_of(claim, case.own_text, case.article_stems) for claim in claims]
     passages = []
     for claim in claims:
         if not claim.is_supported:
@@ -55,5 +55,6 @@ CHECK = CheckKind(
     languages=("en",),
     can_reject=False,
     uses_models=True,
+    version=2,
     marks_when_passing=True,
 )

@@ -4,6 +4,7 @@ from statistics import fmean
 
 from ctrlsum.checks.base import CheckKind
 from ctrlsum.checks.case import CheckedSummary
+from ctrlsum.checks.embedded import EMBEDDED_LANGUAGES
 from ctrlsum.checks.finding import Concern, Passage, gettext_noop, scaled
 from ctrlsum.text import content_stems
 
@@ -16,12 +17,16 @@ ADVICE = gettext_noop(
     "We could not find much of this in the article. Please write only about what this article says."
 )
 
+# It stands in where there is no topic, so that the same thresholds hold.
+_USUAL_TOPIC_COSINE = 0.25
+
 
 def signals(case: CheckedSummary) -> tuple[float, float, float]:
     """The share of content words found in the article, closeness to the article, and to the topic."""
-    stems = content_stems(case.summary)
+    stems = content_stems(case.own_text, case.language)
     shared = (len(stems & case.article_stems) + 1) / (len(stems) + 2)
-    return shared, fmean(case.reading.support), case.reading.topic_cosines[case.which]
+    topical = case.reading.topic_cosines[case.which] if case.topic else _USUAL_TOPIC_COSINE
+    return shared, fmean(case.reading.support), topical
 
 
 def measure(case: CheckedSummary) -> Concern:
@@ -34,7 +39,10 @@ def measure(case: CheckedSummary) -> Concern:
         for span, cosine in zip(case.sentences, case.reading.support, strict=True)
         if cosine <= max(support, 0.45)
     )
-    return Concern(scaled(grounded, flag=1.28, fail=0.9), ADVICE, weakest)
+    if case.language == "en":
+        return Concern(scaled(grounded, flag=1.2, fail=0.8), ADVICE, weakest)
+    # Compounds and inflections hide many of the words that a sound summary shares with its article.
+    return Concern(scaled(grounded, flag=0.8, fail=0.3), ADVICE, weakest)
 
 
 CHECK = CheckKind(
@@ -46,6 +54,7 @@ CHECK = CheckKind(
     flag_at=1,
     fail_at=2,
     highest_threshold=10,
-    languages=("en",),
+    languages=EMBEDDED_LANGUAGES,
     uses_models=True,
+    version=2,
 )

@@ -33,16 +33,18 @@ MORE_THAN_ONE = {
 
 def measure(case: CheckedSummary) -> Concern:
     length = case.attempt.length
-    count = length.count(case.summary, case.language)
+    # A chatbot's framing may not cause a rejection, so it counts only towards the least length.
+    own_count = length.count(case.own_text, case.language)
+    count = length.count(case.summary, case.language) if own_count else 0
     if count < length.least:
         if length.least == 1:
             return Concern(1, EMPTY)
         values = {"limit": length.least, "count": count}
         return Concern(length.least - count, TOO_SHORT[length.unit], values=values)
-    if length.most is not None and count > length.most:
+    if length.most is not None and own_count > length.most:
         advice = MORE_THAN_ONE if length.most == 1 else TOO_LONG
-        values = {"limit": length.most, "count": count}
-        return Concern(count - length.most, advice[length.unit], values=values)
+        values = {"limit": length.most, "count": own_count}
+        return Concern(own_count - length.most, advice[length.unit], values=values)
     return Concern(0)
 
 
@@ -55,4 +57,5 @@ CHECK = CheckKind(
     fail_at=1,
     highest_threshold=100,
     measures_empty_text=True,
+    version=2,
 )

@@ -33,5 +33,5 @@ class Length:
         spaces, each character is one.
         """
         if self.unit == "sentences":
-            return len(sentence_spans(text))
+            return len(sentence_spans(text, language))
         return sum(any(map(str.isalnum, chunk)) for chunk in spaced_out(text).split())

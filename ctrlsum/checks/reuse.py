@@ -7,6 +7,8 @@ import numpy as np
 from ctrlsum.checks.base import CheckKind
 from ctrlsum.checks.case import CheckedSummary
 from ctrlsum.checks.finding import Concern, Passage, gettext_noop
+from ctrlsum.checks.framing import framing
+from ctrlsum.checks.spans import blanked
 from ctrlsum.text import ngrams, words
 
 ABOUT = (
@@ -46,7 +48,8 @@ def likeness(first: str, second: str) -> float:
 
 
 def measure(case: CheckedSummary) -> Concern:
-    score = max((likeness(case.summary, text) for text in case.attempt.earlier[case.which]), default=0)
+    earlier = [blanked(text, framing(text)) for text in case.attempt.earlier[case.which]]
+    score = max((likeness(case.own_text, text) for text in earlier), default=0)
     return Concern(score, ADVICE, (Passage("summary", 0, len(case.summary)),))
 
 
@@ -59,4 +62,5 @@ CHECK = CheckKind(
     flag_at=0.75,
     fail_at=0.9,
     highest_threshold=1,
+    version=2,
 )

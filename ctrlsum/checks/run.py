@@ -5,10 +5,13 @@ import math
 from ctrlsum.checks.base import CheckKind
 from ctrlsum.checks.case import Attempt, CheckedSummary, Reading
 from ctrlsum.checks.catalogue import CHECK_KINDS
-from ctrlsum.checks.copy import NEAR_COPY, copies, merged
-from ctrlsum.checks.finding import Finding, gettext_noop
+from ctrlsum.checks.copy import NEAR_COPY
+from ctrlsum.checks.finding import Finding, Passage, gettext_noop
+from ctrlsum.checks.framing import framing
+from ctrlsum.checks.lifting import copies
 from ctrlsum.checks.limits import Length
 from ctrlsum.checks.policy import IGNORED, Policy
+from ctrlsum.checks.spans import blanked, merged, outside
 from ctrlsum.text import Span, sentence_spans
 
 _OTHER_LANGUAGE = gettext_noop("Skipped: this check cannot judge this language.")
@@ -56,7 +59,8 @@ def _finding(check: CheckKind, case: CheckedSummary, policy: Policy, models: str
     if check.needs_topic and case.topic is None:
         return unmeasured(_NO_TOPIC, f"{check.name}|v{check.version}|skipped|no topic")
     signature = _signature(check, policy, models)
-    if not case.sentences and not check.measures_empty_text:
+    has_text = bool(case.summary.strip() if check.for_reviewers else case.sentences)
+    if not has_text and not check.measures_empty_text:
         return unmeasured(_EMPTY, signature)
 
     with CHECK_KINDS.running(check.name):
@@ -67,10 +71,29 @@ def _finding(check: CheckKind, case: CheckedSummary, policy: Policy, models: str
             raise ValueError(f"A check's score must be a number from 0 up, not {score}.")
         outcome = policy.outcome(check.name, score)
         passages = concern.passages if outcome != "pass" or check.marks_when_passing else ()
+        if not check.for_reviewers:
+            passages = _clear_of_framing(passages, case.summary)
         finding = Finding(check.name, outcome, "", passages, score, signature)
         if outcome == "pass":
             return finding.saying(IGNORED if policy.ignores(check.name) else check.fine)
         return finding.saying(concern.advice or check.advice, concern.values)
+
+
+def _clear_of_framing(passages: tuple[Passage, ...], summary: str) -> tuple[Passage, ...]:
+    """Marking a chatbot's framing would teach the writer what to delete."""
+    framed = framing(summary) if passages else []
+    clear = []
+    for passage in passages:
+        if passage.where == "article" or not framed:
+            clear.append(passage)
+            continue
+        parts = outside(Span(passage.start, passage.end), framed)
+        clear += [
+            Passage("summary", part.start, part.end)
+            for part in parts
+            if summary[part.start : part.end].strip()
+        ]
+    return tuple(clear)
 
 
 def _signature(check: CheckKind, policy: Policy, models: str) -> str:
@@ -89,6 +112,6 @@ def _signature(check: CheckKind, policy: Policy, models: str) -> str:
 
 
 def live_marks(summary: str, article: str) -> tuple[int, list[Span]]:
-    """The summary's sentence count and copied passages, as the length and copy checks see them."""
-    copied = [copy.summary for copy in copies(summary, article, NEAR_COPY)]
+    """The summary's sentence count and copied passages, as the default policy sees them in English."""
+    copied = [copy.summary for copy in copies(blanked(summary, framing(summary)), article, NEAR_COPY)]
     return len(sentence_spans(summary)), merged(copied)

@@ -1,14 +1,21 @@
 """The check that each summary is about its own topic."""
 
+from math import sqrt
+
+import numpy as np
+
 from ctrlsum.checks.base import CheckKind
-from ctrlsum.checks.case import CheckedSummary
+from ctrlsum.checks.case import CheckedSummary, TopicSigns
+from ctrlsum.checks.drawing import stems_of
+from ctrlsum.checks.embedded import EMBEDDED_LANGUAGES
 from ctrlsum.checks.finding import Concern, Passage, gettext_noop, scaled, worst
 from ctrlsum.checks.reuse import likeness
-from ctrlsum.text import content_stems, is_latin
+from ctrlsum.text import content_stems
 
 ABOUT = (
     "Looks for a summary that misses its topic, a swapped pair, and two summaries that say the same, "
-    "by LDA and embeddings; the default policy flags at a score of 1 and fails at 2."
+    "by their wording and the passages that they draw on; "
+    "the default policy flags at a score of 1 and fails at 2."
 )
 FINE = gettext_noop("The summary fits its topic.")
 ADVICE = gettext_noop(
@@ -23,48 +30,76 @@ SAME = gettext_noop(
 )
 
 
-# Honest summaries often have a weak topic signal, so most signals stop short of the default policy's failure.
+# Honest summaries often have a weak topic signal, so most signs stop short of the default policy's failure.
 _FLAG_ONLY = 1.9
+# A topic of few words is far from most sentences, even those that are about it, so it needs less evidence.
+_TOPIC_SIZES = (1, 2, 5, 12)
+_EVIDENCE_NEEDED = (0.0, 0.06, 0.12, 0.45)
+_MORE_WITH_LDA = 0.13
+
+
+def _has_lda(case: CheckedSummary, topic: int) -> bool:
+    brief = case.attempt.topics[topic]
+    return bool(brief and brief.words and case.reading.topic_shares)
+
+
+def _signs(case: CheckedSummary, summary: int, topic: int) -> TopicSigns:
+    reading = case.readings[summary]
+    if reading.topic_signs:
+        return reading.topic_signs[topic]
+    # A program that makes its own readings may give only the cosines.
+    return TopicSigns(reading.topic_cosines[topic], reading.topic_cosines[topic], 0, 0)
 
 
 def _fit(case: CheckedSummary, summary: int, topic: int) -> float:
-    """How well one of the attempt's summaries fits one of its topics."""
-    reading = case.readings[summary]
-    return reading.topic_cosines[topic] + (reading.topic_shares[topic] if reading.topic_shares else 0)
+    """How well the wording of one of the attempt's summaries fits one of its topics."""
+    stems = content_stems(case.attempt.own_texts[summary], case.language)
+    words_used = len(stems & stems_of(case.attempt.topics[topic], case.language))
+    share = case.readings[summary].topic_shares[topic] if _has_lda(case, topic) else 0
+    return _signs(case, summary, topic).cosine + 0.125 * sqrt(words_used) + 0.22 * sqrt(max(share, 0))
 
 
-def _gain_from_swapping(case: CheckedSummary, other: int) -> float:
-    """How much better both summaries would fit each other's topic, or -1 if the other cannot be read."""
+def evidence(case: CheckedSummary) -> float:
+    """How far the summary, and the passages that it draws on, are about its topic, beyond what is needed."""
     own = case.which
-    if not case.readings[other].support or not is_latin(case.attempt.summaries[other]):
-        return -1
-    own_gain = _fit(case, own, other) - _fit(case, own, own)
-    other_gain = _fit(case, other, own) - _fit(case, other, other)
-    return min(own_gain, other_gain)
+    signs = _signs(case, own, own)
+    drawn = 0.75 * signs.drawn_cosine + 0.35 * sqrt(signs.drawn_words) + 1.5 * sqrt(max(signs.drawn_share, 0))
+    size = float(len(stems_of(case.topic, case.language)))
+    if case.language in ("zh", "ja"):
+        size /= 2  # Each character is counted, and most words have two.
+    needed = float(np.interp(size, _TOPIC_SIZES, _EVIDENCE_NEEDED))
+    if _has_lda(case, own):
+        needed += _MORE_WITH_LDA
+    return _fit(case, own, own) + drawn - needed
+
+
+def gain_from_swapping(case: CheckedSummary, other: int) -> float:
+    """How much better this summary and another would fit each other's topic."""
+    own = case.which
+    swapped = _fit(case, own, other) + _fit(case, other, own)
+    return swapped - _fit(case, own, own) - _fit(case, other, other)
 
 
 def measure(case: CheckedSummary) -> Concern:
     own = case.which
-    topic = case.topic
-    assert topic is not None
-    others = [other for other, theirs in enumerate(case.attempt.topics) if other != own and theirs]
-    if case.lda_only and topic.words and case.reading.topic_shares:
+    if case.lda_only and _has_lda(case, own):
         return Concern(scaled(case.reading.topic_shares[own], flag=0.02, fail=0.01), ADVICE)
-    topic_words_used = content_stems(case.summary) & content_stems(f"{topic.words}, {topic.phrases}")
-    off_topic = scaled(_fit(case, own, own) + 0.03 * len(topic_words_used), flag=0.0, fail=-0.15)
-    swapped = scaled(
-        max((_gain_from_swapping(case, other) for other in others), default=-1), flag=0.1, fail=0.3
-    )
-    same_meaning = scaled(case.reading.twin_cosine, flag=0.98, fail=1.03)
-    likenesses = [likeness(case.summary, case.attempt.summaries[other]) for other in others]
-    same_words = scaled(max(likenesses, default=0), flag=0.85, fail=0.97)
+    concerns = [Concern(min(_FLAG_ONLY, scaled(evidence(case), flag=0.0, fail=-0.5)), ADVICE)]
     whole = (Passage("summary", 0, len(case.summary)),)
-    return worst(
-        Concern(min(_FLAG_ONLY, off_topic), ADVICE),
-        Concern(min(_FLAG_ONLY, swapped), SWAPPED),
-        Concern(min(_FLAG_ONLY, same_meaning), SAME, whole),
-        Concern(same_words, SAME, whole),
-    )
+    for other, topic in enumerate(case.attempt.topics):
+        if other == own or topic is None or not case.readings[other].support:
+            continue
+        # A typed topic has fewer words to go by, so its gain varies more by chance.
+        flag_at = 0.18 if case.topic and case.topic.words else 0.25
+        swapped = scaled(gain_from_swapping(case, other), flag=flag_at, fail=flag_at + 0.4)
+        same_meaning = scaled(case.reading.twin_cosine, flag=0.98, fail=1.03)
+        same_words = scaled(likeness(case.own_text, case.attempt.own_texts[other]), flag=0.85, fail=0.97)
+        concerns += [
+            Concern(min(_FLAG_ONLY, swapped), SWAPPED),
+            Concern(min(_FLAG_ONLY, same_meaning), SAME, whole),
+            Concern(same_words, SAME, whole),
+        ]
+    return worst(*concerns)
 
 
 CHECK = CheckKind(
@@ -76,8 +111,9 @@ CHECK = CheckKind(
     flag_at=1,
     fail_at=2,
     highest_threshold=3,
-    languages=("en",),
+    languages=EMBEDDED_LANGUAGES,
     uses_models=True,
     uses_lda_only=True,
+    version=2,
     needs_topic=True,
 )

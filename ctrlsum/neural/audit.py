@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import TypeVar
 
-from ctrlsum.checks import Attempt, Finding, Policy, Reading, faithfulness, fingerprints
-from ctrlsum.neural.checker import Checker
+from ctrlsum.checks import Attempt, Finding, Policy, Reading, fingerprints
+from ctrlsum.neural.checker import Checker, needs_entailment
 from ctrlsum.neural.entailment import shared_entailment
 from ctrlsum.neural.runtime import THREADS, one_core
 from ctrlsum.text import content_words
@@ -26,7 +26,9 @@ def seed_topics(attempts: Sequence[Attempt]) -> TopicModel | None:
     for attempt in attempts:
         for topic in attempt.topics:
             if topic and topic.words:
-                seeds[topic.id].update(content_words(f"{topic.words}, {topic.phrases}"))
+                seeds[topic.id].update(
+                    content_words(f"{topic.words}, {topic.phrases}", attempt.spoken_language)
+                )
     if not any(seeds.values()):
         return None
     articles = sorted({attempt.article for attempt in attempts})
@@ -109,6 +111,6 @@ def audit(
     def check(attempt: Attempt) -> tuple[list[Finding], ...]:
         return checker.check(attempt, policy, topic_model, features(attempt.article, attempt.language))
 
-    if policy.mentions(faithfulness.CHECK.name):
+    if any(needs_entailment(attempt, policy) for attempt in attempts):
         shared_entailment()  # Threads that each found it missing would each load it.
     return _on_all_cores(check, with_earlier(attempts), progress)

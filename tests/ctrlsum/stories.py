@@ -1,5 +1,7 @@
 """Fictional articles and summaries for the text, topic and check tests."""
 
+import tomllib
+from pathlib import Path
 from random import Random
 
 from ctrlsum.checks import Attempt, TopicBrief
@@ -34,6 +36,13 @@ THEMES = (
     "tax budget money spending debt bank loan price",
     "goal striker match league coach season keeper stadium",
 )
+STORIES_ABROAD = tomllib.loads(Path(__file__).with_name("stories_abroad.toml").read_text("utf-8"))["story"]
+
+
+def attempt_abroad(story, summaries=None, aspects=None):
+    topics = tuple(TopicBrief(0, "", aspect) for aspect in aspects or story["aspects"])
+    summaries = tuple(summaries or story["summaries"])
+    return Attempt(story["article"], topics, summaries, language=story["language"])
 
 
 def attempt(first=ON_WEATHER, second=ON_MONEY, article=ARTICLE, **more):

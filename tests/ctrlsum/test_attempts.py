@@ -40,7 +40,8 @@ def findings_of(attempt, policy=DEFAULT):
     """Each summary's findings by name, from readings that find nothing amiss."""
     cosines = (0.5,) * len(attempt.summaries)
     readings = tuple(
-        Reading((), (), (0.9,) * len(sentences(summary)), cosines, (), 0.0) for summary in attempt.summaries
+        Reading((), (), (0.9,) * len(sentences(text, attempt.spoken_language)), cosines, (), 0.0)
+        for text in attempt.own_texts
     )
     return [{each.name: each for each in found} for found in judge(attempt, readings, policy, "models")]
 

@@ -14,7 +14,8 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ctrlsum.checks import CHECKS, POLICIES, Attempt, TopicBrief, Typing
+from ctrlsum.checks import CHECKS, POLICIES, Attempt, Length, Rule, TopicBrief, Typing
+from ctrlsum.checks.framing import framing
 from ctrlsum.neural.audit import audit, seed_topics
 from ctrlsum.neural.checker import Checker
 from ctrlsum.neural.ner import Recognizer
@@ -22,6 +23,7 @@ from ctrlsum.text import sentences
 from tests.ctrlsum.stories import ARTICLE, ON_MONEY, ON_WEATHER, WEATHER, attempt
 
 DEFAULT = POLICIES["default"]
+SPORT = TopicBrief(3, "goal, match, league, coach, striker, season", "scoring a goal, winning the league")
 HINDI = "शहर में भारी बारिश हुई। नदी का पानी पुल के ऊपर आ गया। लोग अपने घर छोड़ कर चले गए।"
 
 
@@ -152,6 +154,49 @@ def test_typed_topics_and_none_need_no_topic_model(checker, policy):
     for each in attempts:
         verdicts = [policy.verdict(findings) for findings in checker.check(each, policy, None)]
         assert verdicts == ["accept"] * len(each.summaries)
+
+
+@pytest.mark.parametrize(
+    "framed",
+    [
+        "Certainly! Here is a summary of the article focused on the weather:\n\n{}",
+        "## Weather Summary\n{}\n\nLet me know if you would like ChatGPT to cut it to 50 words!",
+    ],
+)
+def test_a_chatbots_framing_is_for_reviewers_alone(check, framed):
+    summary = framed.format(ON_WEATHER.replace("Port Ellery", "**Port Ellery**"))
+    assert stopped(check(summary, length=Length(most=3))) == {"chatbot": "flag"}
+
+    # Even a policy that marks all it can marks none of the framing.
+    strict = replace(DEFAULT, rules=dict.fromkeys(DEFAULT.rules, Rule("review", "reject", 0, None)))
+    findings = check(summary, policy=strict, earlier=([ON_WEATHER], []))
+    assert findings.pop("chatbot").passages
+    marked = [each for finding in findings.values() for each in finding.passages if each.where == "summary"]
+    assert marked
+    assert not any(
+        each.start < span.end and span.start < each.end for each in marked for span in framing(summary)
+    )
+
+
+@pytest.mark.parametrize(
+    "topic", [TopicBrief(0, "", "football, goals, the league, a coach, the final"), SPORT]
+)
+def test_a_summary_on_an_unrelated_topic_is_flagged(checker, topic):
+    (findings,) = checker.check(Attempt(ARTICLE, (topic,), (ON_WEATHER,)), DEFAULT)
+    assert stopped({finding.name: finding for finding in findings}) == {"topic": "flag"}
+
+
+def test_only_the_swapped_two_of_three_summaries_are_flagged(checker):
+    topics = tuple(TopicBrief(0, "", text) for text in ("public spending", "injuries", "the weather"))
+    attempt = Attempt(ARTICLE, topics, (ON_WEATHER, "No one had serious injuries.", ON_MONEY))
+    results = checker.check(attempt, DEFAULT)
+    outcomes = [finding.outcome for findings in results for finding in findings if finding.name == "topic"]
+    assert outcomes == ["flag", "pass", "flag"]
+
+
+def test_a_summary_in_another_language_is_flagged_and_told_so(check):
+    finding = check(HINDI)["language"]
+    assert (finding.outcome, "another language" in finding.reason) == ("flag", True)
 
 
 @settings(max_examples=15, deadline=None, derandomize=True, database=None)

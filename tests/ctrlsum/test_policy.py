@@ -106,7 +106,7 @@ def test_an_ignored_check_is_scored_and_does_not_claim_that_all_is_well():
     assert (ignored.outcome, ignored.judged, ignored.signature) == (
         "pass",
         False,
-        "grounding|v1|ignored|models",
+        "grounding|v2|ignored|models",
     )
     assert ignored.score > 2 and "ignores this check" in ignored.reason
 

@@ -4,14 +4,16 @@ import subprocess
 import sys
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ctrlsum.checks import fingerprints, live_marks
-from ctrlsum.text import sentences
+from ctrlsum.checks.spans import blanked, outside
+from ctrlsum.text import Span, sentences
 from tests.ctrlsum.stories import ARTICLE, ON_MONEY, ON_WEATHER
 
 LONG_SENTENCES = sentences(ARTICLE)[:-1]
+spans = st.lists(st.integers(0, 20), min_size=2, max_size=2).map(lambda ends: Span(*sorted(ends)))
 
 
 def marked(summary, article=ARTICLE):
@@ -41,14 +43,60 @@ def test_two_edits_do_not_hide_a_copy(sentence, places, edit):
     assert len(marked(f"{ON_WEATHER} {' '.join(edited)}")) == 1
 
 
-def test_a_copy_inside_a_longer_sentence_and_a_lifted_clause_are_marked():
+def test_a_sentence_that_was_padded_joined_or_cut_in_two_is_marked():
     sentence = LONG_SENTENCES[4][:-1]
-    assert marked(
-        f"We hear from those who ought to know that {sentence} or so they would have us think."
-    ) == [sentence]
-    assert marked("The river rose above the old stone bridge.") == [
-        "The river rose above the old stone bridge"
-    ]
+    padded = f"We hear from those who ought to know that {sentence} or so they would have us think."
+    assert marked(padded) == [sentence]
+    assert marked(f"{sentence} and {LONG_SENTENCES[1]}") == [sentence, LONG_SENTENCES[1][:-1]]
+    cut = sentence.replace(", and", ". And")
+    assert marked(cut) == [cut]
+
+
+def test_a_shared_clause_is_no_copy():
+    assert marked("The river rose above the old stone bridge.") == []
+    assert marked("People fled as the river rose above the old stone bridge before dawn.") == []
+
+
+@pytest.mark.parametrize("marks", ['""', "“”", "''", "‘’", "„“", "«»", "»«", "「」"])
+@pytest.mark.parametrize("lead_in", ["", "The report says: "])
+def test_a_marked_quotation_is_no_copy(marks, lead_in):
+    assert marked(f"{ON_WEATHER} {lead_in}{marks[0]}{LONG_SENTENCES[4]}{marks[1]}") == []
+
+
+def test_quotation_marks_are_no_loophole():
+    lifted = LONG_SENTENCES[:3]
+    assert len(marked(" ".join(f'"{sentence}"' for sentence in lifted))) == 3
+    assert marked(f'Marsh said: "{" ".join(lifted)}"')
+    assert marked(f'{ON_MONEY} "{lifted[1]}')
+    assert marked(f"""{ON_MONEY} {lifted[1].replace("old", '"old"')}""")
+    assert marked(f"Marsh's town flooded. {lifted[1]} The residents' homes are wet. {ON_MONEY}")
+
+
+def test_a_speaker_may_be_quoted_but_the_articles_sentence_about_them_may_not_be_lifted():
+    quotation = '"We will build the wall again and we will build it higher than it ever was,"'
+    reported = f"{quotation} the mayor told a crowd."
+    article = f"{ARTICLE} {reported}"
+    assert marked(f"{ON_MONEY} {quotation} Marsh promised.", article) == []
+    assert marked(f"{ON_MONEY} {reported.replace('crowd', 'meeting')}", article)
+
+
+def test_a_sentence_from_inside_the_articles_quotation_is_a_copy():
+    sentence = "The old wall was never going to hold back that much water"
+    article = f'{ARTICLE} Okafor said: "We warned the council about this for many years. {sentence}."'
+    assert marked(f"{ON_MONEY} {sentence}.", article) == [sentence]
+
+
+def test_a_long_run_from_an_article_with_no_full_stops_is_a_copy():
+    transcript = ARTICLE.replace(".", "").lower()
+    assert marked(" ".join(transcript.split()[20:65]), transcript)
+
+
+@settings(derandomize=True, database=None)
+@given(spans, st.lists(spans, max_size=4))
+def test_cutting_holes_leaves_exactly_the_rest(span, holes):
+    text = blanked("x" * 20, holes)
+    left = [place for part in outside(span, holes) for place in range(part.start, part.end)]
+    assert left == [place for place in range(span.start, span.end) if text[place] == "x"]
 
 
 def test_a_shared_name_or_short_phrase_is_no_copy():
