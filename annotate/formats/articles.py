@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from annotate.formats.names import bare, key
+from annotate.formats.names import bare, key, quoted
 from annotate.formats.prose import with_vague_names
 from annotate.formats.rows import UNSTORABLE, Row, unpacked
 from annotate.formats.tables import Mapped, Source, read_table, require_known
@@ -104,8 +104,16 @@ def _split(row: Row, text: str) -> str:
 def read_articles(path: Source) -> Iterator[ArticleRow]:
     source = Mapped.of(path)
     require_known(source, COLUMNS)
-    for row in read_table(source, with_vague_names(source, COLUMNS), ["article"]):
-        yield replace(parse_article(row), columns=_other_columns(row))
+    kept: dict[str, list[str]] = {}
+
+    def parse(row: Row) -> ArticleRow:
+        columns = _other_columns(row)
+        if len(kept) < MAX_KEPT_COLUMNS and columns.keys() - kept.keys():
+            kept.update(columns)
+            row.notes.layout["Kept for a campaign’s requests"] = quoted(list(kept))
+        return replace(parse_article(row), columns=columns)
+
+    return map(parse, read_table(source, with_vague_names(source, COLUMNS), ["article"]))
 
 
 def _other_columns(row: Row) -> dict[str, list[str]]:

@@ -1,5 +1,6 @@
 """Forms that import, edit and add to a campaign."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -7,6 +8,7 @@ from django import forms
 
 from annotate.actions.campaign_edits import More
 from annotate.designs.campaign_plan import MAX_WRITERS_PER_ARTICLE, CampaignPlan
+from annotate.designs.own_requests import OwnRequests
 from annotate.errors import Refused
 from annotate.formats.campaign_file import MAX_CHARACTERS
 from annotate.formats.files import read_lines, readable
@@ -14,7 +16,6 @@ from annotate.forms.base import Form, count_field, file_field, seed_field
 from annotate.forms.writing import CampaignForm
 from annotate.models import Campaign, Corpus, Task, TopicSet
 from annotate.queries.campaigns import (
-    has_usual_instructions,
     live_tasks,
     plan_from_file,
     topic_set_of,
@@ -75,10 +76,6 @@ class DraftCampaignForm(ChangeForm, CampaignForm):
             *args, campaign=campaign, corpus=corpus, policies=policies, initial=initial, **kwargs
         )
         self.campaign = campaign
-        if has_usual_instructions(campaign):
-            self.usual_instructions = campaign.instructions
-        else:
-            self.usual_instructions, self.fields["instructions"].help_text = "", ""
         del self.fields["draft"]
         articles = count(live_tasks(campaign).values("article").distinct().count(), "article")
         for name, label in (
@@ -90,6 +87,9 @@ class DraftCampaignForm(ChangeForm, CampaignForm):
             "source"
         ].help_text = "Another choice draws again, with the topics as they are worded now."
         self.fields["only_new"].label = "In a new draw, leave out the articles of other campaigns"
+
+    def _own_requests(self, source: str, aspects: Sequence[str], kind: str | None) -> OwnRequests | None:
+        return self.campaign.requests if source == KEEP else super()._own_requests(source, aspects, kind)
 
     def clean_policy(self) -> Any:
         if self.cleaned_data["policy"] != KEEP:

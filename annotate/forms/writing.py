@@ -1,12 +1,11 @@
 """Forms for a new campaign, for review and for the check policy."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from django import forms
 
 from annotate.designs.campaign_plan import (
-    INSTRUCTIONS,
     MAX_INSTRUCTIONS,
     MAX_LEASE_MINUTES,
     MAX_LENGTH,
@@ -15,6 +14,7 @@ from annotate.designs.campaign_plan import (
     CampaignPlan,
     length_of,
 )
+from annotate.designs.instructions import usual_instructions
 from annotate.designs.own_requests import KINDS, OwnRequests
 from annotate.errors import Refused
 from annotate.forms.aspects import AspectsField
@@ -24,7 +24,7 @@ from annotate.forms.summaries import SummariesForm as SummariesForm  # These two
 from annotate.forms.summaries import TextField as TextField
 from annotate.models import Corpus, Task
 from annotate.queries.policies import without_rules
-from ctrlsum.checks import MIN_SENTENCES, VERDICTS, Policy, Rule
+from ctrlsum.checks import MIN_SENTENCES, VERDICTS, Length, Policy, Rule
 from ctrlsum.checks.catalogue import CHECK_KINDS
 
 POLICY_NAMES = {"custom": "This corpus's own", "default": "sumlab's default", "paper": "The NEWTS paper's"}
@@ -71,8 +71,7 @@ class CampaignForm(PolicyChoiceForm):
         "Instructions",
         8,
         MAX_INSTRUCTIONS,
-        initial=INSTRUCTIONS,
-        help_text="If you leave them as they are, they are reworded to fit your task and your language.",
+        help_text="Until you edit them, they follow the choices above.",
     )
     switched_off = forms.MultipleChoiceField(
         label="Rules that do not apply",
@@ -104,8 +103,6 @@ class CampaignForm(PolicyChoiceForm):
     def __init__(self, *args: Any, corpus: Corpus, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.corpus = corpus
-        # Instructions that come back as they were offered are worded afresh for the task.
-        self.usual_instructions = INSTRUCTIONS
         if not corpus.campaigns.exists():
             del self.fields["only_new"]
         self.own_aspects = tuple(corpus.aspects.values_list("phrase", flat=True))
@@ -119,6 +116,27 @@ class CampaignForm(PolicyChoiceForm):
         self.sources += [(COLUMN + name, f"The requests in the column “{name}”") for name in corpus.columns]
         self.sources.append(("none", "No request: a plain summary of each article"))
         self.fields["source"].choices = self.sources  # type: ignore[attr-defined]
+        self.fields["instructions"].initial = lambda: self._worded_for(self._initial_value)
+        self.fields["instructions"].widget.attrs["dir"] = "auto"
+
+    def _initial_value(self, name: str) -> Any:
+        return self.get_initial_for_field(self.fields[name], name)
+
+    def _typed_value(self, name: str) -> Any:
+        try:
+            return self.fields[name].clean(self[name].value())
+        except forms.ValidationError:
+            return None
+
+    def usual_instructions(self) -> str:
+        """Those that fit what the form holds now. A field with a mistake counts as empty."""
+        return self._worded_for(self._typed_value)
+
+    def _worded_for(self, value: Callable[[str], Any]) -> str:
+        least, most = value("least") or 1, value("most")
+        length = Length(value("unit") or "sentences", least, most if most and most >= least else None)
+        own = self._own_requests(value("source") or self.fields["source"].choices[0][0], (), value("kind"))  # type: ignore[attr-defined]
+        return usual_instructions(own, value("summaries_per_article"), length, self.corpus.language)
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
@@ -137,23 +155,24 @@ class CampaignForm(PolicyChoiceForm):
         data = self.cleaned_data
         same = ["name", "articles", "writers_per_article", "tasks_per_writer", "lease_minutes", "seed"]
         same += ["summaries_per_article", "length", "forbid_pasting", "record_growth"]
+        # Without the page's script, instructions that nobody has edited still have their first wording.
+        is_unedited = data["instructions"] == self._worded_for(self._initial_value)
         return CampaignPlan(
-            instructions="" if data["instructions"] == self.usual_instructions else data["instructions"],
+            instructions="" if is_unedited else data["instructions"],
             policy=without_rules(data["policy"], data["switched_off"]),
             imported_pairs=data["source"] == "imported",
             only_new=data.get("only_new", False),
-            own_requests=self._own_requests(),
+            own_requests=self._own_requests(data["source"], data["aspects"], data["kind"]),
             **{name: data[name] for name in same},
         )
 
-    def _own_requests(self) -> OwnRequests | None:
-        source = self.cleaned_data["source"]
+    def _own_requests(self, source: str, aspects: Sequence[str], kind: str | None) -> OwnRequests | None:
         if source == "suggested":
             return OwnRequests("aspects", self.own_aspects, suggested_only=True)
         if source == "aspects":
-            return OwnRequests("aspects", self.cleaned_data["aspects"])
+            return OwnRequests("aspects", aspects)
         if source.startswith(COLUMN):
-            return OwnRequests("column", column=source.removeprefix(COLUMN), kind=self.cleaned_data["kind"])
+            return OwnRequests("column", column=source.removeprefix(COLUMN), kind=kind or "")
         return OwnRequests("none") if source == "none" else None
 
 

@@ -8,7 +8,6 @@ from django.db.models.functions import Left
 
 from annotate.designs import rules
 from annotate.designs.campaign_plan import CampaignPlan, ListedTask, ListedTopic
-from annotate.designs.instructions import usual_instructions
 from annotate.errors import Refused
 from annotate.formats.campaign_file import read_campaign, write_campaign
 from annotate.formats.newts import Brief
@@ -42,12 +41,6 @@ def plan_of(campaign: Campaign) -> CampaignPlan:
         record_growth=campaign.record_growth,
         tasks=tasks,
     )
-
-
-def has_usual_instructions(campaign: Campaign) -> bool:
-    """Whether they are those that sumlab words for its task, in its language or in English."""
-    task = (campaign.requests, campaign.summaries_per_article, campaign.summary_length)
-    return any(campaign.instructions == usual_instructions(*task, code) for code in (campaign.language, "en"))
 
 
 def _listed_task(key: str, topics: list[dict]) -> ListedTask:

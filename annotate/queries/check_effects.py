@@ -61,7 +61,7 @@ class Trial:
     together: Stops = field(default_factory=lambda: Stops("All checks"))
     checks: dict[str, Stops] = field(default_factory=lambda: {name: Stops(name) for name in CHECK_KINDS})
     # The checks with stored scores that could not be used, because an older version of the check gave them.
-    outdated: set[str] = field(default_factory=set)
+    outdated: list[str] = field(default_factory=list)
 
 
 def _decision(summary: str) -> Subquery:
@@ -99,7 +99,8 @@ def trial(corpus: Corpus, policy: Policy) -> Trial:
     findings = defaultdict(list)
     for summary, name, score, signature in _scores(latest):
         if not signature.startswith(f"{name}|v{CHECK_KINDS[name].version}|"):
-            result.outdated.add(name)
+            if name not in result.outdated:
+                result.outdated.append(name)
             continue
         finding = Finding(name, policy.outcome(name, score), "", score=score)
         result.checks[name].add(policy.verdict([finding]), decisions.get(summary))

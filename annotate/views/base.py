@@ -51,6 +51,10 @@ def download(content: bytes | str, name: str, extension: str) -> HttpResponse:
     return response
 
 
+def plain_text(text: str) -> HttpResponse:
+    return HttpResponse(text, "text/plain; charset=utf-8")
+
+
 def plot(content: bytes, name: str, extension: str) -> HttpResponse:
     response = download(content, name, extension)
     # matplotlib styles its SVG inline.

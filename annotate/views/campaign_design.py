@@ -11,7 +11,7 @@ from annotate.queries import summaries
 from annotate.queries.campaigns import design_file, listed_tasks, live_tasks, topics_asked
 from annotate.queries.check_effects import declined_requests
 from annotate.views.access import researcher
-from annotate.views.base import corpus_page, download, paginate
+from annotate.views.base import corpus_page, download, paginate, plain_text
 
 # A column can give every article a request of its own.
 TOPICS_SHOWN = 250
@@ -85,6 +85,8 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
             request, "This campaign has been opened, so its design is fixed. A clone can be edited."
         )
         return redirect(campaign)
+    if "usual_instructions" in request.GET:
+        return plain_text(DraftCampaignForm(request.GET, campaign=campaign).usual_instructions())
     user = researcher(request)
     form = DraftCampaignForm.of(request, campaign=campaign)
     upload = ReplaceDesignForm.of(request, campaign=campaign)

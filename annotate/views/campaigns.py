@@ -16,11 +16,13 @@ from annotate.queries.policies import offered_policies, policy_warning
 from annotate.queries.skipped_checks import skipped_notice
 from annotate.queries.work import progress
 from annotate.views.access import researcher
-from annotate.views.base import corpus_page, log, paginate
+from annotate.views.base import corpus_page, log, paginate, plain_text
 
 
 def campaigns(request: HttpRequest, pk: int) -> HttpResponse:
     corpus = get_object_or_404(Corpus, pk=pk)
+    if "usual_instructions" in request.GET:
+        return plain_text(CampaignForm(request.GET, corpus=corpus, policies={}).usual_instructions())
     name = f"Campaign {corpus.campaigns.count() + 1}"
     form = CampaignForm.of(
         request,

@@ -101,6 +101,7 @@ def policy(request: HttpRequest, pk: int) -> HttpResponse:
     pilots = studies(corpus, pilots=True)
     pilot = pilots.filter(pk=number(request.GET.get("pilot"))).first() or pilots.first()
     before, after = (pilot_report(pilot), pilot_report(pilot, trial)) if pilot else (None, None)
+    found = check_effects.trial(corpus, trial)
     comparison = [("As they were given", before), ("With the policy below", after)]
     return corpus_page(
         request,
@@ -111,7 +112,8 @@ def policy(request: HttpRequest, pk: int) -> HttpResponse:
         pilot=pilot,
         after=after,
         comparison=comparison,
-        effect=check_effects.trial(corpus, trial),
+        effect=found,
+        rows=[(name, about, fields, found.checks[name]) for name, about, fields in form.rows()],
         policy_warning=policy_warning(corpus.policy),
     )
 
@@ -120,9 +122,12 @@ def effect(request: HttpRequest, pk: int) -> HttpResponse:
     """What the thresholds that stand in the policy's form now would do to the work so far."""
     corpus = get_object_or_404(Corpus, pk=pk)
     form = PolicyForm(request.GET, policy=next(iter(offered_policies(corpus).values())))
-    if not form.is_valid():
-        problems = [
-            f"{name}: {field.errors[0]}" for name, _, row in form.rows() for field in row if field.errors
-        ]
-        return render(request, "review/effect.html", {"problems": problems})
-    return render(request, "review/effect.html", {"effect": check_effects.trial(corpus, form.policy())})
+    found = check_effects.trial(corpus, form.policy()) if form.is_valid() else None
+    context = {
+        "effect": found,
+        "checks": (found or check_effects.Trial()).checks.values(),
+        "problems": [
+            f"{name}: {error}" for name, _, row in form.rows() for box in row for error in box.errors
+        ],
+    }
+    return render(request, "review/effect_changed.html", context)

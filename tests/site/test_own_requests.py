@@ -80,6 +80,14 @@ def test_a_task_that_cannot_be_done_is_refused_with_its_cause(researcher, corpus
     assert problem in reply.text and not Campaign.objects.exists()
 
 
+def test_the_form_offers_instructions_that_follow_its_choices(researcher, corpus):
+    page = reverse("campaigns", args=[corpus.pk])
+    assert "If the article does not cover it" in researcher.get(page).context["form"]["instructions"].value()
+    choices = {"usual_instructions": "", "source": "column:Entity", "unit": "words", "least": "x", "most": 9}
+    worded = researcher.get(page, choices).text
+    assert "about each name" in worded and "1 to 9 words" in worded
+
+
 def test_a_rule_that_is_switched_off_has_no_say_and_the_policy_loses_its_name(researcher, corpus):
     policy = opened_with(researcher, corpus, source="none", switched_off=["copy"]).policy
     assert (policy["name"], policy["ignored"]) == ("custom", ["copy"]) and "copy" not in policy["rules"]
