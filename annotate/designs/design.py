@@ -4,8 +4,11 @@ import json
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import cache
 from importlib.resources import files
 from typing import Any
+
+from django.utils.translation import get_language
 
 from annotate.designs.kinds import KINDS, QuestionKind, kind_named
 from annotate.languages.wording import built_in
@@ -31,21 +34,22 @@ class Criterion:
     @property
     def shown_name(self) -> str:
         """The name as a rater reads it. `name` is what is stored and exported."""
-        return self._shown(self.name)
+        return self._shown().name
 
     @property
     def shown_question(self) -> str:
-        return self._shown(self.question)
+        return self._shown().question
 
     @property
-    def shown_anchors(self) -> list[str]:
-        return [self._shown(anchor) for anchor in self.anchors]
+    def shown_anchors(self) -> tuple[str, ...]:
+        return self._shown().anchors
 
-    def _shown(self, text: str) -> str:
+    def _shown(self) -> "Criterion":
         """A preset's criterion is translated. Once any of its words is edited, all are the researcher's."""
-        if (self.name, self.question, tuple(self.anchors)) in _PRESET_WORDINGS:
-            return built_in(text)
-        return text
+        wording = (self.name, self.question, tuple(self.anchors))
+        if wording in _PRESET_WORDINGS:
+            return _translated_wording(get_language(), *wording)
+        return self
 
     @property
     def described_settings(self) -> list[tuple[str, str]]:
@@ -212,6 +216,12 @@ class Design:
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Design":
         return cls(**{**data, "pages": tuple(map(_page, data["pages"]))})
+
+
+@cache
+def _translated_wording(language: str, name: str, question: str, anchors: tuple[str, ...]) -> Criterion:
+    """`language` is the active one. This is cached because a screen shows the same words many times."""
+    return Criterion(built_in(name), built_in(question), anchors=tuple(map(built_in, anchors)))
 
 
 def _page(data: Mapping[str, Any]) -> Page:

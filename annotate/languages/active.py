@@ -44,7 +44,8 @@ def activate(request: HttpRequest, corpus_language: str = "") -> None:
     of_corpus = "" if corpus_language == ENGLISH else corpus_language
     wishes = [request.COOKIES.get(COOKIE, ""), of_corpus, *_browser_languages(request), ENGLISH]
     code = next(wish for wish in wishes if wish in offered())
-    translation.activate(code)
+    if code != current().code:
+        translation.activate(code)
     source = corpus_language if len(corpus_language) == 2 else ""
     direction = "rtl" if is_right_to_left(code) or is_right_to_left(source) else "ltr"
     _current.set(PageLanguage(code, source, direction, is_for_participant=True))

@@ -1,9 +1,11 @@
 """Template tags for the language of a page, loaded for every template."""
 
 from datetime import datetime
+from functools import lru_cache
 
 from django import template
 from django.http import HttpRequest
+from django.template.loader import render_to_string
 from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
@@ -25,7 +27,12 @@ def source_language() -> SafeString:
 
     Each text still finds its own direction, because a corpus may quote another language.
     """
-    return format_html('lang="{}" dir="auto"', active.current().source)
+    return _attributes(active.current().source)
+
+
+@lru_cache(100)
+def _attributes(code: str) -> SafeString:
+    return format_html('lang="{}" dir="auto"', code)
 
 
 @register.filter(expects_localtime=True)
@@ -40,8 +47,14 @@ def script_messages() -> SafeString:
 
 
 @register.simple_tag
-def language_links(request: HttpRequest) -> list[tuple[str, str, str]]:
-    """Each language's code and name, and this page's address in it. Prolific's parameters are kept."""
-    query = request.GET.urlencode()
-    start = f"?{query}&" if query else "?"
-    return [(code, name, f"{start}language={code}") for code, name in catalogues.offered().items()]
+def language_switch(request: HttpRequest) -> SafeString:
+    """Links to this page in each language. They keep its parameters, such as Prolific's."""
+    return _switch(tuple(catalogues.offered().items()), active.current(), request.GET.urlencode())
+
+
+@lru_cache(100)
+def _switch(languages: tuple[tuple[str, str], ...], shown_in: active.PageLanguage, query: str) -> SafeString:
+    """This is cached because nearly every page has the same one."""
+    return render_to_string(
+        "work/languages.html", {"languages": languages, "shown_in": shown_in, "query": query}
+    )

@@ -5,8 +5,9 @@ const KEY = "sumlab-switch";
 const form = document.querySelector("main form:not([data-draft])");
 const controls = [...(form?.querySelectorAll("textarea, input:not([type=hidden], [type=file])") ?? [])];
 const isTicked = (control) => ["radio", "checkbox"].includes(control.type);
-// The same address may show another form by then.
-const identity = JSON.stringify([location.pathname, form?.getAttribute("action"), controls.map(({ name }) => name)]);
+// The same address may show another form by then. And a practice's texts may be translated, which would move marks.
+const marked = [...document.querySelectorAll("[data-marker]")].map(({ dataset }) => JSON.parse(dataset.marker).text);
+const identity = JSON.stringify([location.pathname, controls.map(({ name }) => name), marked]);
 
 function keep() {
   const values = controls.map((control) => (isTicked(control) ? control.checked : control.value));
@@ -18,6 +19,7 @@ function restore() {
   sessionStorage.removeItem(KEY);
   if (kept?.identity !== identity) return;
   controls.forEach((control, place) => (control[isTicked(control) ? "checked" : "value"] = kept.values[place]));
+  for (const box of form.querySelectorAll("details textarea")) box.closest("details").open ||= Boolean(box.value);
 }
 
 if (controls.length) {
