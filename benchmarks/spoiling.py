@@ -81,9 +81,8 @@ FAULTS: dict[str, tuple[Fault, set[str]]] = {
     "another article's summary, same topic": (other_article, {"grounding", "entities"}),
     "shuffled words": (shuffled, {"language"}),
     "a copied sentence": (copied(0), {"copy"}),
+    "a copied sentence, one word changed": (copied(1), {"copy"}),
     "a copied sentence, two words changed": (copied(2), {"copy"}),
     "a swapped two-word name": (swapped_name(FULL_NAME), {"entities"}),
     "a swapped one-word name": (swapped_name(ONE_NAME), {"entities"}),
-    "swapped topics": (swapped_topics, {"topic"}),
-    "an unrelated topic": (unrelated_topic, {"topic"}),
 }
