@@ -7,13 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ctrlsum.checks.faithfulness import FLAG_AT, doubt_of
-from ctrlsum.faithfulness import Claim
-from ctrlsum.faithfulness.premises import Source
 from ctrlsum.neural.checker import Checker
 from ctrlsum.neural.embedding import model_for
 from ctrlsum.neural.entailment import shared_entailment
-from ctrlsum.text import Span, content_stems
 
 
 class Remembering(Checker):
@@ -29,24 +25,7 @@ class Remembering(Checker):
         self._recognizer.entities = self._once(self._recognizer.signature, self._recognizer.entities)
         self._language.surprisal = self._once(self._language.signature, self._language.surprisal)
         entailment = shared_entailment()
-        classify = self._once(entailment.signature, entailment._classify)
-        entailment._probabilities = classify
-        whole_claim = entailment._claim
-
-        def claim(source: Source, summary: str, span: Span) -> Claim:
-            """A second premise can only lower a doubt, so it is not read unless the first would flag.
-
-            That changes no outcome under the default policy, and takes a third of the time.
-            """
-            text = summary[span.start : span.end]
-            premises = source.premises(text)
-            if premises and source.place_of(text) is None:
-                first = Claim(span, *classify(" ".join(source.texts[each] for each in premises[0]), text), ())
-                if round(doubt_of(first, summary, content_stems(" ".join(source.texts))), 3) < FLAG_AT:
-                    return first
-            return whole_claim(source, summary, span)
-
-        entailment._claim = claim
+        entailment._probabilities = self._once(entailment.signature, entailment._classify)
 
     def save(self, file: Path | None) -> None:
         if file:
