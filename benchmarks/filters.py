@@ -165,7 +165,7 @@ def topic_doubts(cases: Sequence[CheckedSummary]) -> dict[str, np.ndarray]:
 def over_allowance(
     name: str, scores: np.ndarray, of_sound: np.ndarray, is_sound: np.ndarray, folds: np.ndarray
 ) -> np.ndarray:
-    """Whether each score is over the threshold that flags its allowance of the other folds' sound summaries."""
+    """Whether each score is over the threshold that flags its share of the other folds' sound ones."""
     thresholds = [
         np.quantile(of_sound[is_sound & (folds != fold)], 1 - ALLOWANCE[name]) for fold in range(FOLDS)
     ]

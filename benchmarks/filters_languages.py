@@ -19,7 +19,7 @@ Story = dict[str, Any]
 
 
 def cases(story: Story) -> Iterator[tuple[str, str | None, Attempt]]:
-    """A kind of summary, the check that should stop it or None for any, and an attempt that starts with it."""
+    """A kind of summary, the check that should stop it (None for any), and an attempt with it first."""
     others = [other for other in STORIES_ABROAD if other is not story]
     for own, twin in ((0, 1), (1, 0)):
         summary, aspect = story["summaries"][own], story["aspects"][own]

@@ -41,6 +41,6 @@ def test_the_wheel_serves_the_demo_with_its_templates_and_styles(tmp_path):
         assets = re.findall(r'"(/static/[^"]+)"', home)
         assert len(assets) >= 4 and all(web.get(asset).status_code == 200 for asset in assets)
         writer, rater, results = re.findall(r'<a class="card" href="([^"]+)"', home)
-        assert "Write two short summaries" in web.get(writer).text
+        assert "Write short summaries of articles" in web.get(writer).text
         assert "Thank you for rating" in web.get(rater).text
         assert "These ratings are simulated" in web.get(results).text
