@@ -6,12 +6,14 @@ Run `.venv/bin/python -m docs.screenshots` in a checkout. It needs Chromium, and
 import io
 import tempfile
 from pathlib import Path
+from urllib.parse import urljoin
 
 from PIL import Image
 from playwright.sync_api import Page, expect, sync_playwright
 
 from tests.browser.steps import click, jobs_end, open_study, press, stage
 from tests.lab import PATIENCE, Lab, program
+from tests.samples import ARTICLES
 
 IMAGES = Path(__file__).with_name("images")
 WIDTH = 1200
@@ -66,6 +68,44 @@ def review(page: Page) -> None:
     save(page, "review")
     page.goto("/corpora/1/policy/")
     save(page, "policy", 900)
+
+
+def aspects(page: Page) -> None:
+    page.goto("/corpora/1/aspects/")
+    page.get_by_label("Aspects, one a line").fill("damage from storms and floods\ntravel and transport")
+    click(page, "Find articles")
+    jobs_end(page)
+    save(page, "aspects", 900)
+
+
+def process(page: Page) -> None:
+    """A writer types one summary and pastes another with a chatbot's opening, and then revises it."""
+    writer = page.context.browser.new_page()
+    writer.clock.install()
+    page.goto("/")
+    writer.goto(urljoin(page.url, page.get_by_role("link", name="Try it as a writer").get_attribute("href")))
+    click(writer, "Start")
+    opening = writer.locator("#article").inner_text()[:40]
+    article = next(each for each in ARTICLES if each["text"].startswith(opening))
+    first, second = writer.get_by_role("textbox").all()
+    first.focus()
+    for word in article["reference"].split()[:12]:
+        writer.keyboard.insert_text(f"{word} ")
+        writer.clock.fast_forward(4000)
+    first.fill(f"Certainly! Here is a summary: {article['reference']}")
+    second.fill(article["summary"])
+    writer.get_by_role("button", name="Submit").click()
+    expect(writer.locator("#verdict:not(.pending)")).to_be_attached()
+    if writer.get_by_role("link", name="Revise").count():
+        click(writer, "Revise", "link")
+    writer.get_by_role("textbox").first.fill(article["reference"])
+    writer.get_by_role("button", name="Submit").click()
+    expect(writer.locator("#verdict.pending")).to_be_attached()
+    expect(writer.locator("#verdict:not(.pending)")).to_be_attached()
+    page.goto("/corpora/1/summaries/")
+    with page.expect_navigation():
+        page.locator("tbody tr", has_text=article["reference"][:30]).get_by_role("link").first.click()
+    save(page, "process", 1000)
 
 
 def release(page: Page) -> None:
@@ -184,6 +224,8 @@ def main() -> None:
             take(page)
         side_by_side(page)
         marking(page)
+        aspects(page)
+        process(page)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 # Seconds. A deadline only ends a test that hangs, so it is far above any wait on a busy machine.
-PATIENCE = 240
+PATIENCE = int(os.environ.get("TEST_PATIENCE", 240))
 
 
 def program(*names, folders=()):

@@ -37,7 +37,7 @@ def test_from_articles_to_results(researcher, visitor, tmp_path):
     first, second = writer.get_by_role("textbox").all()
     first.fill(article["text"].split(". ")[0] + ".")
     second.fill("Too short.")
-    expect(writer.locator("#hint1")).to_contain_text("1 of 3 sentences")
+    expect(writer.locator("#hint1")).to_contain_text("We counted 1.")
     expect(writer.locator(".editor mark")).to_contain_text(article["text"][:40])
     expect(writer.locator("[data-status]")).to_have_text("Saved")
     writer.get_by_role("button", name="Submit").click()

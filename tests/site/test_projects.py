@@ -43,7 +43,7 @@ READ_AND_WRITE = {
         study_design design_file
         preview rater results figure table disagreements marks ratings test_set datasheet
         choices preferences chat_presets chat_preset judges judge judge_answers judge_file
-        study_more study_broken""",
+        study_more study_broken aspects aspect campaign_chat policy_effect""",
 }
 NEEDS = {name: roles for roles, names in READ_AND_WRITE.items() for name in names.split()}
 API = """list_corpora start_import get_job change_job train start_experiment experiment_results list_studies
@@ -101,7 +101,7 @@ def person(project, role):
 
 
 def filled(route, rows):
-    route = route.replace("<id:preset_id>", "1")
+    route = re.sub("<id:(preset|aspect|erasure)_id>", "1", route)
     route = re.sub(r"<id:pk>|\{id\}", lambda _: str(rows[route.split("/")[0]]), route)
     return re.sub(r"<(?:slug|str):(\w+)>|\{(\w+)\}", lambda m: WORDS.get(m[1] or m[2], "x"), route).replace(
         "/newts.csv.", "/x."

@@ -77,7 +77,8 @@ def test_another_writers_text_is_caught_as_reuse_and_pasting_only_flags(tmp_path
     concerns = [
         (s.verdict, [c.name for c in s.checks.exclude(outcome="pass")]) for s in Summary.objects.all()
     ]
-    assert concerns == [("review", ["typing"]), ("accept", []), ("reject", ["reuse"]), ("reject", ["reuse"])]
+    # A paste into one box holds both of the task's summaries.
+    assert concerns == [("review", ["typing"])] * 2 + [("reject", ["reuse"])] * 2
 
 
 def test_a_repeated_submit_changes_nothing(campaign, client):
