@@ -159,7 +159,15 @@ def _population(corpus: Corpus, plan: StudyPlan) -> list[Lineup]:
         # The researcher may also list an article on which nothing was asked.
         asked_about = {lineup.request.article_id for lineup in controlled}
         return controlled + [lineup for lineup in found if lineup.request.article_id not in asked_about]
+    if not plan.design.needs_control and any(_was_written_for(lineup) for lineup in controlled):
+        # Writers' plain summaries are work of their own, and not the baseline of another request.
+        return found
     return controlled or found
+
+
+def _was_written_for(lineup: Lineup) -> bool:
+    written = lineup.offers.get(offers.WRITERS)
+    return bool(written and written.summary_id and written.key == lineup.request.key)
 
 
 def _comparable(lineup: Lineup, design: Design, normalise: bool = False) -> Lineup | None:
@@ -202,6 +210,7 @@ def with_systems(draw_record: Draw, corpus: Corpus, plan: StudyPlan, chosen: Seq
         signatures=signatures,
         trained_on=trained_on,
         unanswered=unanswered,
+        other_writers=offers.written_by_others(corpus, chosen),
     )
     if origin := plan.origin:
         return replace(

@@ -18,6 +18,8 @@ MAX_SUMMARY = 10_000
 # Other columns are kept, since they may hold requests. A longer cell is no request.
 MAX_KEPT_COLUMNS = 30
 MAX_KEPT_CELL = 2000
+# How spreadsheets and data frames write a missing value.
+NO_REQUEST = {"n/a", "#n/a", "na", "nan", "none", "null"}
 
 OTHER_ARTICLE_NAMES = ["article_text", "source_text", "input_text", "dialogue", "src"]
 OTHER_REFERENCE_NAMES = [
@@ -111,6 +113,7 @@ def read_articles(path: Source) -> Iterator[ArticleRow]:
         if len(kept) < MAX_KEPT_COLUMNS and columns.keys() - kept.keys():
             kept.update(columns)
             row.notes.layout["Kept for a campaign’s requests"] = quoted(list(kept))
+            row.notes.kept = set(kept)
         return replace(parse_article(row), columns=columns)
 
     return map(parse, read_table(source, with_vague_names(source, COLUMNS), ["article"]))
@@ -132,4 +135,4 @@ def _other_columns(row: Row) -> dict[str, list[str]]:
 def _could_be_request(cell: object) -> bool:
     if not isinstance(cell, str) or len(cell) > MAX_KEPT_CELL or UNSTORABLE.search(cell):
         return False
-    return any(character.isalpha() for character in cell)
+    return cell.strip().casefold() not in NO_REQUEST and any(character.isalpha() for character in cell)

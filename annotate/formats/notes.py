@@ -43,6 +43,8 @@ class FileNotes:
     found: dict[str, str] = field(default_factory=dict)
     # The columns that could hold a criterion's scores, and whether each was read so.
     criteria: dict[str, bool] = field(default_factory=dict)
+    # The columns with no role that are stored all the same, since they may hold a campaign's requests.
+    kept: set[str] = field(default_factory=set)
     rows: int = 0
     tallies: dict[str, Tally] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
@@ -88,7 +90,9 @@ class FileNotes:
         lines = [f"{label}: {value}" for label, value in self.layout.items()]
         lines.append(f"Rows read: {self.rows:,}")
         lines += [f"Column '{column}': {role}" for column, role in self.roles.items() if role]
-        unused = [f"'{column}'" for column, role in self.roles.items() if not role]
+        unused = [
+            f"'{column}'" for column, role in self.roles.items() if not role and column not in self.kept
+        ]
         if len(unused) > MAX_UNUSED_NAMED:
             unused[MAX_UNUSED_NAMED:] = [f"and {len(unused) - MAX_UNUSED_NAMED} more"]
         if unused:

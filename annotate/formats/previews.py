@@ -41,7 +41,8 @@ class Preview:
 
     def _columns(self) -> Iterator[PreviewColumn]:
         for place, name in enumerate(self.names):
-            yield PreviewColumn(name, self.notes.roles.get(name, ""), [row[place] for row in self.rows])
+            role = self.notes.roles.get(name) or ("kept for requests" if name in self.notes.kept else "")
+            yield PreviewColumn(name, role, [row[place] for row in self.rows])
 
 
 def preview(source: Source, kind: str = "", default: str = "articles", count: int = 5) -> Preview:

@@ -105,6 +105,12 @@ class CampaignForm(PolicyChoiceForm):
         self.corpus = corpus
         if not corpus.campaigns.exists():
             del self.fields["only_new"]
+        else:
+            taken = corpus.articles.filter(tasks__campaign__isnull=False).distinct().count()
+            self.fields["only_new"].help_text = (
+                f"They have {taken:,} of the {corpus.articles.count():,} articles. "
+                "Untick this to ask something else of those."
+            )
         self.own_aspects = tuple(corpus.aspects.values_list("phrase", flat=True))
         self.fields["aspects"].initial = "\n".join(self.own_aspects)
         self.sources = [("selection", "The selection made under Topics")] if corpus.topic_set_id else []
@@ -196,6 +202,21 @@ class PilotForm(Form):
     more = ("seed",)
 
 
+def _verdict_field(name: str, outcome: str, initial: str) -> forms.Field:
+    """A check that cannot reject is not offered that. In an older policy it has always meant review."""
+    meaning = {verdict: verdict for verdict in VERDICTS}
+    if not CHECK_KINDS[name].can_reject:
+        meaning["reject"] = "review"
+    field = forms.TypedChoiceField(
+        choices=[(verdict, verdict) for verdict in VERDICTS],
+        coerce=meaning.get,
+        initial=meaning[initial],
+        widget=forms.Select({"aria-label": f"{name}: a {outcome} leads to"}),
+    )
+    field.widget.choices = [(verdict, verdict) for verdict in dict.fromkeys(meaning.values())]
+    return field
+
+
 class PolicyForm(EditForm):
     """Has four fields for each check: its two thresholds, and the verdict that each one leads to."""
 
@@ -218,10 +239,8 @@ class PolicyForm(EditForm):
                         {"aria-label": f"{name}: {outcome} from", "placeholder": "never"}
                     ),
                 )
-                self.fields[f"{name}_on_{outcome}"] = forms.ChoiceField(
-                    choices=[(verdict, verdict) for verdict in VERDICTS],
-                    initial=getattr(rule, f"on_{outcome}"),
-                    widget=forms.Select({"aria-label": f"{name}: a {outcome} leads to"}),
+                self.fields[f"{name}_on_{outcome}"] = _verdict_field(
+                    name, outcome, getattr(rule, f"on_{outcome}")
                 )
         fields = PolicyForm(policy=stored).fields if stored else {}
         self.edits({name: field.initial for name, field in fields.items() if name != "seen"})

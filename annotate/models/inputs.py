@@ -69,6 +69,8 @@ class Draw:
     design_with_practice: dict[str, Any] | None = None
     # For each system, how many requests could not be drawn because it had refused or failed on them.
     unanswered: dict[str, int] = field(default_factory=dict)
+    # Writers' summaries that answer the same requests as those that were picked.
+    other_writers: int = 0
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,8 @@ def about(corpus: Corpus, **chosen: Any) -> About:
 def _task_in_words(campaign: Campaign) -> str:
     source = campaign.requests or "a topic model's topics"
     said = f"{campaign.name} used {source}, and asked for {length_in_words(campaign.summary_length)}."
+    if ignored := campaign.policy.get("ignored"):
+        said += f" These checks had no say in its verdicts: {', '.join(ignored)}."
     if campaign.forbid_pasting:
         said += " Pasting was forbidden."
     if skipped := skipped_checks(campaign):

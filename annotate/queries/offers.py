@@ -71,6 +71,14 @@ def written(summaries: QuerySet[Summary], seed: int, *, other_topic: bool = Fals
             yield Offer(task.article_id, task.control, brief.phrases, "", summary.text, summary.pk, author)
 
 
+def written_by_others(corpus: Corpus, chosen: Sequence[Lineup]) -> int:
+    """How many more writers' summaries answer the same requests as those in these lineups."""
+    taken = {offer.key for each in chosen if (offer := each.offers.get(WRITERS)) and offer.summary_id}
+    if not taken:
+        return 0
+    return sum(offer.key in taken for offer in written(accepted(corpus), 0)) - len(taken)
+
+
 def lineups(corpus: Corpus, systems: Sequence[str], seed: int) -> list[Lineup]:
     """The requests that every system answers. An uncontrolled summary answers any request on its article."""
     answers = {name: {offer.key: offer for offer in _offers(corpus, name, seed)} for name in systems}

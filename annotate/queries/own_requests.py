@@ -30,7 +30,12 @@ def draw(
     requests = _requests_by_article(corpus, own)
     ids = [pk for pk in sorted(requests) if pk not in left_out]
     if not ids:
-        raise Refused(_why_none(own) if not requests else "Every article that qualifies is in a campaign.")
+        if not requests:
+            raise Refused(_why_none(own))
+        raise Refused(
+            "Every article that qualifies is in a campaign. To use them again, do not leave out the articles "
+            "of earlier campaigns."
+        )
     if articles and articles < len(ids):
         ids = random.Random(seed).sample(ids, articles)
     asked: Counter[str] = Counter()

@@ -55,6 +55,11 @@ def _first_draw(study: Study) -> str:
         sentences.append(_groups({group: drawn[group] for group in how.groups}))
     if how.identical:
         sentences.append(f"The draw passed over {count(how.identical, 'item')} with identical summaries.")
+    if how.other_writers:
+        sentences.append(
+            "Where several writers had answered a request, one summary was picked at random, "
+            f"which leaves out {how.other_writers:,}."
+        )
     return " ".join(sentences)
 
 

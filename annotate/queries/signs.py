@@ -1,7 +1,7 @@
 """The signs that only reviewers see. One in any box or any version of a task holds for the whole task."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from annotate.models import Check, Submission, Task
 from ctrlsum.checks import Finding, Policy, chatbot
@@ -11,6 +11,26 @@ from ctrlsum.checks.catalogue import CHECK_KINDS
 CARRIED = "|carried"
 OF_EARLIER_VERSION = "From a version that the writer has since revised:"
 OF_OTHER_SUMMARY = "From another of the writer’s summaries of this article:"
+OF_OTHERS_EARLIER_VERSION = "From an earlier version of another of the writer’s summaries of this article:"
+
+
+@dataclass(frozen=True)
+class _Seen:
+    """A finding, with the summary that it was made in."""
+
+    finding: Finding
+    which: int
+    text: str
+    is_current: bool
+
+    def told_beside(self, which: int) -> str:
+        origin = OF_OTHER_SUMMARY
+        if not self.is_current:
+            origin = OF_EARLIER_VERSION if which == self.which else OF_OTHERS_EARLIER_VERSION
+        said = f"{origin} {self.finding.reason}"
+        for passage in self.finding.passages[:1]:
+            said += f" “{self.text[passage.start : passage.end][:80].strip()}”"
+        return said
 
 
 def with_signs(
@@ -23,18 +43,18 @@ def with_signs(
         which: [_compared(finding, task, which, texts[which], policy) for finding in found]
         for which, found in findings.items()
     }
-    signs = {sign.name: (OF_EARLIER_VERSION, sign) for sign in _earlier(submission) if _is_sign(sign)}
-    for found in own.values():
-        signs |= {sign.name: (OF_OTHER_SUMMARY, sign) for sign in found if _is_sign(sign)}
+    seen = _earlier(submission)
+    seen += [_Seen(finding, which, texts[which], True) for which, found in own.items() for finding in found]
+    signs = {each.finding.name: each for each in seen if _is_sign(each.finding)}
 
-    def carried(finding: Finding) -> Finding:
+    def carried(finding: Finding, which: int) -> Finding:
         if finding.name not in signs or finding.outcome != "pass":
             return finding
-        origin, sign = signs[finding.name]
-        flagged = replace(sign, passages=(), signature=sign.signature + CARRIED)
-        return flagged.saying(f"{origin} {sign.reason}")
+        sign = signs[finding.name]
+        flagged = replace(sign.finding, passages=(), signature=sign.finding.signature + CARRIED)
+        return flagged.saying(sign.told_beside(which))
 
-    return {which: [carried(finding) for finding in found] for which, found in own.items()}
+    return {which: [carried(finding, which) for finding in found] for which, found in own.items()}
 
 
 def _compared(finding: Finding, task: Task, which: int, text: str, policy: Policy) -> Finding:
@@ -54,12 +74,13 @@ def _compared(finding: Finding, task: Task, which: int, text: str, policy: Polic
     return flagged.saying(concern.advice)
 
 
-def _earlier(submission: Submission) -> list[Finding]:
+def _earlier(submission: Submission) -> list[_Seen]:
     if not submission.lease_id:
         return []
     versions = Submission.objects.filter(lease=submission.lease_id, pk__lt=submission.pk)
     checks = Check.objects.filter(summary__submission__in=versions, current=True).exclude(outcome="pass")
-    return [check.finding for check in checks.order_by("pk")]
+    rows = checks.select_related("summary").order_by("pk")
+    return [_Seen(check.finding, check.summary.which, check.summary.text, False) for check in rows]
 
 
 def _is_sign(finding: Finding) -> bool:

@@ -29,6 +29,7 @@ from annotate.views.access import researcher
 from annotate.views.base import corpus_page, log, number, one_of
 from annotate.views.imports import receive
 from annotate.views.rate import sheet_context
+from ctrlsum.stats.wording import count
 
 
 def study_page(request: HttpRequest, study: Study, template: str, **context: object) -> HttpResponse:
@@ -70,7 +71,7 @@ def studies(request: HttpRequest, pk: int) -> HttpResponse:
 def report_on_draft(request: HttpRequest, study: Study, plan: StudyPlan, notes: Sequence[str] = ()) -> None:
     """Say where a draft differs from what was asked for."""
     if not plan.item_list and (items := study.items.count()) < plan.items:
-        messages.info(request, f"Only {items:,} items could be compared, so the study has those.")
+        messages.info(request, f"Only {count(items, 'item')} could be compared, so the study has no more.")
     for note in notes:
         messages.warning(request, note)
 

@@ -58,6 +58,9 @@ def test_a_german_corpus_with_typed_aspects_from_upload_to_release(researcher, v
     first, second = writer.get_by_role("textbox").all()
     assert not first.evaluate(PASTE, "In der Altstadt stürzten mehr als vierzig Wohnhäuser ein.")
     expect(writer.locator("[data-refusal]").first).to_be_visible()
+    expect(writer.locator("[data-status]")).to_have_text("Gespeichert")
+    writer.reload()
+    assert writer.locator("[name=typing1]").input_value() == "0,0,0,57;"
     type_slowly(writer, first, german.SOUND[0])
     type_slowly(writer, second, german.SOUND[1])
     expect(writer.locator("#hint1")).to_have_text("3 Sätze")

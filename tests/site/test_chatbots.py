@@ -14,6 +14,7 @@ from modelsvc import runner
 from modelsvc.models import Job
 from tests import build
 from tests.chat import completion
+from tests.pages import NotOnThePage
 from tests.samples import ARTICLES, GOOD
 from tests.site import own
 
@@ -48,6 +49,19 @@ def test_certainly_is_kept_from_the_writer_and_outlasts_its_deletion(corpus, cli
     assert [summary.verdict for summary in latest()] == ["review", "review"]
     page = researcher.get(latest()[0].get_absolute_url()).text
     assert "a version that the writer has since revised" in page and "<mark>Certainly!</mark>" in page
+    beside_it = researcher.get(latest()[1].get_absolute_url()).text
+    assert (
+        "an earlier version of another of the writer’s summaries" in beside_it and "“Certainly!”" in beside_it
+    )
+
+
+def test_a_policy_cannot_say_that_a_sign_rejects(corpus, researcher):
+    address = reverse("policy", args=[corpus.pk])
+    with pytest.raises(NotOnThePage):
+        researcher.post(address, {"form": "PolicyForm", "apply": "", "chatbot_on_flag": "reject"})
+    researcher.post(address, {"form": "PolicyForm", "apply": "", "copy_on_flag": "reject"})
+    corpus.refresh_from_db()
+    assert corpus.policy["rules"]["copy"]["on_flag"] == "reject"
 
 
 def test_a_revision_that_overtakes_the_check_of_its_first_version_is_still_held(corpus, client):

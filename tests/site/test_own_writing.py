@@ -1,6 +1,7 @@
 """Writing for the researcher's own requests, and where that work goes."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -13,6 +14,8 @@ from annotate.designs.own_requests import OwnRequests
 from annotate.handlers.asks import _topics
 from annotate.models import Lease, Summary
 from annotate.queries import datasets, offers
+from annotate.queries.policies import without_rules
+from annotate.queries.sampling import sampling
 from annotate.queries.summaries import accepted
 from ctrlsum.checks import POLICIES, Length, Rule
 from modelsvc import artifacts
@@ -151,3 +154,20 @@ def test_a_study_sets_writers_beside_a_system_that_answered_the_same_request(cor
     )
     (item,) = study.items.all()
     assert (item.control, item.value, item.candidates.count()) == ("entity", ARTICLES[0]["entity"], 2)
+
+
+def test_a_study_takes_plain_summaries_beside_requested_ones_and_says_whose_it_left_out(corpus):
+    own.accepted_work(own.campaign(corpus, OwnRequests("column", column="Entity")))
+    own.accepted_work(own.campaign(corpus, OwnRequests("none"), writers_per_article=3))
+    plan = studies.StudyPlan("Both", PRESETS["quality"], [offers.WRITERS, offers.LEAD])
+    study = studies.create_study(corpus, plan)
+    assert study.population == 2
+    plain = studies.create_study(
+        corpus, replace(plan, name="Plain", item_list=[(ARTICLES[0]["id"], "none", "")])
+    )
+    assert "one summary was picked at random, which leaves out 2." in sampling(plain)
+
+
+def test_the_card_names_the_rules_that_were_switched_off(corpus):
+    own.accepted_work(own.campaign(corpus, policy=without_rules(POLICIES["default"], ["copy"])))
+    assert "had no say in its verdicts: copy." in datasets.about(corpus).tasks[0]

@@ -1,6 +1,7 @@
 // A campaign's form: until the researcher edits the instructions, they follow the task that the form describes.
 
 const FOLLOWED = ["source", "kind", "summaries_per_article", "least", "most", "unit"];
+const USUAL_LEAST = { sentences: "3", words: "30" };
 const holder = document.querySelector("[data-usual-instructions]");
 const area = holder.querySelector("textarea");
 let usual = holder.dataset.usualInstructions;
@@ -17,5 +18,10 @@ async function follow() {
 }
 
 area.form.addEventListener("input", ({ target }) => {
+  const { least } = area.form.elements;
+  // Three sentences are a sensible least length, and three words are not.
+  if (target.name === "unit" && Object.values(USUAL_LEAST).includes(least.value)) {
+    least.value = USUAL_LEAST[target.value];
+  }
   if (FOLLOWED.includes(target.name)) follow().catch(() => {});
 });

@@ -65,6 +65,7 @@ class Autosave {
     this.showInherited();
     this.noteEdits();
     form.addEventListener("input", () => this.noteEdits());
+    form.addEventListener("noted", () => this.queue());
     form.addEventListener("submit", () => (this.submitting = true));
     document.addEventListener("visibilitychange", () => document.hidden || this.schedule(0));
     addEventListener("beforeunload", (event) => {
@@ -95,12 +96,14 @@ class Autosave {
   // Put an unsent text back in its box if it was typed over what the box shows. Otherwise offer it as a version.
   showInherited() {
     for (const save of this.inherited.filter((each) => each.number === this.own.number)) {
+      const showNotes = () => Object.entries(save.notes).forEach(([note, value]) => this.fill(note, value));
+      if (!Object.keys(save.edits).length) showNotes();
       for (const [name, edit] of Object.entries(save.edits)) {
         if (this.control(name)?.value !== edit.from) continue;
         this.fill(name, edit.text);
         this.shown[name] = { from: edit.text, base: edit.base };
         this.own.follows.push(save.window);
-        for (const [note, value] of Object.entries(save.notes)) this.fill(note, value);
+        showNotes();
       }
     }
   }

@@ -60,6 +60,8 @@ export function recordTyping(area, note, { recordGrowth, forbidPasting, article,
     if (squeezed(article).includes(squeezed(text))) return;
     const record = read(note.value);
     note.value = write({ ...record, refused: Math.max(record.refused, text.length) });
+    // No text has changed, so nothing else would save the note before a reload.
+    note.dispatchEvent(new Event("noted", { bubbles: true }));
   }
   area.addEventListener("paste", (event) => arrive(event, event.clipboardData.getData("text/plain")));
   area.addEventListener("drop", (event) => arrive(event, event.dataTransfer.getData("text/plain")));

@@ -31,6 +31,8 @@ function editor(box) {
   });
   area.addEventListener("input", () => {
     refusal.hidden = true;
+    // From here on, the hint says what these checks make of the new text.
+    box.querySelectorAll("[data-check=length], [data-check=copy]").forEach((notice) => notice.remove());
     paint();
   });
 
