@@ -43,7 +43,7 @@ QUICK = Policy("quick", {name: DEFAULT.rules[name] for name in CHECKS if name !=
 JUDGED = [name for name in CHECKS if name != "length"]
 OWN_WORDS = "ok, in own words"
 # The share of sound summaries that each fitted threshold was set to flag.
-ALLOWANCE = {"grounding": 0.02, "language": 0.015, "off topic": 0.012, "swapped": 0.02}
+ALLOWANCE = {"grounding": 0.015, "language": 0.01, "off topic": 0.012, "swapped": 0.02}
 FOLDS = 10
 PARTS = ("speed", "labelled", "freelance", "topics", "faults")
 

@@ -155,13 +155,13 @@ def _population(corpus: Corpus, plan: StudyPlan) -> list[Lineup]:
     controlled = [lineup for lineup in found if lineup.request.control != "none"]
     if not controlled and plan.design.needs_control:
         raise Refused("This design needs a controlled system, with articles in common with the others.")
+    if not plan.design.needs_control and any(_was_written_for(lineup) for lineup in controlled):
+        # Writers' plain summaries are work of their own, and not the baseline of another request.
+        return found
     if plan.item_list and not plan.design.needs_control:
         # The researcher may also list an article on which nothing was asked.
         asked_about = {lineup.request.article_id for lineup in controlled}
         return controlled + [lineup for lineup in found if lineup.request.article_id not in asked_about]
-    if not plan.design.needs_control and any(_was_written_for(lineup) for lineup in controlled):
-        # Writers' plain summaries are work of their own, and not the baseline of another request.
-        return found
     return controlled or found
 
 

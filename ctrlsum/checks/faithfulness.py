@@ -18,7 +18,7 @@ TOO_LONG = gettext_noop("We could check only the first %(limit)s sentences, so a
 # An unsupported sentence is taken to be made up if it has this many content words, and the article this few.
 ENOUGH_WORDS = 5
 FEW_SHARED = 1 / 3
-FLAG_AT = 0.99
+FLAG_AT = 0.997
 
 
 def doubt_of(claim: Claim, summary: str, article_stems: set[str]) -> float:

@@ -40,7 +40,7 @@ def measure(case: CheckedSummary) -> Concern:
         if cosine <= max(support, 0.45)
     )
     if case.language == "en":
-        return Concern(scaled(grounded, flag=1.2, fail=0.8), ADVICE, weakest)
+        return Concern(scaled(grounded, flag=1.16, fail=0.8), ADVICE, weakest)
     # Compounds and inflections hide many of the words that a sound summary shares with its article.
     return Concern(scaled(grounded, flag=0.8, fail=0.3), ADVICE, weakest)
 

@@ -59,13 +59,13 @@ def _function_words(found: list[str], language: str) -> int:
 
 def _surprise(case: CheckedSummary) -> Concern:
     costs = {span: case.reading.costs(span) or [_ORDINARY] for span in case.sentences}
-    # A few ordinary tokens are averaged in, so that one odd name cannot condemn a short text.
+    # Some ordinary tokens are averaged in, so that one odd name cannot condemn a short text.
     token_costs = [cost for sentence in costs.values() for cost in sentence]
-    mean_cost = fmean([_ORDINARY] * 5 + token_costs)
+    mean_cost = fmean([_ORDINARY] * 15 + token_costs)
     hardest = tuple(
         Passage("summary", span.start, span.end) for span in costs if fmean(costs[span]) >= mean_cost
     )
-    return Concern(scaled(mean_cost, flag=5.45, fail=6.5), ADVICE, hardest)
+    return Concern(scaled(mean_cost, flag=5.25, fail=6.2), ADVICE, hardest)
 
 
 CHECK = CheckKind(

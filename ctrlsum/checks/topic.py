@@ -35,7 +35,7 @@ _FLAG_ONLY = 1.9
 # A topic of few words is far from most sentences, even those that are about it, so it needs less evidence.
 _TOPIC_SIZES = (1, 2, 5, 12)
 _EVIDENCE_NEEDED = (0.0, 0.06, 0.12, 0.45)
-_MORE_WITH_LDA = 0.13
+_MORE_WITH_LDA = 0.17
 
 
 def _has_lda(case: CheckedSummary, topic: int) -> bool:
@@ -90,7 +90,7 @@ def measure(case: CheckedSummary) -> Concern:
         if other == own or topic is None or not case.readings[other].support:
             continue
         # A typed topic has fewer words to go by, so its gain varies more by chance.
-        flag_at = 0.18 if case.topic and case.topic.words else 0.25
+        flag_at = 0.2 if case.topic and case.topic.words else 0.25
         swapped = scaled(gain_from_swapping(case, other), flag=flag_at, fail=flag_at + 0.4)
         same_meaning = scaled(case.reading.twin_cosine, flag=0.98, fail=1.03)
         same_words = scaled(likeness(case.own_text, case.attempt.own_texts[other]), flag=0.85, fail=0.97)

@@ -170,7 +170,9 @@ def test_lists_of_sentences_and_several_references(tmp_path):
 def test_columns_that_are_not_read_are_listed_and_a_wrong_name_is_refused(tmp_path):
     source = table(tmp_path, "text,summary,url,", [FERRY, "Short.", "x", "stray"], ignore=["summary"])
     assert [article.reference for article in read_articles(source)] == [""]
-    assert "Columns not used: 'url'" in said(source) and "its column has no name: 1 (row 2)" in said(source)
+    assert "Kept for a campaign’s requests: 'url'" in said(
+        source
+    ) and "its column has no name: 1 (row 2)" in said(source)
     for wrong in ({"ignore": ["sumary"]}, {"where": ["sumary=x"]}, {"columns": {"reference": "sumary"}}):
         with pytest.raises(Refused, match="no column named 'sumary'"):
             texts(replace(source, **wrong))

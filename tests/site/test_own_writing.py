@@ -11,9 +11,11 @@ from annotate.actions import review, studies
 from annotate.actions.releases import start_release
 from annotate.designs import PRESETS
 from annotate.designs.own_requests import OwnRequests
+from annotate.designs.plan import ListedItem
 from annotate.handlers.asks import _topics
 from annotate.models import Lease, Summary
 from annotate.queries import datasets, offers
+from annotate.queries.inputs import draw_of
 from annotate.queries.policies import without_rules
 from annotate.queries.sampling import sampling
 from annotate.queries.summaries import accepted
@@ -161,9 +163,9 @@ def test_a_study_takes_plain_summaries_beside_requested_ones_and_says_whose_it_l
     own.accepted_work(own.campaign(corpus, OwnRequests("none"), writers_per_article=3))
     plan = studies.StudyPlan("Both", PRESETS["quality"], [offers.WRITERS, offers.LEAD])
     study = studies.create_study(corpus, plan)
-    assert study.population == 2
+    assert draw_of(study).requests == 2
     plain = studies.create_study(
-        corpus, replace(plan, name="Plain", item_list=[(ARTICLES[0]["id"], "none", "")])
+        corpus, replace(plan, name="Plain", item_list=[ListedItem(ARTICLES[0]["id"], "none")])
     )
     assert "one summary was picked at random, which leaves out 2." in sampling(plain)
 
