@@ -2,8 +2,9 @@
 
 import json
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import IO, Any
 
 from django.apps import apps
@@ -16,7 +17,8 @@ from django.db.migrations.executor import MigrationExecutor
 
 from annotate.actions.imports import batches
 from annotate.errors import Refused
-from modelsvc import artifacts
+from annotate.models import Backup
+from modelsvc import artifacts, jobs
 from modelsvc.models import Artifact
 
 FORMAT = 1
@@ -32,7 +34,7 @@ def write_backup(file: IO[bytes]) -> int:
         with _snapshot():
             for model in _tables(apps):
                 with archive.open(f"tables/{model._meta.db_table}.jsonl", "w", force_zip64=True) as out:
-                    for row in model._default_manager.order_by("pk").values().iterator(500):
+                    for row in model._base_manager.order_by("pk").values().iterator(500):
                         out.write(json.dumps(row, default=str).encode() + b"\n")
                         count += 1
             stored = list(Artifact.objects.all())
@@ -45,8 +47,14 @@ def write_backup(file: IO[bytes]) -> int:
     return count
 
 
-def restore(archive: zipfile.ZipFile) -> str:
+def note_backup(path: Path) -> None:
+    Backup.objects.create(path=str(path.resolve()))
+
+
+def restore(archive: zipfile.ZipFile, keep_key: Callable[[str], None] = lambda key: None) -> str:
     """Restore a backup into an empty installation, and return the backup's secret key.
+
+    `keep_key` is given that key before any row is committed, so that the rows are never without it.
 
     The rows are loaded into the schema that they were saved from, which is then migrated to the current one.
     """
@@ -61,11 +69,18 @@ def restore(archive: zipfile.ZipFile) -> str:
             cursor.execute(f"SELECT 1 FROM {table} LIMIT 1")
             if cursor.fetchone():
                 raise Refused(
-                    "This installation has data already. Restore into a new home, or a new database."
+                    "This installation has data already. Restore into a new home, or a new database. If an "
+                    "earlier restore was interrupted, it had stored everything, and you can start the site."
                 )
+    if _has_live_worker():
+        raise Refused(
+            "sumlab is running on this installation. Stop it, restore, and start it again. "
+            "If you have just stopped it, wait half a minute."
+        )
     for target in targets:
         MigrationExecutor(connection).migrate([target])
     models = _tables(executor.loader.project_state(targets).apps)
+    keep_key(about["secret_key"])
     with transaction.atomic():
         for model in models:
             fields = {field.attname: field for field in model._meta.concrete_fields}
@@ -83,6 +98,11 @@ def restore(archive: zipfile.ZipFile) -> str:
             artifacts.publish(artifact)
     call_command("migrate", verbosity=0)
     return about["secret_key"]
+
+
+def _has_live_worker() -> bool:
+    """A site that is running would go on with its own secret key, and no restored link would work."""
+    return "modelsvc_worker" in connection.introspection.table_names() and jobs.alive().exists()
 
 
 def _tables(registry: Any) -> list[Any]:

@@ -16,7 +16,7 @@ from annotate.errors import Refused
 from annotate.formats.design_file import write_design
 from annotate.formats.outputs import OutputRow, read_outputs
 from annotate.formats.tables import Mapped, Source
-from annotate.models import Corpus, Output, Pool, Study
+from annotate.models import Corpus, Output, Pool, Project, Study
 from annotate.queries.study_requests import StudyRequest, plan_for
 from modelsvc.artifacts import hash_texts
 
@@ -28,7 +28,6 @@ class Launched:
     is_new: bool
 
 
-@transaction.atomic
 def evaluate(
     outputs: Mapped,
     find_target: Callable[[], Target],
@@ -40,11 +39,11 @@ def evaluate(
 ) -> tuple[ImportReport, Launched]:
     """Import a file of outputs, and start a study of them and of nothing else that the corpus holds.
 
-    Finding the target may create a project, so that too happens inside the transaction.
+    Finding the target may create a project, which is deleted again if anything fails.
     """
-    target = find_target()
     systems: dict[str, None] = {}
     keys: set[str] = set()
+    launched: list[Launched] = []
 
     def read_and_note(source: Source) -> Iterator[OutputRow]:
         for row in read_outputs(source):
@@ -52,17 +51,28 @@ def evaluate(
             keys.add(row.key)
             yield row
 
-    if articles:
-        ingest(articles, target, newts=False)
-    report = import_outputs(outputs, target, read_and_note)
-    corpus = report.corpus
-    if report.added.total():
-        log(corpus.project_id, None, "imported", f"{outputs.name}: {report}")
-    plan = plan_for(corpus, request, len(invitation.names), list(systems))
-    in_file = frozenset(pk for pk, key in corpus.articles.values_list("pk", "key") if key in keys)
-    if not in_file.issuperset(_outputs(corpus, plan).values_list("article", flat=True)):
-        plan = replace(plan, articles=in_file if plan.articles is None else in_file & plan.articles)
-    return report, launch_once(corpus, plan, invitation, is_open=is_open)
+    def launch() -> None:
+        if report.added.total():
+            log(corpus.project_id, None, "imported", f"{outputs.name}: {report}")
+        plan = plan_for(corpus, request, len(invitation.names), list(systems))
+        in_file = frozenset(pk for pk, key in corpus.articles.values_list("pk", "key") if key in keys)
+        if not in_file.issuperset(_outputs(corpus, plan).values_list("article", flat=True)):
+            plan = replace(plan, articles=in_file if plan.articles is None else in_file & plan.articles)
+        launched.append(launch_once(corpus, plan, invitation, is_open=is_open))
+
+    projects = set(Project.objects.values_list("pk", flat=True))
+    target = find_target()
+    try:
+        with target.staged() as (corpus, stage):
+            if articles:
+                ingest(articles, target, newts=False)
+            report = import_outputs(outputs, target, read_and_note)
+            stage.at_the_end.append(launch)
+    except BaseException:
+        if target.project.pk not in projects and not target.project.corpora.exists():
+            target.project.delete()
+        raise
+    return report, launched[0]
 
 
 @transaction.atomic

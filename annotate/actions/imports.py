@@ -4,29 +4,42 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict, dataclass
 from itertools import islice
 from typing import Any, Self, TypeVar
 
 from django.db import transaction
 
-from annotate.actions import languages, topics
+from annotate.actions import languages, staging, topics
 from annotate.actions.projects import project_named
-from annotate.actions.writing import index_for_reuse
 from annotate.designs.campaign_plan import MAX_SUMMARIES_PER_ARTICLE
 from annotate.designs.own_requests import distinct
 from annotate.errors import Refused
 from annotate.formats.articles import ArticleRow, read_articles
 from annotate.formats.files import check_rows
 from annotate.formats.names import key as key_of
-from annotate.formats.newts import NewtsRow, is_newts, read_newts
+from annotate.formats.newts import Brief, NewtsRow, is_newts, read_newts
 from annotate.formats.tables import Source
-from annotate.models import Article, Corpus, Project, Submission, Summary, Task, Verdict
+from annotate.models import (
+    Article,
+    Corpus,
+    Fingerprint,
+    Project,
+    Submission,
+    Summary,
+    Task,
+    Verdict,
+    sql_writes,
+)
+from annotate.models.staging import filling
 from annotate.models.writing import Outcome
 from annotate.queries.corpora import find_corpus
+from ctrlsum.checks import fingerprints
 
 BATCH = 500
+# A NEWTS row becomes thirty rows of the database, so fewer fit into a short transaction.
+NEWTS_BATCH = 100
 MAX_REFERENCES = 100
 MAX_COLUMNS = 100
 MOVED = "moved"
@@ -86,9 +99,21 @@ class Target:
 
     def locked(self) -> Corpus:
         """Lock and return the corpus, creating it if it is new."""
+        corpora = Corpus.objects.select_for_update(no_key=True)
+        return corpora.get_or_create(name=self._checked_name(), project=self.project)[0]
+
+    @contextmanager
+    def staged(self) -> Iterator[tuple[Corpus, staging.Stage]]:
+        """The corpus, and the stage in whose steps an import stores its rows."""
+        with staging.staged(self.project, self._checked_name(), self.atomic) as stage:
+            with stage.step():
+                corpus = self.locked()
+            yield corpus, stage
+
+    def _checked_name(self) -> str:
         if not 0 < len(name := self.name.strip()) <= 100 or not name.isprintable():
             raise Refused("A corpus needs a name of 1 to 100 printable characters.")
-        return Corpus.objects.select_for_update(no_key=True).get_or_create(name=name, project=self.project)[0]
+        return name
 
 
 def ingest(path: Source, into: Target | str, *, newts: bool | None = None) -> ImportReport:
@@ -99,20 +124,31 @@ def ingest(path: Source, into: Target | str, *, newts: bool | None = None) -> Im
     total = check_rows(read(path), target.progress)
     added: Counter[str] = Counter()
     repeats: Counter[str] = Counter()
-    with target.atomic():
-        corpus = target.locked()
-        for index, rows in enumerate(batches(read(path))):
-            articles = store_articles(corpus, [row.article for row in rows] if newts else rows, added)
-            if newts:
-                added["topics"] += topics.add_imported(
-                    corpus, [brief for row in rows for brief in row.briefs]
-                )
-                _store_summaries(corpus, rows, articles, repeats, added)
-            target.progress(index * BATCH + len(rows), total)
+    briefs: dict[int | None, Brief] = {}
+
+    def add_topics() -> None:
+        if briefs:
+            added["topics"] += topics.add_imported(corpus, briefs.values())
         if added["articles"] or added["topics"]:
             topics.seed_imported(corpus)
-    if added["articles"]:
-        languages.after_import(corpus)
+
+    with target.staged() as (corpus, stage):
+        stage.at_the_end.append(add_topics)
+        done = 0
+        for rows in batches(read(path), NEWTS_BATCH if newts else BATCH):
+            # Whatever takes time and needs no database is done before the transaction.
+            hashes = {text: fingerprints(text) for row in rows for text in row.summaries} if newts else {}
+            with stage.step():
+                articles = store_articles(
+                    corpus, [row.article for row in rows] if newts else rows, added, stage
+                )
+                if newts:
+                    briefs = {brief.number: brief for row in rows for brief in row.briefs} | briefs
+                    _store_summaries(corpus, rows, articles, repeats, added, hashes)
+            done += len(rows)
+            target.progress(done, total)
+        if added["articles"]:
+            stage.afterwards.append(lambda: languages.after_import(corpus))
     return ImportReport(corpus, total, added)
 
 
@@ -122,9 +158,19 @@ def batches(rows: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
         yield batch
 
 
-def store_articles(corpus: Corpus, rows: Sequence[ArticleRow], added: Counter[str]) -> dict[str, Article]:
-    """Store one batch, and return its articles by key. Hold `Target.locked`."""
+def store_articles(
+    corpus: Corpus, rows: Sequence[ArticleRow], added: Counter[str], stage: staging.Stage | None = None
+) -> dict[str, Article]:
+    """Store one batch, and return its articles by key. Be in a step of `stage`, or hold `Target.locked`."""
+    if not stage:
+        staging.require_no_import(corpus)
     known = {a.key: a for a in corpus.articles.filter(key__in=[row.key for row in rows]).defer("features")}
+    stored = list(known.values())
+    if stage:
+        for article in stored:
+            vars(article).update(stage.changes.get((Article, article.pk), {}))
+    before = {article.pk: _what_can_be_added(article) for article in stored}
+    columns_before = list(corpus.columns)
     digests = [row.digest for row in rows]
     splits = dict(corpus.articles.filter(digest__in=digests).values_list("digest", "split"))
     for row, digest in zip(rows, digests, strict=True):
@@ -141,7 +187,24 @@ def store_articles(corpus: Corpus, rows: Sequence[ArticleRow], added: Counter[st
         _add_references(article, row, added)
         _add_columns(corpus, article, row, added)
     added["articles"] += len(Article.objects.bulk_create([a for a in known.values() if not a.pk]))
+    for article in stored:
+        if (values := _what_can_be_added(article)) != before[article.pk]:
+            _change(article, values, stage)
+    if corpus.columns != columns_before:
+        _change(corpus, {"columns": corpus.columns}, stage)
     return known
+
+
+def _what_can_be_added(article: Article) -> dict[str, Any]:
+    return {name: getattr(article, name) for name in ("reference", "more_references", "columns")}
+
+
+def _change(row: Article | Corpus, values: dict[str, Any], stage: staging.Stage | None) -> None:
+    """A row that others can already see changes only as the import is published."""
+    if stage and row.staged_by != filling.get():
+        stage.changes[type(row), row.pk] = values
+    else:
+        row.save(update_fields=list(values))
 
 
 def _add_references(article: Article, row: ArticleRow, added: Counter[str]) -> None:
@@ -156,10 +219,8 @@ def _add_references(article: Article, row: ArticleRow, added: Counter[str]) -> N
         raise row.row.error(f"the article '{row.key}' has more than {MAX_REFERENCES} references.")
     article.reference, *article.more_references = known + new
     added["further references"] += len(new) if known else len(new) - 1
-    if article.pk:
-        article.save(update_fields=["reference", "more_references"])
-        if not known:
-            added["references"] += 1
+    if article.pk and not known:
+        added["references"] += 1
 
 
 def _add_columns(corpus: Corpus, article: Article, row: ArticleRow, added: Counter[str]) -> None:
@@ -171,13 +232,11 @@ def _add_columns(corpus: Corpus, article: Article, row: ArticleRow, added: Count
             if len(corpus.columns) >= MAX_COLUMNS:
                 continue
             corpus.columns.append(name)
-            corpus.save(update_fields=["columns"])
         # One more than a campaign takes is kept, so that it can tell that there were too many.
         columns[name] = distinct([*columns.get(name, ()), *values])[: MAX_SUMMARIES_PER_ARTICLE + 1]
     if columns != article.columns:
         article.columns = columns
         if article.pk:
-            article.save(update_fields=["columns"])
             added["rows’ other columns"] += 1
 
 
@@ -187,6 +246,7 @@ def _store_summaries(
     articles: dict[str, Article],
     repeats: Counter[str],
     added: Counter[str],
+    hashes: dict[str, list[int]],
 ) -> None:
     keys = [row.assignment or _content_key(row, repeats) for row in rows]
     stored = corpus.submissions.filter(current=True, key__in=keys).select_related("task")
@@ -224,7 +284,9 @@ def _store_summaries(
     Verdict.objects.bulk_create(
         [Verdict(summary=s, value=Outcome.ACCEPT, source="import") for s in summaries]
     )
-    index_for_reuse(summaries)
+    keys_for_reuse = [(summary.pk, value) for summary in summaries for value in hashes[summary.text]]
+    for some in batches(keys_for_reuse, 400):
+        sql_writes.insert(Fingerprint, "summary_id, value", some)
     added["summaries"] += len(summaries)
 
 

@@ -29,6 +29,8 @@ def fix_release(release: Release) -> ReleaseInputs:
         version=release.version,
         licence=release.licence,
         with_text=release.with_text,
+        creator=release.creator,
+        url=release.url,
         as_of=f"{timezone.now():%Y-%m-%d %H:%M} UTC",
     )
     inputs = ReleaseInputs(

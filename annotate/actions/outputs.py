@@ -6,6 +6,7 @@ from itertools import count
 
 from annotate.actions import languages
 from annotate.actions.imports import ImportReport, Target, batches, store_articles
+from annotate.actions.staging import Stage
 from annotate.formats.files import check_rows
 from annotate.formats.outputs import OutputRow, read_outputs
 from annotate.formats.tables import Mapped, Source
@@ -42,8 +43,7 @@ def import_outputs(
     total = check_rows(read(source), target.progress)
     added: Counter[str] = Counter()
     empty = 0
-    with target.atomic():
-        corpus = target.locked()
+    with target.staged() as (corpus, stage):
         renamed = {name: system for name, system in systems_by_name(corpus).items() if name != system.name}
         for rows in batches(read(source)):
             for row in rows:
@@ -52,42 +52,47 @@ def import_outputs(
                         f"'{row.system}' has been renamed '{renamed[row.system].name}', and a study still "
                         "knows it by the old name. Use the new name, or another one for a different system."
                     )
-            articles = article_ids(corpus, rows, added)
             empty += sum(not row.text.strip() and not row.failure for row in rows)
-            systems = {
-                name: corpus.systems.get_or_create(name=name)[0]
-                for name in dict.fromkeys(row.system for row in rows)
-            }
-            stored = Output.objects.filter(system__in=systems.values(), article__in=articles.values())
-            known = {(o.system_id, o.article_id, o.control, o.value): o for o in stored}
-            for row in rows:
-                request = {"article_id": articles[row.key], "control": row.control, "value": row.value}
-                output = Output(
-                    system=systems[row.system],
-                    group=row.group,
-                    text=row.text,
-                    note=row.note,
-                    failure=row.failure,
-                    **request,
-                )
-                key = (output.system_id, output.article_id, row.control, row.value)
-                if key not in known and output.system.signature:
-                    # An experiment would take the row for that system's own output, and score it as such.
-                    raise row.row.error(
-                        f"'{row.system}' names outputs that were generated here. Give yours another name."
-                    )
-                if known.setdefault(key, output).text != row.text:
-                    raise row.row.error(
-                        f"'{row.system}' already has another summary for this article and control. "
-                        + which_system(row.row)
-                    )
-            added["outputs"] += len(
-                Output.objects.bulk_create([output for output in known.values() if not output.pk])
-            )
+            with stage.step():
+                _store_outputs(corpus, rows, article_ids(corpus, rows, added, stage), added)
         _name_lookalikes(corpus, source)
-    if added["articles"]:
-        languages.after_import(corpus)
+        if added["articles"]:
+            stage.afterwards.append(lambda: languages.after_import(corpus))
     return ImportReport(corpus, source.notes.rows or total, added, empty)
+
+
+def _store_outputs(
+    corpus: Corpus, rows: Sequence[OutputRow], articles: dict[str, int], added: Counter[str]
+) -> None:
+    systems = {
+        name: corpus.systems.get_or_create(name=name)[0] for name in dict.fromkeys(row.system for row in rows)
+    }
+    stored = Output.objects.filter(system__in=systems.values(), article__in=articles.values())
+    known = {(o.system_id, o.article_id, o.control, o.value): o for o in stored}
+    for row in rows:
+        request = {"article_id": articles[row.key], "control": row.control, "value": row.value}
+        output = Output(
+            system=systems[row.system],
+            group=row.group,
+            text=row.text,
+            note=row.note,
+            failure=row.failure,
+            **request,
+        )
+        key = (output.system_id, output.article_id, row.control, row.value)
+        if key not in known and output.system.signature:
+            # An experiment would take the row for that system's own output, and score it as such.
+            raise row.row.error(
+                f"'{row.system}' names outputs that were generated here. Give yours another name."
+            )
+        if known.setdefault(key, output).text != row.text:
+            raise row.row.error(
+                f"'{row.system}' already has another summary for this article and control. "
+                + which_system(row.row)
+            )
+    added["outputs"] += len(
+        Output.objects.bulk_create([output for output in known.values() if not output.pk])
+    )
 
 
 def _name_lookalikes(corpus: Corpus, source: Mapped) -> None:
@@ -99,9 +104,11 @@ def _name_lookalikes(corpus: Corpus, source: Mapped) -> None:
             )
 
 
-def article_ids(corpus: Corpus, rows: Sequence[OutputRow], added: Counter[str]) -> dict[str, int]:
+def article_ids(
+    corpus: Corpus, rows: Sequence[OutputRow], added: Counter[str], stage: Stage | None = None
+) -> dict[str, int]:
     """The articles of one batch by key, storing those that the rows bring along."""
-    store_articles(corpus, [row.article for row in rows if row.article], added)
+    store_articles(corpus, [row.article for row in rows if row.article], added, stage)
     ids = dict(corpus.articles.filter(key__in={row.key for row in rows}).values_list("key", "pk"))
     for row in rows:
         if row.key not in ids:

@@ -1,3 +1,5 @@
+import re
+
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Max
@@ -6,18 +8,23 @@ from annotate.actions import inputs
 from annotate.actions.projects import log
 from annotate.errors import Refused
 from annotate.models import Corpus, Release
-from annotate.queries.datasets import has_data, last_licence, why_empty
+from annotate.queries.datasets import has_data, last_credit, last_licence, why_empty
 from modelsvc import artifacts, jobs
 from modelsvc.models import Artifact
 
 
 @transaction.atomic
 def start_release(
-    corpus: Corpus, licence: str | None = None, with_text: bool = True, user: User | None = None
+    corpus: Corpus,
+    licence: str | None = None,
+    with_text: bool = True,
+    user: User | None = None,
+    creator: str | None = None,
+    url: str | None = None,
 ) -> Release:
     """Record the data as it stands now, and start the job that writes it as the next release.
 
-    With no licence, the previous release's is used.
+    A licence, creator or address that is None is taken from the previous release.
     """
     corpus = Corpus.objects.select_for_update(no_key=True).get(pk=corpus.pk)
     if not has_data(corpus):
@@ -25,7 +32,13 @@ def start_release(
     version = corpus.releases.aggregate(last=Max("version", default=0))["last"] + 1
     if licence is None:
         licence = last_licence(corpus)
-    release = corpus.releases.create(version=version, licence=licence, with_text=with_text)
+    credit = last_credit(corpus)
+    credit |= {name: value for name, value in (("creator", creator), ("url", url)) if value is not None}
+    if credit["url"] and not re.fullmatch(r"https?://[^\s/]\S{0,280}", credit["url"]):
+        raise Refused("The dataset's address must start with https://, and have no spaces.")
+    if len(credit["creator"]) > 300 or not credit["creator"].isprintable():
+        raise Refused("The creators' names must fit on one line of 300 characters.")
+    release = corpus.releases.create(version=version, licence=licence, with_text=with_text, **credit)
     inputs.fix_release(release)
     title = f"Write release {version}"
     release.job = jobs.enqueue("release", title=title, scope=corpus.scope, release_id=release.pk)

@@ -8,8 +8,9 @@ from itertools import takewhile
 from django.utils import timezone
 
 from annotate.actions import languages
-from annotate.actions.imports import BATCH, Target, batches, store_articles
+from annotate.actions.imports import Target, batches, store_articles
 from annotate.actions.outputs import article_ids
+from annotate.actions.staging import Stage
 from annotate.actions.studies import start_scoring
 from annotate.designs import Criterion, Design, Page
 from annotate.errors import Refused
@@ -66,32 +67,34 @@ def import_study(
             raise row.output.row.error(f"{row.criterion} has another 'scale' in an earlier row.")
     pages = tuple(Page((_with_settings(criterion, rows),)) for criterion in criteria.values())
     target = Target.of(into)
-    with target.atomic():
-        corpus = target.locked()
+    with target.staged() as (corpus, stage):
         for batch in batches(read_articles(articles) if articles else ()):
-            store_articles(corpus, batch, Counter())
+            with stage.step():
+                store_articles(corpus, batch, Counter(), stage)
         if study := corpus.studies.filter(import_digest=digest).first():
             return study
         ids: dict[str, int] = {}
         for outputs in batches(row.output for row in rows):
-            ids |= article_ids(corpus, outputs, Counter())
+            with stage.step():
+                ids |= article_ids(corpus, outputs, Counter(), stage)
         raters = Counter(item for item, _ in {(_item(row), (row.panel, row.rater)) for row in rows})
-        study = corpus.studies.create(
-            pool=Pool.objects.create(
-                project=corpus.project,
-                kind=Pool.Kind.RATING,
-                state=Pool.State.CLOSED,
-                answers_per_unit=max(raters.values()),
-            ),
-            name=name,
-            design_json=Design("imported", "Imported ratings", "", "", pages).to_json(),
-            systems=systems,
-            provenance=_provenance(path.name, rows[0]),
-            import_digest=digest,
-        )
-        _store(study, rows, ids)
-        start_scoring(study)
-    languages.after_import(corpus)
+        with stage.step():
+            study = corpus.studies.create(
+                pool=Pool.objects.create(
+                    project=corpus.project,
+                    kind=Pool.Kind.RATING,
+                    state=Pool.State.CLOSED,
+                    answers_per_unit=max(raters.values()),
+                ),
+                name=name,
+                design_json=Design("imported", "Imported ratings", "", "", pages).to_json(),
+                systems=systems,
+                provenance=_provenance(path.name, rows[0]),
+                import_digest=digest,
+            )
+        _store(study, rows, ids, stage)
+        stage.at_the_end.append(lambda: start_scoring(study))
+        stage.afterwards.append(lambda: languages.after_import(corpus))
     return study
 
 
@@ -126,7 +129,7 @@ def _content(row: RatingRow) -> str:
     )
 
 
-def _store(study: Study, rows: Sequence[RatingRow], article_ids: dict[str, int]) -> None:
+def _store(study: Study, rows: Sequence[RatingRow], article_ids: dict[str, int], stage: Stage) -> None:
     """The rows that the work engine would have left, had the ratings been given here."""
     pool = study.pool
     screens: dict[tuple, Screen] = {}
@@ -182,12 +185,18 @@ def _store(study: Study, rows: Sequence[RatingRow], article_ids: dict[str, int])
             value=row.score,
             detail=row.detail,
         )
+    # A participant is found again only through an enrolment, so the two are stored together.
+    for some in batches(raters.values()):
+        with stage.step():
+            Participant.objects.bulk_create([rater.participant for rater in some])
+            Enrolment.objects.bulk_create(some)
     tables: list[list] = [
         [screen.unit for screen in screens.values()],
         [screen.item for screen in screens.values()],
-        [rater.participant for rater in raters.values()],
         [lease.slot for lease in leases.values()],
-        *(list(table.values()) for table in (screens, raters, candidates, leases, ratings)),
+        *(list(table.values()) for table in (screens, candidates, leases, ratings)),
     ]
-    for table in filter(None, tables):
-        type(table[0]).objects.bulk_create(table, BATCH)
+    for table in tables:
+        for some in batches(table):
+            with stage.step():
+                type(some[0]).objects.bulk_create(some)

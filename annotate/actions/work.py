@@ -120,7 +120,9 @@ def take(enrolment: Enrolment, lay_out: Callable[[int], Any] = lambda unit_id: N
                 "layout": lay_out(unit),
                 "expires_at": _deadline(pool),
             }
-            return Lease.objects.create(enrolment=enrolment, **fields)
+            lease = Lease(enrolment=enrolment, **fields)
+            sql_writes.create(lease)
+            return lease
     return None
 
 
@@ -169,7 +171,7 @@ def submit(lease: Lease, number: int, payload: Mapping[str, Any], *, seat: bool 
         _move(lease, State.DONE, usable=True, **answered)
     else:
         _submit_late(lease, answered)
-    Answer.objects.create(lease=lease, number=number, payload=payload)
+    sql_writes.create(Answer(lease=lease, number=number, payload=payload))
     return True
 
 

@@ -88,6 +88,8 @@ class ResultOut(Schema):
 class ReleaseIn(Schema):
     licence: Licence = ""  # type: ignore[valid-type]
     with_text: bool = True
+    creator: str | None = Field(None, description="Names, with semicolons. By default, the last release's.")
+    url: str | None = Field(None, description="Where it will be published. By default, the last release's.")
 
 
 class ReleaseOut(Started):

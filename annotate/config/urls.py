@@ -1,5 +1,8 @@
 """Every route of the site. `page` makes those of researchers, and checks their role."""
 
+from functools import lru_cache
+
+from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LoginView, LogoutView
 from django.core import signing
@@ -62,7 +65,13 @@ class Link:
         return key
 
     def to_url(self, key: str) -> str:
-        return f"{key}_{signing.Signer(salt='link').signature(key)}"
+        return _signed(key, settings.SECRET_KEY)
+
+
+@lru_cache(10_000)
+def _signed(key: str, secret: str) -> str:
+    """A rater's page has several links, and each request has one more."""
+    return f"{key}_{signing.Signer(key=secret, salt='link').signature(key)}"
 
 
 class Id:
@@ -113,6 +122,9 @@ urlpatterns = [
     page("projects/<id:pk>/", projects.project, "project", models.Project),
     page("projects/<id:pk>/tokens/", projects.tokens, "tokens", models.Project, write=VIEWER),
     page("participants/<id:pk>/erase/", projects.erase, "erase", models.Enrolment),
+    page(
+        "projects/<id:pk>/erasures/<id:erasure_id>/", projects.erasure, "erasure", models.Project, read=OWNER
+    ),
     page("imports/<id:pk>/", imports.upload, "import", models.Import, read=OWNER),
     # Crowds
     page("pools/<id:pk>/crowd/", crowd.overview, "crowd", models.Pool, read=OWNER),
@@ -213,3 +225,4 @@ urlpatterns = [
     path("planner/", planner, name="planner"),
     path("planner/power.<slug:extension>", planner, name="power"),
 ]
+handler400 = "annotate.views.refusals.bad_request"

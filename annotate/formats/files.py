@@ -140,12 +140,13 @@ def readable(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file that takes `path`'s place only once it is complete."""
+def replacing(path: Path, *, private: bool = False) -> Iterator[IO[bytes]]:
+    """A file that takes `path`'s place only once it is complete. Only its owner can read a `private` one."""
     if path.is_dir() or not path.parent.is_dir():
         raise Refused(f"Cannot write {path}: name a file in a folder that exists.")
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
+        partial.touch(0o600 if private else 0o666)
         with partial.open("w+b") as file:
             yield file
         partial.replace(path)

@@ -5,6 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 from statistics import fmean, median
 from typing import Any
@@ -23,6 +24,8 @@ LICENCES = {
     f"cc-{terms}-4.0": (f"CC {terms.upper()} 4.0", f"https://creativecommons.org/licenses/{terms}/4.0/")
     for terms in ("by", "by-sa", "by-nc", "by-nc-sa")
 } | {"cc0-1.0": ("CC0 1.0", "https://creativecommons.org/publicdomain/zero/1.0/")}
+# Croissant requires a licence. This page says that a work without one may not be used.
+NO_LICENCE = "https://choosealicense.com/no-permission/"
 _TERMS = (
     "citeAs column extract field fileObject fileProperty fileSet format includes isLiveDataset jsonPath key"
 )
@@ -56,6 +59,10 @@ class About:
     language: str = ""
     # For each campaign, a sentence on its requests, its length and its rules.
     tasks: tuple[str, ...] = ()
+    # Its creators' names, separated by semicolons. If there are none, the project stands for them.
+    creator: str = ""
+    project: str = ""
+    url: str = ""
 
 
 def write_folder(folder: Path, records: Callable[[str], Iterable[Record]], about: About) -> dict[str, Any]:
@@ -127,6 +134,13 @@ def _spread(counts: list[int]) -> dict[str, float]:
     return {name: round(measure(counts), 1) for name, measure in measures.items() if counts}
 
 
+def _creators(about: About) -> list[dict[str, str]]:
+    people = [
+        {"@type": "sc:Person", "name": name.strip()} for name in about.creator.split(";") if name.strip()
+    ]
+    return people or [{"@type": "sc:Organization", "name": about.project or about.name}]
+
+
 def _croissant(folder: Path, tables: list[str], about: About) -> dict[str, Any]:
     files, record_sets = [], []
     for table in tables:
@@ -165,7 +179,10 @@ def _croissant(folder: Path, tables: list[str], about: About) -> dict[str, Any]:
         "description": f"{about.name}: summaries and ratings, collected with sumlab.",
         **({"inLanguage": about.language} if about.language else {}),
         **({"version": f"{about.version}.0.0"} if about.version else {}),
-        **({"license": LICENCES[about.licence][1]} if about.licence in LICENCES else {}),
+        "url": about.url,
+        "creator": _creators(about),
+        "datePublished": about.as_of[:10] or date.today().isoformat(),
+        "license": LICENCES[about.licence][1] if about.licence in LICENCES else NO_LICENCE,
         "distribution": files,
         "recordSet": record_sets,
     }

@@ -20,6 +20,15 @@ class ReleaseForm(Form):
         required=False,
         help_text="Leave it out if you may not republish it. Training needs it.",
     )
+    creator = forms.CharField(
+        label="Created by", max_length=300, required=False, help_text="Names, with semicolons between them."
+    )
+    url = forms.CharField(
+        label="Where it will be published",
+        max_length=280,
+        required=False,
+        help_text="Such as https://huggingface.co/datasets/you/name. It goes into the Croissant metadata.",
+    )
 
 
 class GridForm(SystemsForm):

@@ -2,6 +2,7 @@ from annotate.models.aspects import Aspect, AspectMatch, PassageVectors
 from annotate.models.chat import Allowance, ChatPreset, ChatReply, Endpoint
 from annotate.models.corpus import Article, ArticleTopics, Corpus, Topic, TopicSet
 from annotate.models.crowd import Bonus, PaymentBatch, Recruitment, Visit
+from annotate.models.erasures import Backup, Erasure
 from annotate.models.imports import Import
 from annotate.models.inputs import Inputs
 from annotate.models.judges import Judge, JudgedItem, Judgement
@@ -10,6 +11,7 @@ from annotate.models.projects import Event, Invitation, Member, Project, Role, T
 from annotate.models.rating import Addition, Candidate, Item, Output, Rating, Screen, Study, System
 from annotate.models.releases import Release
 from annotate.models.repeats import HandledRequest
+from annotate.models.staging import Staging
 from annotate.models.work import Answer, Enrolment, Lease, Participant, Pool, Slot, Unit
 from annotate.models.writing import (
     Campaign,
@@ -32,6 +34,7 @@ __all__ = [
     "Ask",
     "Aspect",
     "AspectMatch",
+    "Backup",
     "Bonus",
     "Campaign",
     "Candidate",
@@ -41,6 +44,7 @@ __all__ = [
     "Corpus",
     "Endpoint",
     "Enrolment",
+    "Erasure",
     "Event",
     "Experiment",
     "Fingerprint",
@@ -69,6 +73,7 @@ __all__ = [
     "Screen",
     "Slot",
     "SpotCheck",
+    "Staging",
     "Study",
     "Submission",
     "Summary",

@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotate.models.projects import Project
+from annotate.models.staging import Stageable
 from ctrlsum.text import language_name
 from modelsvc.models import Artifact
 
@@ -14,7 +15,7 @@ from modelsvc.models import Artifact
 SEVERAL_LANGUAGES = "mul"
 
 
-class Corpus(models.Model):
+class Corpus(Stageable):
     project = models.ForeignKey(Project, models.CASCADE, related_name="corpora")
     name = models.CharField(max_length=100)
     is_demo = models.BooleanField(default=False)
@@ -51,7 +52,7 @@ class Corpus(models.Model):
         return f"checks:{self.pk}"
 
 
-class Article(models.Model):
+class Article(Stageable):
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="articles")
     key = models.CharField(max_length=200)
     text = models.TextField()
@@ -71,7 +72,8 @@ class Article(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["corpus", "key"], name="one_article_a_key")]
-        indexes = [models.Index(fields=["corpus", "digest"])]
+        # The second lets articles be counted without reading their texts.
+        indexes = [models.Index(fields=["corpus", "digest"]), models.Index(fields=["corpus", "staged_by"])]
 
     def get_absolute_url(self) -> str:
         return reverse("article", args=[self.pk])

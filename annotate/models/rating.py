@@ -8,11 +8,12 @@ from django.utils import timezone
 
 from annotate.designs import PILOT, Design
 from annotate.models.corpus import Article, Corpus
+from annotate.models.staging import Stageable
 from annotate.models.work import Lease, Pool, Unit
 from annotate.models.writing import Summary
 
 
-class System(models.Model):
+class System(Stageable):
     """Whatever wrote a set of outputs: a generation job here, or a model elsewhere."""
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="systems")
@@ -45,7 +46,7 @@ class Controlled(models.Model):
         abstract = True
 
 
-class Output(Controlled):
+class Output(Controlled, Stageable):
     system = models.ForeignKey(System, models.CASCADE, related_name="outputs")
     text = models.TextField()
     # What kept the system from doing as asked, such as a cut source.
@@ -61,7 +62,7 @@ class Output(Controlled):
         ]
 
 
-class Study(models.Model):
+class Study(Stageable):
     """A rating study. Its design, items and texts are copies, fixed once it opens. Items can be added."""
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="studies")

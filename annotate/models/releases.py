@@ -14,6 +14,9 @@ class Release(models.Model):
     licence = models.CharField(max_length=100, blank=True)
     # False leaves out the articles and their references.
     with_text = models.BooleanField(default=True)
+    # Who made it and where it will be published, for its Croissant metadata. Either may be empty.
+    creator = models.CharField(max_length=300, blank=True, db_default="")
+    url = models.CharField(max_length=300, blank=True, db_default="")
     job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
     # Empty until it is written, and again once it is withdrawn.
     artifact = models.ForeignKey(Artifact, models.PROTECT, null=True, related_name="+")

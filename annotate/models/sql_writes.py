@@ -28,3 +28,16 @@ def insert(model: type[Model], columns: str, values: Sequence[Sequence[Any]]) ->
     statement = f"INSERT INTO {model._meta.db_table} ({columns}) VALUES {', '.join([row] * len(values))}"
     with connections["default"].cursor() as cursor:
         cursor.execute(statement, [value for each in values for value in each])
+
+
+def create(row: Model) -> None:
+    """Store a new row, and give it its id. Every field needs a value or a default in Python."""
+    connection = connections["default"]
+    fields = [field for field in row._meta.concrete_fields if not field.primary_key]
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    values = [field.get_db_prep_save(getattr(row, field.attname), connection) for field in fields]
+    marks = ", ".join(["%s"] * len(values))
+    with connection.cursor() as cursor:
+        cursor.execute(f"INSERT INTO {row._meta.db_table} ({columns}) VALUES ({marks}) RETURNING id", values)
+        (row.pk,) = cursor.fetchone()
+    row._state.adding, row._state.db = False, "default"

@@ -9,6 +9,7 @@ from annotate.designs.own_requests import OwnRequests
 from annotate.formats.newts import Brief
 from annotate.models.chat import ChatSettings
 from annotate.models.corpus import SEVERAL_LANGUAGES, Article, Corpus
+from annotate.models.staging import Stageable
 from annotate.models.work import Lease, Pool, Unit
 from ctrlsum.checks import Finding, Length, Passage
 from ctrlsum.checks.catalogue import CHECK_KINDS
@@ -69,7 +70,7 @@ class Campaign(models.Model):
         return not self.own_requests and not self.topic_model_id
 
 
-class Task(models.Model):
+class Task(Stageable):
     """An article with a request for each summary of it. An imported task has no campaign."""
 
     article = models.ForeignKey(Article, models.CASCADE, related_name="tasks")
@@ -94,7 +95,7 @@ class Task(models.Model):
         return briefs[which % len(briefs)] if len(briefs) > 1 else None
 
 
-class Submission(models.Model):
+class Submission(Stageable):
     """The summaries that one writer sent for one task. Two topics' make a row of the NEWTS layout."""
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="submissions")
@@ -130,7 +131,7 @@ class Outcome(models.TextChoices):
     UNCOVERED = "uncovered", "Not covered"
 
 
-class Summary(models.Model):
+class Summary(Stageable):
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="summaries")
     which = models.PositiveSmallIntegerField()
     text = models.TextField()

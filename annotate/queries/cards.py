@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
+from django.conf import settings
 from django.db.models import Prefetch, Q
+from django.urls import reverse
 
 from annotate.designs.instructions import length_in_words
 from annotate.formats.huggingface import About
@@ -17,10 +19,11 @@ from annotate.queries.policies import stored_policy
 from annotate.queries.skipped_checks import skipped_checks
 from annotate.queries.summaries import counted, tally
 
+USUAL_SITE = "http://127.0.0.1:8000"
 BY_REVIEWER = "A reviewer's decision"
 
 
-def about(corpus: Corpus, **chosen: Any) -> About:
+def about(corpus: Corpus, creator: str = "", url: str = "", **chosen: Any) -> About:
     """Gather the card's facts as they stand now. A release keeps a copy from when it was asked for."""
     opened = corpus.campaigns.exclude(pool__state=Pool.State.DRAFT).order_by("pk")
     campaigns = ((each.instructions, each.policy["name"]) for each in opened)
@@ -30,6 +33,9 @@ def about(corpus: Corpus, **chosen: Any) -> About:
         is_demo=corpus.is_demo,
         campaigns=tuple(dict.fromkeys(campaigns)),
         language=corpus.language,
+        creator=creator,
+        project=corpus.project.name,
+        url=url or (settings.PUBLIC_URL or USUAL_SITE) + reverse("releases", args=[corpus.pk]),
         tasks=tuple(map(_task_in_words, opened)),
         verdicts={str(Outcome(name).label): count for name, count in sorted(tally(counted(corpus)).items())},
         rejections=rejections(corpus),

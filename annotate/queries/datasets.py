@@ -234,6 +234,12 @@ def last_licence(corpus: Corpus) -> str:
     return corpus.releases.order_by("version").values_list("licence", flat=True).last() or ""
 
 
+def last_credit(corpus: Corpus) -> dict[str, str]:
+    """The creator and the address of the previous release."""
+    last = corpus.releases.order_by("version").last()
+    return {"creator": last.creator if last else "", "url": last.url if last else ""}
+
+
 def has_data(corpus: Corpus) -> bool:
     return accepted(corpus).exists() or any(ratings.counted(study).exists() for study in studies(corpus))
 

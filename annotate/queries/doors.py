@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from django.urls import reverse
 
-from annotate.models import Campaign, Corpus, Pool, Recruitment, Study, Verdict
+from annotate.models import Campaign, Corpus, Pool, Recruitment, Study, Summary
 from annotate.queries import corpora
 from annotate.queries.corpora import Stage
 from annotate.queries.summaries import counted, tally, unaudited
@@ -171,6 +171,5 @@ def _advice_on_writers(campaign: Campaign, done: int, wanted: int) -> str:
 
 def _judged_since_release(corpus: Corpus) -> bool:
     newest = corpus.releases.exclude(artifact=None).latest("created_at")
-    return Verdict.objects.filter(
-        summary__submission__corpus=corpus, created_at__gt=newest.created_at
-    ).exists()
+    written = Summary.objects.filter(submission__corpus=corpus)
+    return written.filter(verdicts__created_at__gt=newest.created_at).exists()

@@ -6,8 +6,10 @@ from django.views.decorators.http import require_POST
 
 from annotate.actions import projects
 from annotate.actions.erasure import erase as erase_participant
+from annotate.actions.releases import start_release
 from annotate.forms.projects import InvitationForm, ProjectForm, TokenForm
-from annotate.models import Enrolment, Role
+from annotate.models import Enrolment, Erasure, Role
+from annotate.queries.erasures import remains_of
 from annotate.views.access import member, researcher
 from annotate.views.base import number, one_of, paginate
 from annotate.views.once import shown_once
@@ -47,6 +49,7 @@ def project(request: HttpRequest, pk: int) -> HttpResponse:
         "invitation": invitation,
         "rename": rename,
         "members": membership.project.members.select_related("user").order_by("-role", "pk"),
+        "erasures": membership.project.erasures.order_by("-pk")[:50],
         "roles": Role.choices,
         "page": paginate(request, events),
     }
@@ -70,10 +73,20 @@ def tokens(request: HttpRequest, pk: int) -> HttpResponse:
 def erase(request: HttpRequest, pk: int) -> HttpResponse:
     enrolment = get_object_or_404(Enrolment, pk=pk)
     owner, pseudonym = enrolment.pool.owner, enrolment.participant.pseudonym
-    releases = erase_participant(enrolment.participant, researcher(request))
+    erase_participant(enrolment.participant, researcher(request))
     messages.success(request, f"{pseudonym} is erased, with everything that they wrote and rated.")
-    if names := ", ".join(f"{each.corpus.name} version {each.version}" for each in releases):
-        messages.warning(
-            request, f"Releases are frozen, and these may hold their work: {names}. Withdraw them."
-        )
-    return redirect(owner)
+    noted = Erasure.objects.filter(project=enrolment.pool.project_id, pseudonym=pseudonym).latest("pk")
+    return redirect(noted if remains_of(noted) else owner)
+
+
+def erasure(request: HttpRequest, pk: int, erasure_id: int) -> HttpResponse:
+    """What still holds an erased participant's work, with a new release for each corpus that needs one."""
+    found = get_object_or_404(Erasure, pk=erasure_id, project=pk)
+    remains = remains_of(found)
+    if request.method == "POST":
+        for corpus, successor in remains.successors.items():
+            if corpus.pk == number(request.POST.get("corpus")) and not successor:
+                last = corpus.releases.latest("version")
+                start_release(corpus, last.licence, last.with_text, researcher(request))
+        return redirect(found)
+    return render(request, "projects/erasure.html", {"erasure": found, "remains": remains})

@@ -45,7 +45,7 @@ def export(request: HttpRequest, pk: int, extension: str) -> HttpResponseBase:
 
 def releases(request: HttpRequest, pk: int) -> HttpResponse:
     corpus = get_object_or_404(Corpus, pk=pk)
-    last_terms = corpus.releases.order_by("version").values("licence", "with_text").last()
+    last_terms = corpus.releases.order_by("version").values("licence", "with_text", "creator", "url").last()
     form = ReleaseForm.of(request, initial=last_terms)
     if form.is_valid():
         with form.refusals():

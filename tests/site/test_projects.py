@@ -33,7 +33,7 @@ READ_AND_WRITE = {
     (Role.VIEWER, Role.VIEWER): "tokens",
     (Role.VIEWER, Role.REVIEWER): "writer summary samples playground entities play retry_checks",
     (Role.OWNER, Role.OWNER): DELETING
-    + """ study_links import crowd terms payments
+    + """ study_links import erasure crowd terms payments
         edit_study exercise right_answers""",
     (Role.VIEWER, Role.OWNER): """evaluate corpus_raters corpus_results
         campaign_articles campaign_file edit_campaign manage_campaign campaign_task manage_study

@@ -102,6 +102,26 @@ def test_the_hub_and_croissant_libraries_open_a_release(corpus, tmp_path):
     assert "license: cc-by-4.0" in card and "| train | 1 | 2 |" in card and "- Accepted: 6" in card
 
 
+def test_croissant_has_its_required_fields_with_or_without_the_researchers_word(corpus):
+    def described(**given):
+        return json.loads(
+            (artifacts.folder(released(corpus, **given).artifact) / "croissant.json").read_text()
+        )
+
+    plain = described()
+    assert plain["url"].endswith(f"/corpora/{corpus.pk}/releases/") and plain["license"].startswith(
+        "https://"
+    )
+    assert plain["creator"] == [{"@type": "sc:Organization", "name": corpus.project.name}]
+    assert plain["datePublished"] == f"{corpus.releases.get().created_at:%Y-%m-%d}"
+    described(creator="First Author; Second Author", url="https://example.org/set")
+    inherited = described()
+    assert inherited["url"] == "https://example.org/set"
+    assert [each["name"] for each in inherited["creator"]] == ["First Author", "Second Author"]
+    with pytest.raises(Refused, match="must start with https"):
+        described(url="example.org")
+
+
 def test_article_text_can_be_left_out(corpus):
     release = released(corpus, with_text=False)
     for path in artifacts.folder(release.artifact).glob("*.[cj]s*"):

@@ -36,6 +36,7 @@ def tables(path):
 
 
 @pytest.mark.drill
+@pytest.mark.empty_home
 def test_the_first_releases_data_opens_and_moves_from_sqlite_to_postgresql(lab, tmp_path, postgres_url):
     lab.run("restore", FIRST_RELEASE)
     assert "has data already" in lab.run("restore", FIRST_RELEASE, check=False).stderr
@@ -61,5 +62,36 @@ with backups._snapshot():
     during = Project.objects.count()
 print(before, during, Project.objects.count())
 """
-    lab.run("migrate")
     assert lab.python(code) == "0 0 1"
+
+
+@pytest.mark.drill
+@pytest.mark.empty_home
+def test_ctrl_c_as_a_restore_commits_leaves_the_rows_with_their_key(lab):
+    code = f"""
+from django.core.management import CommandError, call_command
+from django.db import connection
+
+commit = connection.commit
+
+def commit_and_interrupt():
+    commit()
+    if "auth_user" in connection.introspection.table_names() and User.objects.exists():
+        raise KeyboardInterrupt
+
+connection.commit = commit_and_interrupt
+try:
+    call_command("restore", {str(FIRST_RELEASE)!r})
+except CommandError as error:
+    print(error.returncode)
+"""
+    assert lab.python(code) == "130"
+    lab.run("migrate")
+    assert lab.python(OPEN_EVERYTHING).endswith("_sQfMOT66NI9YtFfRSYSm4OeftP1h1Xxx7T1AR2aFi2s/")
+
+
+def test_a_restore_under_a_running_site_is_refused_with_advice(lab):
+    lab.python("from django.utils.timezone import now; Worker.objects.create(name='w', seen_at=now())")
+    key = (lab.home / "secret.key").read_text()
+    assert "Stop it, restore, and start it again" in lab.run("restore", FIRST_RELEASE, check=False).stderr
+    assert (lab.home / "secret.key").read_text() == key

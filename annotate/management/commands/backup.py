@@ -1,9 +1,8 @@
-import os
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from annotate.actions.backups import write_backup
+from annotate.actions.backups import note_backup, write_backup
 from annotate.formats.files import replacing
 from annotate.management import base
 
@@ -15,7 +14,7 @@ class Command(base.Command):
         parser.add_argument("file", type=Path, metavar="FILE.zip")
 
     def handle(self, *, file: Path, **options: Any) -> None:
-        with replacing(file) as out, base.progress_bar("Backing up"):
-            os.fchmod(out.fileno(), 0o600)
+        with replacing(file, private=True) as out, base.progress_bar("Backing up"):
             rows = write_backup(out)
+        note_backup(file)
         self.stdout.write(f"Wrote {file}, with {rows:,} rows. It holds the secret key: keep it private.")

@@ -58,7 +58,8 @@ class Command(base.Command):
                 if release and release.artifact:
                     copytree(artifacts.folder(release.artifact), draft, dirs_exist_ok=True)
                 else:
-                    about = datasets.about(corpus, licence=datasets.last_licence(corpus), with_text=with_text)
+                    licence, credit = datasets.last_licence(corpus), datasets.last_credit(corpus)
+                    about = datasets.about(corpus, licence=licence, with_text=with_text, **credit)
                     write_folder(draft, source, about)
                 draft.rename(out)
             self.stdout.write(f"Wrote {out}.")

@@ -18,9 +18,14 @@ class Command(base.Command):
         parser.add_argument(
             "--no-text", action="store_false", dest="with_text", help="leave the articles out"
         )
+        parser.add_argument(
+            "--creator", metavar="NAMES", help="with semicolons; by default, the last release's"
+        )
+        parser.add_argument("--url", help="where it will be published; by default, the last release's")
 
     def handle(self, *, name: str, licence: str | None, with_text: bool, **options: Any) -> None:
-        release = start_release(corpus_named(name, options["project"]), licence, with_text)
+        corpus = corpus_named(name, options["project"])
+        release = start_release(corpus, licence, with_text, creator=options["creator"], url=options["url"])
         base.see_through(release.job)
         release.refresh_from_db()
         assert release.artifact

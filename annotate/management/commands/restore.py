@@ -7,8 +7,14 @@ from typing import Any
 from django.conf import settings
 
 from annotate.actions.backups import restore
-from annotate.formats.files import BadFile, readable
+from annotate.formats.files import BadFile, readable, replacing
 from annotate.management import base
+
+
+def _keep_key(key: str) -> None:
+    if not os.environ.get("SUMLAB_SECRET_KEY"):
+        with replacing(settings.HOME / "secret.key", private=True) as file:
+            file.write(key.encode())
 
 
 class Command(base.Command):
@@ -22,13 +28,11 @@ class Command(base.Command):
     def handle(self, *, file: Path, **options: Any) -> None:
         with readable(file), zipfile.ZipFile(file) as archive, base.progress_bar("Restoring"):
             try:
-                key = restore(archive)
+                key = restore(archive, _keep_key)
             except KeyError as error:
                 raise BadFile(file.name, f"it is not a whole sumlab backup: {error}") from error
         self.stdout.write(f"Restored {file}.")
-        if not os.environ.get("SUMLAB_SECRET_KEY"):
-            (settings.HOME / "secret.key").write_text(key)
-        elif key != settings.SECRET_KEY:
+        if os.environ.get("SUMLAB_SECRET_KEY") and key != settings.SECRET_KEY:
             self.stdout.write(
                 "Set SUMLAB_SECRET_KEY to the one in its backup.json, or old links will not work."
             )

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection
 
-from annotate.actions import crowd, importer, repeats, work
+from annotate.actions import crowd, importer, repeats, staging, work
 from annotate.management import base
 from modelsvc import jobs
 
@@ -25,6 +25,7 @@ class Command(base.Command):
                 crowd.poll()
                 importer.clear_away()
                 repeats.clear_away()
+                staging.clear_away()
             except DatabaseError as error:
                 logger.warning("The sweeper cannot reach the database: %s", error)
                 connection.close()
