@@ -83,6 +83,16 @@ def _parquet(file: IO[bytes], table: str, records: Iterable[Record]) -> None:
 
 
 def _xlsx(file: IO[bytes], table: str, records: Iterable[Record]) -> None:
+    from xlsxwriter.exceptions import FileCreateError
+
+    try:
+        _write_sheets(file, table, records)
+    except FileCreateError as error:
+        # XlsxWriter wraps the system's error, such as that of a full disk, in one of its own.
+        raise error.args[0] from None
+
+
+def _write_sheets(file: IO[bytes], table: str, records: Iterable[Record]) -> None:
     """Text is typed as text, so none of it runs as a formula. Rows that fill a sheet go on in the next."""
     from xlsxwriter import Workbook
 

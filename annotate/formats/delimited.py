@@ -63,6 +63,10 @@ def _quoted_rows(
             yield number, row
     except csv.Error as error:
         cause = f"a quotation mark is unclosed, or not doubled inside its cell ({error})."
+        if "field limit" in str(error):
+            cause = (
+                f"a cell has over {MAX_LINE:,} characters, which is the limit. Is its quotation mark closed?"
+            )
         raise BadFile(source.name, cause, number + 1) from error
 
 

@@ -1,18 +1,18 @@
 """The formats that a table may be saved in, each brought to the same numbered records."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from annotate.formats import aligned, labelstudio, sources
 from annotate.formats.crowd_forms import with_plain_answers
 from annotate.formats.delimited import delimited_records
-from annotate.formats.files import MAX_BYTES, BadColumns, BadFile, open_bytes, readable
+from annotate.formats.files import BadColumns, BadFile, readable
 from annotate.formats.grids import Record
 from annotate.formats.headers import Header
 from annotate.formats.mapped import Mapped
 from annotate.formats.names import has_word, is_answer, tidy, word_set
+from annotate.formats.parquet import parquet_rows
 from annotate.formats.xlsx import workbook, xlsx_records
 
 Reader = Callable[[Mapped, Header], Iterator[Record]]
@@ -94,16 +94,6 @@ def _spread_outputs(record: dict[str, Any]) -> dict[str, Any]:
     return spread
 
 
-def _parquet(source: Mapped) -> Iterator[sources.Numbered]:
-    from pyarrow.parquet import ParquetFile  # A web process loads it only when someone uploads such a file.
-
-    with open_bytes(source.path) as file:
-        table = ParquetFile(file)
-        if sum(table.metadata.row_group(i).total_byte_size for i in range(table.num_row_groups)) > MAX_BYTES:
-            raise BadFile(source.name, "it unpacks to more than the limit of 2 GB.")
-        yield from enumerate(chain.from_iterable(batch.to_pylist() for batch in table.iter_batches(500)), 1)
-
-
 READERS: dict[str, Reader] = {
     ".csv": delimited_records,
     ".tsv": delimited_records,
@@ -112,7 +102,7 @@ READERS: dict[str, Reader] = {
     ".ndjson": _named_cells(sources.json_lines),
     ".json": _named_cells(sources.json_document),
     ".xlsx": xlsx_records,
-    ".parquet": _named_cells(_parquet),
+    ".parquet": _named_cells(parquet_rows),
     **dict.fromkeys(aligned.ENDINGS, _named_cells(aligned.aligned)),
     ".story": _named_cells(sources.story),
     ".zip": _named_cells(sources.archive),

@@ -15,6 +15,7 @@ from annotate.designs.sheet import question_name
 from annotate.errors import Refused
 from annotate.formats.files import BadFile, readable
 from annotate.formats.rows import UNSTORABLE
+from annotate.formats.unpacking import Allowed
 from annotate.formats.workbook_writer import FIXED, heading, write_workbook
 from annotate.formats.xlsx import sheet_rows, workbook
 from annotate.formats.xlsx_text import MAX_CELL
@@ -50,7 +51,7 @@ def read_workbook(path: Path, sheets: Mapping[int, Sheet]) -> dict[int, Answers]
     filled: dict[int, Filled] = {}
     problems: list[str] = []
     with readable(path):
-        for tab in workbook(path).worksheets:
+        for tab in workbook(path, _allowed(len(sheets))).worksheets:
             problems += _read_part(tab, sheets, filled)
     if not filled:
         raise BadFile(
@@ -72,6 +73,11 @@ def read_workbook(path: Path, sheets: Mapping[int, Sheet]) -> dict[int, Answers]
     if problems:
         raise BadCells(problems[:50])
     return answers
+
+
+def _allowed(screens: int) -> Allowed:
+    """Several times what a spreadsheet of this many screens can need, whichever program has saved it."""
+    return Allowed(size=2**22 + 300_000 * screens, tags=50_000 + 3000 * screens)
 
 
 def _read_part(tab: Any, sheets: Mapping[int, Sheet], filled: dict[int, Filled]) -> Iterator[str]:

@@ -9,35 +9,70 @@ from typing import Any
 
 from django.utils.translation import gettext
 
-from annotate.formats.files import MAX_BYTES, BadColumns, BadFile, open_bytes
+from annotate.formats.files import BadColumns, BadFile, open_bytes
 from annotate.formats.grids import Record, grid_records
 from annotate.formats.headers import HEADER_ROWS, Header
 from annotate.formats.mapped import Mapped
 from annotate.formats.names import key, option, quoted
+from annotate.formats.unpacking import Allowed, require_modest_workbook
 
 MAX_COLUMNS = 256
+MAX_ROWS = 2**20
+# Of a longer run of empty rows, only this many are handed on. Formatting alone can make a million.
+LONGEST_GAP = 1000
+# What zipfile and openpyxl raise on a workbook that is damaged.
+DAMAGE = (
+    zipfile.BadZipFile,
+    LookupError,
+    ValueError,
+    TypeError,
+    AttributeError,
+    SyntaxError,
+    OSError,
+    RuntimeError,
+)
 _ABOUT_THE_DATA = re.compile("readme|instruction|codebook|dictionary|legend|^(notes?|about|info|help|guide)$")
 
 
-def workbook(path: Path) -> Any:
+def workbook(path: Path, allowed: Allowed | None = None) -> Any:
     """An xlsx file, opened for streaming its values."""
     import openpyxl  # A web process loads it only when someone uploads such a file.
 
     file = open_bytes(path)
     try:
-        if sum(member.file_size for member in zipfile.ZipFile(file).infolist()) > MAX_BYTES:
-            raise BadFile(path.name, "it unpacks to more than the limit of 2 GB.")
+        require_modest_workbook(file, path.name, allowed or Allowed())
         return openpyxl.load_workbook(file, read_only=True, data_only=True)
-    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, OSError) as error:
+    except DAMAGE as error:
         raise BadFile(path.name, gettext("it is not an xlsx workbook, or it is damaged.")) from error
 
 
 def sheet_rows(sheet: Any, width: int = MAX_COLUMNS) -> Iterator[tuple[int, list[Any]]]:
+    """Each row with its number, cut or filled up to `width`. Empty rows at the end are left out."""
+    for number, cells in _rows(sheet, width):
+        yield number, cells[:width]
+
+
+def _rows(sheet: Any, width: int) -> Iterator[tuple[int, list[Any]]]:
+    """A row is filled up to `width`, and is longer only if it has a value further on."""
     from openpyxl.utils.escape import unescape
 
     sheet.reset_dimensions()
-    for number, row in enumerate(sheet.iter_rows(max_col=width, values_only=True), 1):
-        yield number, [unescape(cell) if isinstance(cell, str) else cell for cell in row]
+    last = 0
+    try:
+        for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
+            if number > MAX_ROWS:
+                raise ValueError(f"a sheet has more than {MAX_ROWS:,} rows")
+            if not row or row.count(None) == len(row):
+                continue
+            for empty in range(last + 1, min(number, last + 1 + LONGEST_GAP)):
+                yield empty, [None] * width
+            last = number
+            if row[width:].count(None) == len(row[width:]):
+                row = row[:width]
+            cells = [unescape(cell) if isinstance(cell, str) else cell for cell in row]
+            yield number, cells + [None] * (width - len(cells))
+    except (LookupError, TypeError, AttributeError, OverflowError) as error:
+        raise ValueError("one of its sheets is damaged") from error
 
 
 def xlsx_records(source: Mapped, header: Header) -> Iterator[Record]:
@@ -49,8 +84,8 @@ def xlsx_records(source: Mapped, header: Header) -> Iterator[Record]:
 
 
 def _within_limit(source: Mapped, tab: Any) -> Iterator[tuple[int, list[Any]]]:
-    for number, cells in sheet_rows(tab, MAX_COLUMNS + 1):
-        if len(cells) > MAX_COLUMNS and cells.pop() is not None:
+    for number, cells in _rows(tab, MAX_COLUMNS):
+        if len(cells) > MAX_COLUMNS:
             cause = f"a sheet may have {MAX_COLUMNS} columns. Save this one as CSV, which may have more."
             raise BadColumns(source.name, cause, number)
         yield number, cells

@@ -8,6 +8,7 @@ MAX_CELL = 32_000
 
 def write_text(tab: Any, row: int, column: int, text: str, cut_note: str, style: Any = None) -> None:
     """Write to an XlsxWriter worksheet. Text that is too long is cut, and ends with `cut_note`."""
+    text = text.replace("\uffff", "\ufffd").replace("\ufffe", "\ufffd")  # XML cannot hold these two.
     if len(text) > MAX_CELL:
         text = f"{text[:MAX_CELL]} [{cut_note}]"
     elif text.endswith("</r>"):

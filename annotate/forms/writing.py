@@ -204,7 +204,7 @@ class PilotForm(Form):
 
 def _verdict_field(name: str, outcome: str, initial: str) -> forms.Field:
     """A check that cannot reject is not offered that. In an older policy it has always meant review."""
-    meaning = {verdict: verdict for verdict in VERDICTS}
+    meaning: dict[str, str] = {verdict: verdict for verdict in VERDICTS}
     if not CHECK_KINDS[name].can_reject:
         meaning["reject"] = "review"
     field = forms.TypedChoiceField(

@@ -3,10 +3,12 @@
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext
+from django.views import defaults
 
 
 def is_htmx(request: HttpRequest) -> bool:
@@ -17,6 +19,18 @@ def refusal(request: HttpRequest, reason: str, status: int, template: str = "ref
     if is_htmx(request):
         return HttpResponse(reason, "text/plain; charset=utf-8", status)
     return render(request, template, {"reason": reason}, status=status)
+
+
+def form_too_large(request: HttpRequest) -> HttpResponse:
+    reason = gettext("This form holds too much text. A form may have %(size)s MB, apart from its files.")
+    return refusal(request, reason % {"size": settings.DATA_UPLOAD_MAX_MEMORY_SIZE / 2**20}, 413)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """Django finds some forms too large only while it reads them."""
+    if isinstance(exception, RequestDataTooBig | TooManyFieldsSent):
+        return form_too_large(request)
+    return defaults.bad_request(request, exception)
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:

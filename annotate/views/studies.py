@@ -26,10 +26,12 @@ from annotate.queries.renamed import renamed_since
 from annotate.queries.sampling import failures_left_out, sampling
 from annotate.queries.work import progress
 from annotate.views.access import researcher
-from annotate.views.base import corpus_page, log, number, one_of
+from annotate.views.base import corpus_page, log, number, one_of, paginate
 from annotate.views.imports import receive
 from annotate.views.rate import sheet_context
 from ctrlsum.stats.wording import count
+
+RATERS_A_PAGE = 100
 
 
 def study_page(request: HttpRequest, study: Study, template: str, **context: object) -> HttpResponse:
@@ -106,7 +108,7 @@ def study(request: HttpRequest, pk: int) -> HttpResponse:
         progress=progress(found.pool),
         sampling=sampling(found),
         left_out=failures_left_out(draw_of(found)),
-        records=records(found),
+        page=paginate(request, records(found), RATERS_A_PAGE),
         comments=comments(found)[:200],
         withdrawn=withdrawn_items(found).count(),
         dropped=dropped_items(found).count(),

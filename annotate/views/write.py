@@ -39,7 +39,9 @@ def _fields(task: Task) -> autosave.DraftFields:
 
 
 def _form(task: Task, data: QueryDict | None = None) -> SummariesForm:
-    return SummariesForm(data, count=len(task.topics), may_decline=_numbers(task, declinable=True))
+    assert task.campaign
+    declinable, length = _numbers(task, declinable=True), task.campaign.summary_length
+    return SummariesForm(data, count=len(task.topics), may_decline=declinable, length=length)
 
 
 @writer
