@@ -1,8 +1,8 @@
 """Generation beside stock transformers and bare CTranslate2, and the time that oracle keywords take.
 
-Run `python benchmarks/generation.py [--articles N] [--model NAME]` on a quiet machine. All three get the same
-model, articles and beam search. Rounding to int8 changes most summaries, so a small sample
-says little about ROUGE.
+Run `python benchmarks/generation.py [--articles N] [--model NAME]` on a quiet machine. All get the same
+model, articles and beam search. `fast` rounds to int8, which changes most summaries, so a small sample says
+little about its ROUGE.
 """
 
 import argparse
@@ -27,6 +27,7 @@ from ctrlsum.systems import load
 from ctrlsum.systems.baselines import PLAIN
 
 DATA = Path(__file__).resolve().parents[2] / "shared/data/cnndm/articles.jsonl.gz"
+SINGLES = 3
 
 
 def stock(model: str) -> Callable[[list[str]], list[str]]:
@@ -53,7 +54,7 @@ def stock(model: str) -> Callable[[list[str]], list[str]]:
 def bare(model: str) -> Callable[[list[str]], list[str]]:
     """Summarize with CTranslate2 alone, on the same converted model."""
     tokenizer = AutoTokenizer.from_pretrained(model)
-    translator = ctranslate2.Translator(str(converted(model)), compute_type="int8")
+    translator = ctranslate2.Translator(str(converted(model, "float32")), compute_type="float32")
 
     def summarize(articles: list[str]) -> list[str]:
         encoded = tokenizer(articles, truncation=True, max_length=1024).input_ids
@@ -78,6 +79,10 @@ def ours(model: str) -> Callable[[list[str]], list[str]]:
     return lambda articles: [output.text for output in system.summarize(list(map(Request, articles)))]
 
 
+def fast(model: str) -> Callable[[list[str]], list[str]]:
+    return ours(f"{model},backend=fast")
+
+
 def keyword_seconds(rows: list[dict[str, Any]]) -> float:
     start = time.perf_counter()
     for row in rows:
@@ -89,6 +94,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--articles", type=int, default=100)
     parser.add_argument("--model", default="facebook/bart-large-cnn")
+    parser.add_argument("--bare", action="store_true", help="also run CTranslate2 without sumlab")
     options = parser.parse_args()
     with gzip.open(DATA) as file:
         every = list(map(json.loads, file))
@@ -96,12 +102,19 @@ def main() -> None:
     print(
         f"{len(rows)} articles of {fmean(len(row['article'].split()) for row in rows):.0f} words on average"
     )
-    rouge_l = {}
-    for make in (ours, bare, stock):
+    rouge_l, written = {}, {}
+    compared = [ours, fast, bare] if options.bare else [ours, fast]
+    for make in (*compared, stock):
         summarize = make(options.model)
         summarize(["A first call pays for setting things up."])
+        start, cpu = time.perf_counter(), time.process_time()
+        for row in rows[:SINGLES]:
+            summarize([row["article"]])
+        alone = time.perf_counter() - start
+        cores = (time.process_time() - cpu) / alone
+        print(f"{make.__name__}: {alone / SINGLES:.2f} s for one request alone, on {cores:.1f} cores")
         start = time.perf_counter()
-        texts = summarize([row["article"] for row in rows])
+        texts = written[make] = summarize([row["article"] for row in rows])
         seconds = (time.perf_counter() - start) / len(rows)
         scores = [rouge(row["highlights"], text) for row, text in zip(rows, texts, strict=True)]
         figures = ", ".join(
@@ -113,7 +126,9 @@ def main() -> None:
         )
         rouge_l[make] = np.array([100 * each["rougeL"] for each in scores])
         del summarize
-    for make in (ours, bare):
+    for make in compared:
+        same = sum(a.strip() == b.strip() for a, b in zip(written[make], written[stock], strict=True))
+        print(f"{make.__name__} wrote stock's very text for {same} of {len(rows)}")
         gaps = rouge_l[make] - rouge_l[stock]
         low, high = bootstrap([gaps], np.mean, method="percentile", rng=0).confidence_interval
         print(f"ROUGE-L, {make.__name__} less stock: {gaps.mean():+.2f} ({low:+.2f} to {high:+.2f})")

@@ -2,9 +2,7 @@
 
 import logging
 import os
-import shutil
 import socket
-import subprocess
 import warnings
 
 from celery.exceptions import SecurityWarning
@@ -14,6 +12,7 @@ from django.db import close_old_connections
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from ctrlsum.machine import what_jobs_use
 from modelsvc import runner
 from modelsvc.celery import TASK, app
 from modelsvc.faults import explain
@@ -31,25 +30,13 @@ def run_job(job_id: int) -> None:
         logger.warning("Job %s waits for the sweeper: %s", job_id, explain(error))
 
 
-def _devices() -> str:
-    """Describe this machine's cores and GPUs without loading torch, which most queues never need."""
-    gpus = []
-    if program := shutil.which("nvidia-smi"):
-        listed = subprocess.run(
-            [program, "--query-gpu=name", "--format=csv,noheader"], capture_output=True, text=True
-        )
-        if listed.returncode == 0:
-            gpus = listed.stdout.splitlines()
-    return ", ".join([f"{os.cpu_count()} cores", *gpus])[:500]
-
-
 def serve(queue: str) -> None:
     """Run one queue's jobs until the process is stopped."""
     niceness, warm_up = settings.JOB_QUEUES[queue]
     os.nice(niceness)
     name = f"{queue}-{os.getpid()}@{socket.gethostname()}"
 
-    about = {"queue": queue, "devices": _devices()}
+    about = {"queue": queue, "devices": what_jobs_use()[:500]}
 
     def report() -> None:
         Worker.objects.update_or_create(name=name, defaults=about | {"seen_at": timezone.now()})

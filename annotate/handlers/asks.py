@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterable, Iterator
 from functools import cache
+from typing import Any
 
 from annotate.actions import experiment_results
 from annotate.formats.datasets import Record, is_pair_of_topics
@@ -12,7 +13,6 @@ from annotate.queries.datasets import frozen_summaries, summary_records
 from annotate.queries.inputs import recorded
 from annotate.queries.summaries import accepted
 from ctrlsum.control import choose_entities
-from ctrlsum.neural.ner import Recognizer
 from modelsvc.runner import JobError, Run
 
 
@@ -32,7 +32,7 @@ def plan_asks(run: Run, experiment: Experiment) -> Iterator[Ask]:
     inputs = recorded(experiment, ExperimentInputs) or _as_things_stand(experiment)
     if experiment.release:
         yield from _from_release(experiment, experiment.release, inputs)
-    recognizer = cache(Recognizer)
+    recognizer = cache(_recognizer)
     summaries, without_reference = set(inputs.summaries), set(inputs.without_reference)
     for done, pk in enumerate(experiment.articles):
         run.progress(done, len(experiment.articles))
@@ -59,6 +59,12 @@ def plan_asks(run: Run, experiment: Experiment) -> Iterator[Ask]:
                 control = task.removeprefix("oracle ")
                 fields = {"control": control, "value": value, "group": group, "oracle": control != task}
                 yield Ask(experiment=experiment, article_id=pk, references=texts, **fields)
+
+
+def _recognizer() -> Any:
+    from ctrlsum.neural.ner import Recognizer  # Only the entity control needs torch.
+
+    return Recognizer()
 
 
 def _as_things_stand(experiment: Experiment) -> ExperimentInputs:

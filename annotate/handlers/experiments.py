@@ -1,4 +1,7 @@
-"""Experiments, and the playground."""
+"""Experiments, and the playground.
+
+Models are imported late, so that the light install can run the baselines and chat models.
+"""
 
 import logging
 import time
@@ -7,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from functools import lru_cache, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from annotate.actions import experiment_results
 from annotate.actions.chat_calls import summarizer_for
@@ -16,7 +19,6 @@ from annotate.actions.inputs import record, topic_models
 from annotate.actions.outputs import generated_system
 from annotate.errors import Refused
 from annotate.handlers.asks import store_asks
-from annotate.handlers.topics import CorpusTopics
 from annotate.models import Ask, Experiment, Output, Result
 from annotate.models.chat import ChatSettings
 from annotate.models.inputs import ExperimentInputs
@@ -27,16 +29,19 @@ from ctrlsum import systems
 from ctrlsum.chat import ChatError
 from ctrlsum.chat.local import Local
 from ctrlsum.control import Request, oracle_value
+from ctrlsum.installation import advice, has_models
 from ctrlsum.metrics import ScoredOutput, Scorer
-from ctrlsum.neural.entailment import shared_entailment
 from ctrlsum.registry import PluginError
 from ctrlsum.systems.chatting import ChatSummarizer
+from ctrlsum.systems.names import made_fast
 from ctrlsum.text import is_english
-from ctrlsum.topics.lda import TopicModel
 from modelsvc import artifacts
 from modelsvc.faults import disk_is_full, explain
 from modelsvc.models import Artifact
 from modelsvc.runner import JobError, Run, Superseded
+
+if TYPE_CHECKING:
+    from annotate.handlers.topics import CorpusTopics
 
 logger = logging.getLogger(__name__)
 
@@ -49,6 +54,8 @@ warm_local = lru_cache(MAX_PLAYERS)(lambda model: Local())
 def loading(name: str) -> Iterator[None]:
     try:
         yield
+    except ModuleNotFoundError as error:
+        raise JobError(f"Cannot use “{name}”. {explain(error)}") from error
     except ChatError as error:
         raise JobError(f"“{name}” has stopped. {error}") from None
     except (OSError, ValueError, PluginError, Refused) as error:
@@ -64,7 +71,7 @@ def play(run: Run, project_id: int, name: str, faithfulness: bool = False, **req
             system = summarizer_for(chat, project_id, local=warm_local(chat.model))
             system.client.check_in = lambda: run.progress(0, 1)
         else:
-            system = warm(loadable(project_id, name))
+            system = warm(made_fast(loadable(project_id, name)))
         signature = systems.full_signature(system, request["control"])
     start = time.perf_counter()
     with loading(name):  # Some systems load a model only when a request needs it.
@@ -82,6 +89,10 @@ def _doubts(article: str, summary: str) -> dict[str, Any]:
     """The sentences that the article may not support, each with the passage that comes closest."""
     if not is_english(article):
         return {"unchecked": "The sentences were not checked, because the model reads only English."}
+    if not has_models():
+        return {"unchecked": f"The sentences were not checked. {advice('models')}"}
+    from ctrlsum.neural.entailment import shared_entailment
+
     try:
         found = shared_entailment().sentences(article, summary)
     except OSError:
@@ -146,12 +157,17 @@ def _inputs(run: Run, experiment: Experiment) -> ExperimentInputs:
     return inputs
 
 
-def _topics(inputs: ExperimentInputs) -> CorpusTopics | None:
+def _topics(inputs: ExperimentInputs) -> "CorpusTopics | None":
+    if not inputs.topic_models:
+        return None
+    from annotate.handlers.topics import CorpusTopics
+    from ctrlsum.topics.lda import TopicModel
+
     models = {
         offset: TopicModel.load(artifacts.folder(Artifact.objects.get(pk=artifact)))
-        for offset, artifact in inputs.topic_models or ()
+        for offset, artifact in inputs.topic_models
     }
-    return CorpusTopics(models) if models else None
+    return CorpusTopics(models)
 
 
 def _task_name(control: str, oracle: bool) -> str:

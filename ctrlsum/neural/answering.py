@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import torch
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
+from ctrlsum.neural import devices
+from ctrlsum.neural.fetching import announce
 from ctrlsum.text import word_spans
 
 MODEL = "deepset/roberta-base-squad2"
@@ -28,9 +30,9 @@ class Answerer:
 
     def __init__(self, model: str = MODEL) -> None:
         self.signature = f"model:{model}|window:{WINDOW}|overlap:{OVERLAP}|max_tokens:{MAX_ANSWER}"
+        announce(model, "to answer questions")
         self._tokenizer = AutoTokenizer.from_pretrained(model)
-        device = "cuda" if torch.cuda.is_available() else "cpu"
-        self._model = AutoModelForQuestionAnswering.from_pretrained(model).to(device)
+        self._model = AutoModelForQuestionAnswering.from_pretrained(model).to(devices.chosen().name)
 
     def answer(self, question: str, text: str) -> str:
         return self.find(question, text).text

@@ -7,6 +7,8 @@ import numpy as np
 import torch
 from transformers import AutoModel, AutoTokenizer
 
+from ctrlsum.neural.fetching import announce
+
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -21,6 +23,7 @@ def model_for(language: str) -> str:
 class Embedder:
     def __init__(self, model: str = MODEL) -> None:
         self.signature = f"embed:{model}"
+        announce(model, "to compare meanings")
         self._tokenizer = AutoTokenizer.from_pretrained(model)
         self._model = AutoModel.from_pretrained(model)
         self._document = lru_cache(16)(self.embed)

@@ -7,6 +7,8 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from ctrlsum.faithfulness import Claim
 from ctrlsum.faithfulness.premises import Source, claim_spans
+from ctrlsum.neural import devices
+from ctrlsum.neural.fetching import announce
 from ctrlsum.text import Span
 
 MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
@@ -22,7 +24,7 @@ def _uses_bf16() -> bool:
 
     Other CPUs emulate it slowly, and int8 ruins this model.
     """
-    return not torch.cuda.is_available() and torch.cpu._is_avx512_bf16_supported()
+    return not devices.chosen().is_gpu and devices.has_bf16()
 
 
 def signature_of(model: str = MODEL) -> str:
@@ -34,10 +36,11 @@ class Entailment:
 
     def __init__(self, model: str = MODEL) -> None:
         self.signature = signature_of(model)
+        announce(model, "to judge faithfulness")
         self._tokenizer = AutoTokenizer.from_pretrained(model)
         self._model = AutoModelForSequenceClassification.from_pretrained(
             model, dtype=torch.bfloat16 if _uses_bf16() else torch.float32
-        ).to("cuda" if torch.cuda.is_available() else "cpu")
+        ).to(devices.chosen().name)
         labels = {name.lower(): index for index, name in self._model.config.id2label.items()}
         self._labels = [labels["entailment"], labels["contradiction"]]
         self._source = lru_cache(8)(Source)

@@ -5,22 +5,27 @@ import re
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
+from ctrlsum.neural.fetching import announce
+
 MODEL = "distilbert/distilgpt2"
 
 _LEAD_IN = "Summary:"
 _WINDOW = 250
+# An imported summary can be of any length, and its opening is enough to tell word salad.
+MAX_TOKENS = 1000
 
 
 class LanguageModel:
     def __init__(self, model: str = MODEL) -> None:
         self.signature = f"lm:{model}"
+        announce(model, "to tell garbled text")
         self._tokenizer = AutoTokenizer.from_pretrained(model, add_prefix_space=True)
         self._model = AutoModelForCausalLM.from_pretrained(model)
         self._lead_in = [self._tokenizer.bos_token_id, *self._tokenizer(_LEAD_IN)["input_ids"]]
 
     @torch.inference_mode()
     def surprisal(self, text: str) -> list[tuple[int, float]]:
-        """Each token's offset and its cost in nats. Odd spacing and caps lock cost nothing."""
+        """The first tokens' offsets and costs in nats. Odd spacing and caps lock cost nothing."""
         chunks = list(re.finditer(r"\S+", text))
         if not chunks:
             return []
@@ -31,11 +36,11 @@ class LanguageModel:
             return_offsets_mapping=True,
             verbose=False,
         )
-        ids = encoded["input_ids"]
+        ids = encoded["input_ids"][:MAX_TOKENS]
         costs = []
         for first in range(0, len(ids), _WINDOW):
             costs += self._costs(ids[first : first + _WINDOW])
-        places = zip(encoded.word_ids(), encoded["offset_mapping"], strict=True)
+        places = list(zip(encoded.word_ids(), encoded["offset_mapping"], strict=True))[:MAX_TOKENS]
         return list(zip((chunks[chunk].start() + start for chunk, (start, _) in places), costs, strict=True))
 
     def _costs(self, ids: list[int]) -> list[float]:

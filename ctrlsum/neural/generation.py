@@ -1,4 +1,4 @@
-"""Beam search: through CTranslate2 in int8 on a CPU, and torch in half precision on a GPU."""
+"""Beam search: through CTranslate2 on a CPU, and torch on a GPU."""
 
 import hashlib
 import math
@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +17,19 @@ from huggingface_hub import cached_assets_path
 from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
 from transformers.utils import cached_file
 
-from ctrlsum.neural import convolutional  # noqa: F401 (Importing it lets transformers load such a model.)
+from ctrlsum.neural import (
+    convolutional,  # noqa: F401 (Importing it lets transformers load such a model.)
+    devices,
+)
+from ctrlsum.neural.fetching import announce
 from ctrlsum.neural.runtime import keep_memory
 
 MAX_SOURCE = 1024
 MAX_OPENING = 128
 BATCH = 16
-BATCH_TOKENS = 16_384 if torch.cuda.is_available() else 2048
+MANY_SOURCES = 4
+BATCH_TOKENS = 2048
+GPU_BATCH_TOKENS = 16_384
 
 Ids = list[int]
 Bias = Sequence[tuple[str, float]]
@@ -44,6 +51,7 @@ class Decoding:
 
 
 def seq2seq_config(model: str) -> Any:
+    announce(model, "to summarize")
     config = AutoConfig.from_pretrained(model, trust_remote_code=False)
     if not config.is_encoder_decoder:
         raise ValueError(f"{model} is not a sequence-to-sequence model, such as BART or T5.")
@@ -65,15 +73,17 @@ def source_limit(config: Any, wanted: int) -> int:
 
 
 def placed(kind: Any, model: str) -> Any:
-    """Load a model of this transformers class, in half precision on a GPU or else in fp32 on the CPU."""
-    if not torch.cuda.is_available():
-        return kind.from_pretrained(model, trust_remote_code=False, dtype=torch.float32)
-    half = torch.bfloat16 if torch.cuda.is_bf16_supported(False) else torch.float16
-    return kind.from_pretrained(model, trust_remote_code=False, dtype=half).to("cuda")
+    """Load a model of this transformers class on the chosen device, in the precision that suits both."""
+    config = AutoConfig.from_pretrained(model, trust_remote_code=False)
+    precision = devices.generating_precision(config.model_type)
+    return kind.from_pretrained(model, trust_remote_code=False, dtype=precision).to(devices.chosen().name)
 
 
 class Generator:
-    """A model by hub name or folder. `backend` is "ctranslate2" or "torch"; by default, the faster.
+    """A model by hub name or folder.
+
+    `backend` is "ctranslate2" or "torch", and by default the faster. "fast" is that too, but lets CTranslate2
+    round to int8, which changes most summaries.
 
     `bos` is whether a BART was trained to begin with <s>. The released CTRLsum was not.
     """
@@ -86,20 +96,28 @@ class Generator:
         self.task = task_prefix(config)
         self.limit = source_limit(config, source_tokens)
         self.first = [self.tokenizer.bos_token_id] if bos and config.model_type == "bart" else []
-        convertible = config.model_type in ("bart", "pegasus", "t5") and not torch.cuda.is_available()
-        self.backend = backend or ("ctranslate2" if convertible else "torch")
+        convertible = config.model_type in ("bart", "pegasus", "t5") and not devices.chosen().is_gpu
+        faster = "ctranslate2" if convertible else "torch"
+        self.backend = faster if backend in (None, "", "fast") else backend
+        self.model: Any
         if self.backend == "ctranslate2":
-            # Two batches side by side are faster than one on twice the cores.
-            self.lanes = min(2, torch.get_num_threads())
-            threads = {"inter_threads": self.lanes, "intra_threads": torch.get_num_threads() // self.lanes}
-            self.model = ctranslate2.Translator(str(converted(model)), compute_type="int8", **threads)
+            precision = "int8" if backend == "fast" else "float32"
+            self._load = partial(
+                ctranslate2.Translator, str(converted(model, precision)), compute_type=precision
+            )
+            self._use_lanes(1)
             keep_memory()
-            precision = "int8"
         else:
             self.lanes = 1
             self.model = placed(AutoModelForSeq2SeqLM, model)
             precision = str(self.model.dtype).removeprefix("torch.")
         self.signature = f"backend:{self.backend},{precision}|source:{self.limit}"
+
+    def _use_lanes(self, lanes: int) -> None:
+        """Share the cores among this many batches at once. CTranslate2 must load the model again for it."""
+        self.lanes = lanes
+        self.model = None  # So that two copies are never in memory.
+        self.model = self._load(inter_threads=lanes, intra_threads=torch.get_num_threads() // lanes)
 
     def fits(self, source: str) -> bool:
         """Whether the model reads the whole source."""
@@ -125,6 +143,10 @@ class Generator:
             for text in openings or [""] * len(sources)
         ]
         found: dict[int, list[str]] = {}
+        # One request gets every core. For many, two batches side by side are faster than one on all of them.
+        is_many = len(sources) >= MANY_SOURCES and torch.get_num_threads() > 1
+        if self.backend == "ctranslate2" and self.lanes == 1 and is_many:
+            self._use_lanes(2)
         # Sources may share a batch only if they are of one kind. Openings of different lengths cannot, if
         # they are prompts, which change the token limits, or if torch is to stack them in one tensor.
         kinds = [0] * len(forced)
@@ -216,9 +238,10 @@ class Generator:
 def _batches(encoded: Sequence[Ids], kinds: Sequence[int], lanes: int) -> Iterator[list[int]]:
     """Indexes of sources of one kind and of like length, and fewer of them the longer they are."""
     most = min(BATCH, math.ceil(len(encoded) / lanes))  # Even a few sources keep every lane busy.
+    most_tokens = GPU_BATCH_TOKENS if devices.chosen().is_gpu else BATCH_TOKENS
     batch: list[int] = []
     for index in sorted(range(len(encoded)), key=lambda index: (kinds[index], len(encoded[index]))):
-        full = len(batch) == most or (len(batch) + 1) * len(encoded[index]) > BATCH_TOKENS
+        full = len(batch) == most or (len(batch) + 1) * len(encoded[index]) > most_tokens
         if batch and (full or kinds[index] != kinds[batch[0]]):
             yield batch
             batch = []
@@ -235,15 +258,15 @@ class _Converter(ctranslate2.converters.TransformersConverter):
         return model
 
 
-def converted(model: str) -> Path:
+def converted(model: str, precision: str = "int8") -> Path:
     """The model in CTranslate2's format, made once for each revision and kept beside the hub's cache."""
     files = sorted(Path(model).iterdir()) if Path(model).is_dir() else []
     revision = [(str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
     # A hub model's path in the cache names its commit.
-    key = repr((model, revision or cached_file(model, "config.json"), ctranslate2.__version__))
+    key = repr((model, revision or cached_file(model, "config.json"), ctranslate2.__version__, precision))
     folder = cached_assets_path("sumlab", "ctranslate2") / hashlib.sha256(key.encode()).hexdigest()[:24]
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():
             with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-                Path(_Converter(model).convert(f"{scratch}/model", quantization="int8")).rename(folder)
+                Path(_Converter(model).convert(f"{scratch}/model", quantization=precision)).rename(folder)
     return folder

@@ -7,18 +7,21 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from ctrlsum.chat.calls import Call, ChatError, ChatModel, Reply
 from ctrlsum.chat.replies import reply_to
+from ctrlsum.neural import devices
+from ctrlsum.neural.fetching import announce
 
 
 class Instruct:
     def __init__(self, name: str) -> None:
         try:
+            announce(name, "as a chat model")
             self._tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
             if not self._tokenizer.chat_template:
                 raise ValueError("It has no chat template, so it is not an instruct model.")
-            on_gpu = torch.cuda.is_available()
+            device = devices.chosen()
             self._model = AutoModelForCausalLM.from_pretrained(
-                name, dtype="auto" if on_gpu else torch.float32, trust_remote_code=False
-            ).to("cuda" if on_gpu else "cpu")
+                name, dtype="auto" if device.is_gpu else torch.float32, trust_remote_code=False
+            ).to(device.name)
         except (OSError, ValueError) as error:
             raise ChatError(f"Cannot load the model '{name}'. {str(error).splitlines()[0]}") from error
         self._context = getattr(self._model.config, "max_position_embeddings", None)

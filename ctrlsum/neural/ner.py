@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from transformers import pipeline
 
+from ctrlsum.neural import devices
+from ctrlsum.neural.fetching import announce
 from ctrlsum.text import word_spans
 
 MODEL = "dslim/distilbert-NER"
@@ -23,7 +25,10 @@ class Entity:
 class Recognizer:
     def __init__(self, model: str = MODEL) -> None:
         self.signature = f"ner:{model}"
-        self._tag = pipeline("token-classification", model, aggregation_strategy="first", stride=64)
+        announce(model, "to find names")
+        self._tag = pipeline(
+            "token-classification", model, aggregation_strategy="first", stride=64, device=devices.CPU
+        )
         self._tag("Ada")  # The first call configures the tokenizer, which threads must not do at once.
 
     def entities(self, text: str) -> list[Entity]:

@@ -11,6 +11,8 @@ from typing import Any
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache, NoRepeatNGramLogitsProcessor
 
+from ctrlsum.neural import devices
+
 CUE = "\nTL;DR:"
 # Each layer's keys, then its values.
 Past = list[torch.Tensor]
@@ -42,7 +44,7 @@ class Pplm:
         self.model = AutoModelForCausalLM.from_pretrained(
             model, trust_remote_code=False, dtype=torch.float32
         ).requires_grad_(False)
-        self.model.to("cuda" if torch.cuda.is_available() else "cpu")
+        self.model.to(devices.chosen().name)
         room = self.model.config.max_position_embeddings - steering.max_tokens - 8
         self.limit = min(source_tokens, room)
         self.steering = steering

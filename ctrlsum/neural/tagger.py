@@ -7,6 +7,7 @@ import torch
 from transformers import AutoModelForTokenClassification, AutoTokenizer
 
 from ctrlsum.control.keywords import Keyword, tokens
+from ctrlsum.neural.fetching import announce
 
 # A window's ids, and for each word that starts in it: its position there, and its index in the article.
 Window = tuple[list[int], list[tuple[int, int]]]
@@ -23,6 +24,7 @@ def article_tokens(texts: Sequence[str]) -> list[Keyword]:
 
 class Tagger:
     def __init__(self, model: str, window: int) -> None:
+        announce(model, "to tag keywords")
         self.tokenizer = AutoTokenizer.from_pretrained(model, trust_remote_code=False, add_prefix_space=True)
         self.model = AutoModelForTokenClassification.from_pretrained(
             model, trust_remote_code=False, num_labels=2, ignore_mismatched_sizes=True, dtype=torch.float32

@@ -12,7 +12,7 @@ CHOICES = {
     "guide": ("keywords", "prompt", "both"),
     "long": ("focus", "truncate"),
     "search": ("guided", "paper"),
-    "backend": ("ctranslate2", "torch"),
+    "backend": ("ctranslate2", "fast", "torch"),
     "beams": tuple(map(str, range(1, 17))),
     "steer": tuple(map(str, range(9))),
 }

@@ -43,6 +43,7 @@ class Keyworded(Reader):
         thresholds: Thresholds,
         tagger: Tagger | None,
         options: Options,
+        max_tokens: int = PAPER.max_tokens,
     ) -> None:
         self.name = name
         self.generator = generator
@@ -50,7 +51,7 @@ class Keyworded(Reader):
         self.lengths = lengths
         self.buckets = lengths.starts
         self.thresholds = thresholds
-        self.decoding = Decoding(int(options.beams or PAPER.beams))
+        self.decoding = Decoding(int(options.beams or PAPER.beams), max_tokens=max_tokens)
         score = tagger.score if tagger else _untrained_scores
         self.scored = lru_cache(8)(lambda article: score(sentences(article)))
 
@@ -88,7 +89,8 @@ class Keyworded(Reader):
             return for_entities(request, lambda _: source)
         if self.options.search == "guided" and control == "length":
             wanted = int(request.value)
-            decoding = replace(PAPER, keep=4, min_tokens=int(1.15 * (10, *self.buckets)[wanted]))
+            least = int(1.15 * (10, *self.buckets)[wanted])
+            decoding = replace(PAPER, keep=4, min_tokens=least, max_tokens=self.decoding.max_tokens)
             return ModelInput(
                 source, decoding, lambda text: (-abs(length_bucket(text, self.buckets) - wanted),)
             )

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from transformers import AutoConfig
 
+from ctrlsum.neural.fetching import announce
 from ctrlsum.systems.base import Options, System
 from ctrlsum.systems.catalogue import SYSTEM_KINDS
 from ctrlsum.systems.kinds import any_model
@@ -23,6 +24,7 @@ def is_trained_here(model: str) -> bool:
 
 def require_model(model: str) -> None:
     try:
+        announce(model, "to summarize")
         AutoConfig.from_pretrained(model, trust_remote_code=False)
     except OSError as error:
         raise OSError(
@@ -47,7 +49,7 @@ def backend_for(options: Options) -> str | None:
     """Steering needs torch, because CTranslate2 cannot add a bias to a word's probability."""
     if not int(options.steer):
         return options.backend
-    if options.backend not in (None, "torch"):
+    if options.backend not in (None, "fast", "torch"):
         raise ValueError("'steer' runs in torch, so leave 'backend' out.")
     return "torch"
 

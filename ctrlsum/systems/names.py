@@ -11,8 +11,8 @@ from ctrlsum.systems.catalogue import SYSTEM_KINDS
 from ctrlsum.systems.declared import DeclaredSystem
 from ctrlsum.systems.kind import SystemKind
 from ctrlsum.systems.kinds import any_model
+from ctrlsum.systems.options import BACKEND, as_record, names_of
 from ctrlsum.systems.options import SUMMARIZER as SUMMARIZER  # Defined here in release 0.1.
-from ctrlsum.systems.options import as_record, names_of
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,17 @@ def load(name: str = "default") -> System:
     if SYSTEM_KINDS.package_of(kind.name) or not kind.accepts_every_control:
         return DeclaredSystem(kind, system)
     return system
+
+
+def made_fast(name: str) -> str:
+    """The name with `backend=fast`, for someone who is waiting. A backend that it already has is kept."""
+    chosen = read_name(name)
+    kind = chosen.kind
+    if BACKEND not in kind.options or BACKEND.name in chosen.given:
+        return name
+    if kind.options_of_model and BACKEND.name not in kind.options_of_model(chosen.model):
+        return name
+    return f"{name},backend=fast"
 
 
 def menu() -> dict[str, str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ctrlsum.control.keywords import Thresholds
+from ctrlsum.neural import devices
 from ctrlsum.neural.generation import Generator
 from ctrlsum.neural.pplm import Pplm, Steering
 from ctrlsum.neural.tagger import Tagger
@@ -35,7 +36,9 @@ def load(folder: str, options: Options) -> System:
 def tagger_in(folder: Path, card: Card) -> tuple[Thresholds, Tagger]:
     if not card.thresholds:
         raise ValueError(f"{folder} has no tagger: it was not trained with keywords.")
-    return card.thresholds, Tagger(str(folder / "tagger"), card.recipe.tagger_window)
+    tagger = Tagger(str(folder / "tagger"), card.recipe.tagger_window)
+    tagger.model.to(devices.chosen().name)
+    return card.thresholds, tagger
 
 
 def _name(card: Card) -> str:

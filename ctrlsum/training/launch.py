@@ -15,8 +15,6 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-import psutil
-
 from ctrlsum.training.examples import Example, write_examples
 from ctrlsum.training.recipe import Recipe
 
@@ -76,6 +74,8 @@ def launch(work: Path, report: Callable[[Progress], object]) -> Path:
 
     accelerate's launcher uses every GPU that it finds, or follows `accelerate config`.
     """
+    import psutil  # Every command imports this module, and few of them train.
+
     # Unless told, the launcher allows one thread.
     threads = os.environ.get("OMP_NUM_THREADS") or psutil.cpu_count(logical=False) or 1
     launcher = [sys.executable, "-P", "-m", "accelerate.commands.launch"]

@@ -14,6 +14,7 @@ import torch
 from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
 from transformers.trainer_pt_utils import get_length_grouped_indices
 
+from ctrlsum.neural.devices import chosen, has_bf16
 from ctrlsum.training.examples import Example, Examples
 from ctrlsum.training.launch import Progress
 from ctrlsum.training.recipe import Recipe
@@ -104,12 +105,11 @@ def fit(
 ) -> None:
     """Train `model` in place, from the last whole checkpoint in `folder` if there is one."""
     devices = int(os.environ.get("WORLD_SIZE", 1))
-    cuda = torch.cuda.is_available()
+    cuda = chosen().is_gpu
     passes = math.ceil(recipe.batch / devices / recipe.device_batch)
     size = math.ceil(recipe.batch / devices / passes)
     steps = recipe.steps_for(len(draws))
-    # Other CPUs emulate bf16, many times slower than fp32.
-    bf16 = torch.cuda.is_bf16_supported(False) if cuda else torch.cpu._is_avx512_bf16_supported()
+    bf16 = has_bf16()
     if bf16 and not cuda and hasattr(model, "set_attn_implementation"):
         model.set_attn_implementation("eager")  # On a CPU the fused kernel is the slower in bf16.
     if not recipe.train_embeddings and recipe.pretrained:

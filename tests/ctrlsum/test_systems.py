@@ -1,6 +1,7 @@
 """The systems, with t5-small standing behind the default."""
 
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -8,7 +9,7 @@ from ctrlsum.control import Request
 from ctrlsum.neural.generation import BATCH, Decoding, Generator, _batches
 from ctrlsum.systems import load
 from ctrlsum.systems.base import Options
-from ctrlsum.systems.names import parse
+from ctrlsum.systems.names import made_fast, parse
 from ctrlsum.text import sentences
 from tests.samples import ARTICLES
 
@@ -32,6 +33,7 @@ def test_the_baselines_pick_three_sentences():
     assert len(picked) == 3 and set(picked) <= set(sentences(ARTICLE))
 
 
+@pytest.mark.drill
 def test_an_entity_past_token_1024_is_summarized_or_the_cut_is_reported(default):
     request = LONG, "entity", "Tove Hallam"
     assert not default.generator.fits(LONG.partition("Tove Hallam")[0])
@@ -110,3 +112,19 @@ def test_a_language_model_continues_the_prompt():
 )
 def test_a_name_gives_the_kind_the_model_and_the_options(name, parsed):
     assert parse(name) == parsed
+
+
+def test_only_a_request_for_speed_is_rounded_to_int8():
+    assert "ctranslate2,float32" in load(SMALL).signature("none")
+    assert "ctranslate2,int8" in load(made_fast(SMALL)).signature("none")
+    for name in ("lead-3", "pplm", f"{SMALL},backend=torch"):
+        assert made_fast(name) == name
+
+
+def test_one_request_gets_every_core_and_many_share_them_with_the_same_result(monkeypatch):
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 2)
+    generator, short = Generator(SMALL), Decoding(beams=1, max_tokens=8)
+    sources = [f"Ferry number {number} will run twice a day from May." for number in range(4)]
+    alone = [generator.generate([source], short)[0] for source in sources]
+    assert generator.model.num_translators == 1
+    assert generator.generate(sources, short) == alone and generator.model.num_translators == 2

@@ -19,6 +19,12 @@ def recognises(model: str) -> bool:
     return "ctrlsum" in PurePath(model).name.lower()
 
 
+def max_tokens_of(model: str) -> int:
+    """The paper lets its models for arXiv and BIGPATENT write longer summaries than the one for news."""
+    name = PurePath(model).name.lower()
+    return 256 if "arxiv" in name or "patent" in name else 140
+
+
 def options_of_model(model: str) -> Sequence[str]:
     from ctrlsum.systems import trained
     from ctrlsum.systems.loading import is_trained_here
@@ -39,13 +45,14 @@ def load(model: str, options: Mapping[str, str]) -> System:
         return trained.load(model, chosen)
     require_model(model)
     generator = Generator(model, backend_for(chosen), bos=False)
+    limit = max_tokens_of(model)
     if not chosen.tagger:
         name = f"system:CTRLsum|model:{model}|tagger:none (salient words)"
-        return steered(Keyworded(name, generator, NEWS_LENGTHS, Thresholds(), None, chosen), chosen)
+        return steered(Keyworded(name, generator, NEWS_LENGTHS, Thresholds(), None, chosen, limit), chosen)
     card = Card.load(Path(chosen.tagger))
     thresholds, tagger = trained.tagger_in(Path(chosen.tagger), card)
     name = f"system:CTRLsum|model:{model}|tagger:{card.digest[:12]}"
-    return steered(Keyworded(name, generator, card.lengths, thresholds, tagger, chosen), chosen)
+    return steered(Keyworded(name, generator, card.lengths, thresholds, tagger, chosen, limit), chosen)
 
 
 KIND = SystemKind(
