@@ -1,9 +1,10 @@
 """The language of the texts that a pool's participants read."""
 
 from annotate.models import Pool
+from annotate.queries import sql
 
 # A pool's row and its corpus's language come in one statement, so that a rating cycle needs no other.
-_POOL = """SELECT pool.*, corpus.language AS corpus_language FROM annotate_pool pool
+_POOL = f"""SELECT {sql.columns_of(Pool, "pool")}, corpus.language FROM annotate_pool pool
     LEFT JOIN annotate_study study ON study.pool_id = pool.id
     LEFT JOIN annotate_campaign campaign ON campaign.pool_id = pool.id
     LEFT JOIN annotate_corpus corpus ON corpus.id = COALESCE(study.corpus_id, campaign.corpus_id)
@@ -11,7 +12,12 @@ _POOL = """SELECT pool.*, corpus.language AS corpus_language FROM annotate_pool 
 
 
 def pool_with_language(pk: int) -> Pool | None:
-    return next(iter(Pool.objects.raw(_POOL, [pk])), None)
+    if not (found := sql.rows(_POOL, pk)):
+        return None
+    *columns, language = found[0]
+    pool = sql.instance(Pool, columns)
+    pool.corpus_language = language  # type: ignore[attr-defined]
+    return pool
 
 
 def corpus_language(pool: Pool) -> str:

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from django.db.models import Min
 
 from annotate.designs import Criterion
 from annotate.designs.kinds.comparing import RatingOnScreen
-from annotate.designs.kinds.reports import Report
+from annotate.designs.kinds.reports import Detailed, Report
 from annotate.models import Candidate, Study
 from annotate.queries.choices import words_by_candidate
 from annotate.queries.coverage import coverage
@@ -16,6 +16,7 @@ from annotate.queries.details import detailed
 from annotate.queries.inputs import draw_of
 from annotate.queries.presentation import Presentation
 from annotate.queries.ratings import ITEM, RATER, counted
+from annotate.queries.remembering import digest_of, remembered
 from annotate.queries.sampling import advantages
 from ctrlsum import stats
 from ctrlsum.stats import conclusions, report
@@ -83,15 +84,34 @@ class Slice:
         return set(range(1, len(self.criterion.anchors) + 1)) or set(given.distinct())
 
     @cached_property
+    def state(self) -> str:
+        """It is the same for as long as its ratings and their criterion are."""
+        return digest_of(self.criterion, self.ratings)
+
+    @cached_property
     def analysis(self) -> stats.Analysis:
-        return self.criterion.kind.analyze(self.ratings)
+        return remembered(lambda: self.criterion.kind.analyze(self.ratings), "analysis", self.state)
+
+    @cached_property
+    def _details(self) -> list[Detailed] | None:
+        """The answers' details, or None if its kind of question makes no report of them."""
+        if self.criterion.kind.report(self.criterion, (), self.presentation.test) is None:
+            return None
+        group = None if self.pooled else self.group
+        return list(detailed(self.study, self.criterion, self.panel, group, self.presentation))
+
+    @cached_property
+    def report_state(self) -> str:
+        """As `state`, for all that its report and its plots show."""
+        return digest_of(self.state, self._details, self.presentation.test.name)
 
     @cached_property
     def report(self) -> Report | None:
         """What its kind of question makes of the answers' details."""
-        group = None if self.pooled else self.group
-        answers = detailed(self.study, self.criterion, self.panel, group, self.presentation)
-        return self.criterion.kind.report(self.criterion, answers, self.presentation.test)
+        if self._details is None:
+            return None
+        make = partial(self.criterion.kind.report, self.criterion, self._details, self.presentation.test)
+        return remembered(lambda: _worked_out(make()), "report", self.report_state)
 
     def report_table(self, name: str) -> Table | None:
         table = self.report and self.report.table(name)
@@ -147,7 +167,10 @@ class Slice:
     def tables(self) -> dict[str, Table]:
         """The diagnostics, and every pair under both tests as "differences"."""
         kind = self.criterion.kind
-        found = kind.readout.tables(self.ratings, self.analysis, self._metrics())
+        metrics = self._metrics()
+        found = remembered(
+            lambda: kind.readout.tables(self.ratings, self.analysis, metrics), "tables", self.state, metrics
+        )
         if tally := kind.tally(self.criterion, self.ratings, list(self.analysis.systems)):
             found["tally"] = tally
         return {
@@ -168,6 +191,16 @@ class Slice:
             for name, score in scores.items():
                 metrics[name][str(item), self.presentation.name_of(system)] = score
         return dict(sorted(metrics.items()))
+
+
+def _worked_out(report: Report | None) -> Report | None:
+    """The report, with everything computed that it would otherwise leave until it is read."""
+    for name, attribute in vars(type(report)).items():
+        if isinstance(attribute, cached_property):
+            getattr(report, name)
+    if report:
+        report.to_json()
+    return report
 
 
 def caveats(study: Study, parts: list[Slice]) -> str:

@@ -4,6 +4,8 @@ Building a statement through the ORM takes ten times as long as running it, and 
 Values are always passed as parameters. Anything less frequent uses the ORM.
 """
 
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, TypeVar
 
 from django.db import connections
@@ -27,5 +29,31 @@ def rows(statement: str, *values: Any, lock: str = "") -> list[tuple]:
 
 
 def first(model: type[M], where: str, *values: Any) -> M | None:
-    found = model._default_manager.raw(f"SELECT * FROM {model._meta.db_table} WHERE {where} LIMIT 1", values)
-    return next(iter(found), None)
+    found = rows(f"SELECT {columns_of(model)} FROM {model._meta.db_table} WHERE {where} LIMIT 1", *values)
+    return instance(model, found[0]) if found else None
+
+
+@cache
+def columns_of(model: type[Model], table: str = "") -> str:
+    """All the model's columns, in the order that `instance` takes. `table` is its alias in the statement."""
+    prefix = f"{table}." if table else ""
+    return ", ".join(f'{prefix}"{field.column}"' for field in model._meta.concrete_fields)
+
+
+def instance(model: type[M], row: Sequence[Any]) -> M:
+    """`Manager.raw` does this too, but works out for each statement how every column is converted."""
+    values, connection = list(row), connections["default"]
+    for place, column, convert in _converters(model):
+        values[place] = convert(values[place], column, connection)
+    return model.from_db("default", [field.attname for field in model._meta.concrete_fields], values)
+
+
+@cache
+def _converters(model: type[Model]) -> list[tuple[int, Any, Callable[..., Any]]]:
+    connection = connections["default"]
+    found = []
+    for place, field in enumerate(model._meta.concrete_fields):
+        column = field.get_col(model._meta.db_table)
+        for convert in connection.ops.get_db_converters(column) + column.get_db_converters(connection):
+            found.append((place, column, convert))
+    return found

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from django import template
@@ -24,6 +25,7 @@ register = template.Library()
 register.filter("as_guidelines", lambda markdown: guidelines_html(markdown))
 
 PARAGRAPH = 350
+USUAL_ARTICLE = 20_000
 BREAK = "\u2029"
 
 
@@ -88,15 +90,23 @@ def doubted(text: str, doubts: Iterable[Mapping[str, Any]], control: str, value:
 @register.simple_tag
 def controlled(text: str, control: str, value: str) -> SafeString:
     """A source, with the entity or the words of the topic or question marked."""
+    draw = _controlled_once if len(text) <= USUAL_ARTICLE else _controlled
+    return draw(text, control, value, page_language.current().source)
+
+
+def _controlled(text: str, control: str, value: str, language: str) -> SafeString:
     if control == "entity":
         spans = [span for name in re.split("[;|]", value) for span in mentions(text, name)]
     else:
         spans = []
-        language = page_language.current().source
         wanted = content_stems(value, language)
         if wanted and control != "length":
             spans = [span for span in word_spans(text) if _stem_at(text, span, language) in wanted]
     return _marked(text, [(span.start, span.end) for span in spans])
+
+
+# An item's raters get it at about the same time.
+_controlled_once = lru_cache(200)(_controlled)
 
 
 def _stem_at(text: str, span: Span, language: str) -> str:

@@ -3,7 +3,7 @@
 import io
 import json
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Literal
 
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
@@ -25,6 +25,7 @@ from annotate.queries.crowd import pay_statement
 from annotate.queries.datasets import rating_records
 from annotate.queries.methods import facts
 from annotate.queries.pilots import pilot_report
+from annotate.queries.remembering import remembered
 from annotate.queries.results import Slice, disputed, main_table, panels, presented, slices
 from annotate.queries.sampling import sampling
 from annotate.views.access import member
@@ -132,20 +133,25 @@ def _add_metrics(request: HttpRequest, study: Study, source: Mapped) -> None:
 
 
 def figure(request: HttpRequest, pk: int, name: str, extension: str) -> HttpResponse:
-    from ctrlsum.stats import plots  # It loads matplotlib, which few requests need.
-
     part = _slice(request, pk)
     format = one_of(extension, ("svg", "pdf"))
-    if name == "ranking":
-        content = plots.ranking_plot(part.finding.standings, format, part.points)
-    elif part.report and name in part.report.plots:
-        content = part.report.plot(name, format)
-    elif name == "differences":
-        content = plots.difference_plot(part.analysis, format)
-    else:
-        draw = {"intervals": plots.interval_plot, "scores": plots.distribution_plot}
-        content = draw[one_of(name, draw)](part.analysis, format, part.points)
+    content = remembered(
+        lambda: _drawn(part, name, format), name, format, part.report_state, sorted(part.points)
+    )
     return plot(content, f"{part.name} {name}", extension)
+
+
+def _drawn(part: Slice, name: str, format: Literal["svg", "pdf"]) -> bytes:
+    from ctrlsum.stats import plots  # It loads matplotlib, which few requests need.
+
+    if name == "ranking":
+        return plots.ranking_plot(part.finding.standings, format, part.points)
+    if part.report and name in part.report.plots:
+        return part.report.plot(name, format)
+    if name == "differences":
+        return plots.difference_plot(part.analysis, format)
+    draw = {"intervals": plots.interval_plot, "scores": plots.distribution_plot}
+    return draw[one_of(name, draw)](part.analysis, format, part.points)
 
 
 def table(request: HttpRequest, pk: int, name: str, extension: str) -> HttpResponse:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 from string import ascii_lowercase
+from typing import Any, SupportsIndex
 
 from ctrlsum.stats.results import LEVEL, UNSHARED_ITEMS, Analysis, Pair, SystemResult
 
@@ -28,6 +29,12 @@ class SignificanceTest:
     corrected: bool = True
     # Whether its figure is the mean, and not the scale's second figure, such as median-then-mean.
     on_means: bool = True
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        """Functions such as these cannot be pickled, and a test is recognised by its identity."""
+        if TESTS.get(self.name) is self:
+            return self.name.upper()
+        return super().__reduce_ex__(protocol)
 
     @property
     def level(self) -> str:

@@ -145,6 +145,9 @@ class QuestionKind(ABC):
     def options(self, criterion: "Criterion", texts: Sequence[str]) -> Mapping[int, str]:
         return {}
 
+    # If false, its field looks the same beside any text, so that a process need draw it only once.
+    field_uses_text = True
+
     @abstractmethod
     def field(self, question: Question, given: str) -> SafeString:
         """The HTML of an input named `question.name`, holding what the rater has entered so far."""

@@ -46,6 +46,8 @@ class OptionKind(QuestionKind):
 class ButtonRow(OptionKind):
     """A row of buttons under each summary."""
 
+    field_uses_text = False
+
     def buttons(self, question: Question) -> tuple[Button, ...]:
         # The tenth point has the key 0.
         return tuple(
