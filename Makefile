@@ -5,10 +5,13 @@ BIN = .venv/bin
 # They start many interpreters, which should share their bytecode.
 PYTEST = OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= nice -n 19 $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
-.PHONY: demo test drills lint install
+.PHONY: demo demo-light test drills lint install
 
 demo: install
 	$(BIN)/sumlab up --demo
+
+demo-light: .venv-light/installed
+	.venv-light/bin/sumlab up --demo
 
 test: install
 	$(PYTEST) -m 'not drill'
@@ -28,6 +31,13 @@ lint: install
 install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
+	@$(PYTHON) tools/make_venv.py .venv
+	@echo "Installing sumlab with torch and its other libraries, which take 2 GB or more."
 	$(BIN)/pip install --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+# It is a copy, so it is installed again whenever the source has changed.
+.venv-light/installed: pyproject.toml constraints.txt $(shell find annotate ctrlsum modelsvc templates light -type f ! -name '*.pyc')
+	@$(PYTHON) tools/make_venv.py .venv-light --light
+	.venv-light/bin/pip install --no-compile --constraint constraints.txt ./light
 	touch $@

@@ -2,6 +2,8 @@
 
 Run `python benchmarks/faults.py [--people N] [--setup default|production]`. It kills only processes that it
 has started, prints one object for each set-up, and fails if any promise is broken.
+
+With `--waits import frozen`, it instead times submits during a long import, and with Redis frozen.
 """
 
 import argparse
@@ -24,6 +26,7 @@ from typing import Any
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import psutil
+from load import waits
 from load.browser import Browser, rating_form
 
 from tests import samples, servers
@@ -159,7 +162,13 @@ def main() -> None:
     parser.add_argument(
         "--setup", nargs="+", choices=["default", "production"], default=["default", "production"]
     )
+    parser.add_argument("--waits", nargs="+", choices=["import", "frozen"], default=[])
+    parser.add_argument("--rows", type=int, default=100_000, help="how many NEWTS rows are imported")
     options = parser.parse_args()
+    if options.waits:
+        for fault in options.waits:
+            print(json.dumps(waits.run(fault, options.rows)), flush=True)
+        return
     for setup in options.setup:
         result = run(setup, options.people, options.pause)
         print(json.dumps(result), flush=True)

@@ -11,7 +11,6 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from importlib.metadata import version
 from pathlib import Path
 from typing import IO, Any
 
@@ -20,9 +19,10 @@ from django.core.files import File
 from django.core.files.storage import storages
 from django.db import transaction
 
+from ctrlsum.installation import own_version, versions
 from modelsvc.models import Artifact
 
-LIBRARIES = ("sumlab", "gensim", "numpy", "torch", "transformers")
+LIBRARIES = ("gensim", "numpy", "torch", "transformers")
 MANIFEST = "manifest.json"
 
 
@@ -40,7 +40,7 @@ def write(kind: str, fill: Callable[[Path], object], **provenance: Any) -> Artif
             "kind": kind,
             **provenance,
             **(found if isinstance(found, dict) else {}),
-            "versions": {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES},
+            "versions": {"python": platform.python_version(), "sumlab": own_version()} | versions(*LIBRARIES),
             "files": {path.relative_to(draft).as_posix(): _sha256(path) for path in files},
         }
         (draft / MANIFEST).write_text(json.dumps(artifact.manifest, indent=2))

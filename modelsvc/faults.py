@@ -3,6 +3,8 @@
 import errno
 import re
 
+from ctrlsum.installation import advice_on
+
 DISK_FULL = "The server's disk is full. Once some space is freed, trying again will work."
 
 
@@ -14,4 +16,6 @@ def disk_is_full(error: BaseException) -> bool:
 
 def explain(error: BaseException) -> str:
     """A message that can be stored with a job. PostgreSQL cannot store a null character."""
-    return DISK_FULL if disk_is_full(error) else f"{type(error).__name__}: {error}".replace("\0", "")
+    if disk_is_full(error):
+        return DISK_FULL
+    return advice_on(error) or f"{type(error).__name__}: {error}".replace("\0", "")

@@ -1,6 +1,7 @@
 """Starting, stopping and recovering jobs. `runner` is the worker's side."""
 
 import logging
+import threading
 from collections import Counter
 from datetime import datetime, timedelta
 from typing import Any
@@ -10,13 +11,15 @@ from django.db import transaction
 from django.db.models import Case, F, QuerySet, Value, When
 from django.utils import timezone
 
-from modelsvc.celery import TASK, app
 from modelsvc.models import Job, Worker
 
 logger = logging.getLogger(__name__)
 
 MAX_FAILURES = 5
 RESEND_BATCH = 100
+# The longest that a request waits for the broker to take a message.
+PUBLISH_SECONDS = 0.5
+_free_senders = threading.BoundedSemaphore(8)
 
 
 def enqueue(kind: str, *, title: str, scope: str, **params: Any) -> Job:
@@ -87,7 +90,22 @@ def _stale() -> datetime:
 
 
 def _publish(job: Job) -> None:
-    try:
-        app.send_task(TASK, args=[job.pk], queue=job.queue, retry=False)
-    except Exception as error:  # Each transport raises its own kinds, and none may fail the request.
-        logger.warning("Job %s waits for the sweeper: the broker refused it (%s).", job.pk, error)
+    """A broker that hangs holds up only a thread of its own. The sweeper makes up for a lost message."""
+    if not settings.CELERY_BROKER_URL:
+        return
+    from modelsvc.celery import TASK, app  # Most commands send nothing, and Celery is slow to import.
+
+    def send() -> None:
+        try:
+            app.send_task(TASK, args=[job.pk], queue=job.queue, retry=False)
+        except Exception as error:  # Each transport raises its own kinds, and none may fail the request.
+            logger.warning("Job %s waits for the sweeper: the broker refused it (%s).", job.pk, error)
+        finally:
+            _free_senders.release()
+
+    if not _free_senders.acquire(blocking=False):
+        logger.warning("Job %s waits for the sweeper: the broker is not answering.", job.pk)
+        return
+    sender = threading.Thread(target=send, daemon=True)
+    sender.start()
+    sender.join(PUBLISH_SECONDS)

@@ -15,6 +15,7 @@ from django.db.models.functions import Concat
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from ctrlsum.installation import advice_on
 from modelsvc import jobs
 from modelsvc.faults import explain
 from modelsvc.models import Job
@@ -98,8 +99,11 @@ def execute(job_id: int) -> None:
     except JobError as error:
         run.mine.update(state=Job.State.FAILED, error=str(error).replace("\0", ""))
     except Exception as error:
-        logger.exception("Job %s failed.", job_id)
-        jobs.requeue(run.mine, explain(error))
+        if what_to_install := advice_on(error):
+            run.mine.update(state=Job.State.FAILED, error=what_to_install)
+        else:
+            logger.exception("Job %s failed.", job_id)
+            jobs.requeue(run.mine, explain(error))
     finally:
         stop.set()
 

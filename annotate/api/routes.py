@@ -21,6 +21,7 @@ from annotate.queries import datasets
 from annotate.views.access import require_hub_names, require_hub_systems
 from annotate.views.choices import choices_file, preferences_file
 from annotate.views.releases import send_release
+from ctrlsum.installation import advice_on
 from ctrlsum.training import PRESETS
 from modelsvc import jobs
 from modelsvc.models import Job
@@ -45,6 +46,13 @@ api.add_router("", judge_routes.router)
 @api.exception_handler(Refused)
 def refused(request: HttpRequest, error: Any) -> HttpResponse:
     return api.create_response(request, {"detail": str(error)}, status=400)
+
+
+@api.exception_handler(ModuleNotFoundError)
+def not_installed(request: HttpRequest, error: Any) -> HttpResponse:
+    if not advice_on(error):
+        raise error
+    return api.create_response(request, {"detail": advice_on(error)}, status=400)
 
 
 @api.get("/corpora", response=list[schemas.Named])
@@ -167,9 +175,8 @@ def list_releases(request: HttpRequest, id: int) -> Any:
 
 @api.post("/corpora/{id}/releases", response=schemas.Started)
 def release(request: HttpRequest, id: int, terms: schemas.ReleaseIn) -> Any:
-    return start_release(
-        get_in_project(request, Corpus, id), terms.licence, terms.with_text, member_of(request).user
-    )
+    corpus = get_in_project(request, Corpus, id)
+    return start_release(corpus, **terms.model_dump(), user=member_of(request).user)
 
 
 @api.get("/releases/{id}/{name}")

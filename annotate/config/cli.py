@@ -3,13 +3,13 @@
 import io
 import os
 import sys
-from importlib.metadata import version
 
 import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 
 from annotate.config.plugins import load_plugins
+from ctrlsum.installation import own_version
 from ctrlsum.registry import PluginError
 
 
@@ -25,7 +25,7 @@ def main() -> None:
     except (ImproperlyConfigured, OSError, PluginError) as error:
         sys.exit(f"sumlab: {error}")
     if sys.argv[1:] == ["--version"]:
-        print(version("sumlab"))
+        print(own_version())
     elif sys.argv[1:] in ([], ["-h"], ["--help"]):
         print("usage: sumlab COMMAND [--help]\n")
         for name in sorted(name for name, app in get_commands().items() if app == "annotate"):

@@ -17,7 +17,8 @@ from annotate.formats.files import MAX_BYTES
 from annotate.languages import active, catalogues
 from annotate.languages.wording import grouped
 from annotate.queries.access import member_by_token
-from annotate.views.refusals import is_htmx, page_of_form, refusal
+from annotate.views.refusals import form_too_large, is_htmx, page_of_form, refusal
+from ctrlsum.installation import advice_on
 from modelsvc.faults import disk_is_full
 
 logger = logging.getLogger(__name__)
@@ -77,6 +78,9 @@ def limit_uploads(view: View) -> View:
 
     def respond(request: HttpRequest) -> HttpResponse:
         declared = request.headers.get("Content-Length", "")
+        is_form = request.content_type == "application/x-www-form-urlencoded"
+        if is_form and declared.isdecimal() and int(declared) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+            return form_too_large(request)
         if declared.isdecimal() and int(declared) > PARTICIPANT_BYTES:
             token = request.headers.get("Authorization", "").partition(" ")[2]
             limit = PARTICIPANT_BYTES
@@ -110,6 +114,8 @@ class RefusalMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, Refused):
             return refusal(request, str(error), 400)
+        if what_to_install := advice_on(error):
+            return refusal(request, what_to_install, 400)
         if isinstance(error, OperationalError | InterfaceError) or disk_is_full(error):
             logger.error("%s %s: %s", request.method, request.path, error)
             reason = gettext("The server cannot reach its database.")

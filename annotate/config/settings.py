@@ -12,6 +12,8 @@ from django.core.exceptions import ImproperlyConfigured
 from filelock import FileLock
 from platformdirs import user_data_dir
 
+from ctrlsum.installation import advice
+
 
 def _number(name: str, default: int) -> int:
     value = os.environ.get(name, str(default))
@@ -32,6 +34,7 @@ HOME = Path(os.environ.get("SUMLAB_HOME") or user_data_dir("sumlab")).expanduser
 HOME.mkdir(parents=True, exist_ok=True, mode=0o700)
 ARTIFACTS_ROOT = HOME / "artifacts"
 
+IS_POSIX = find_spec("fcntl") is not None
 DEBUG = os.environ.get("SUMLAB_DEBUG") == "1"
 # Participants' links are signed with this key, so they stop working if it changes.
 SECRET_KEY = os.environ.get("SUMLAB_SECRET_KEY") or _stored_secret(HOME / "secret.key")
@@ -62,14 +65,28 @@ STORAGES: dict[str, dict] = {
 if _bucket := os.environ.get("SUMLAB_S3_BUCKET"):
     if not find_spec("storages"):
         raise ImproperlyConfigured("SUMLAB_S3_BUCKET needs the optional extra: pip install '.[s3]'.")
+    from botocore.config import Config
+
+    _s3_timeouts = Config(connect_timeout=10, read_timeout=30, retries={"total_max_attempts": 3})
     # The address and the keys come from the usual AWS_* variables.
     STORAGES["artifacts"] = {
         "BACKEND": "storages.backends.s3.S3Storage",
-        "OPTIONS": {"bucket_name": _bucket, "max_memory_size": 2**24},
+        "OPTIONS": {"bucket_name": _bucket, "max_memory_size": 2**24, "client_config": _s3_timeouts},
     }
 
 if os.environ.get("DATABASE_URL"):
     DATABASES = {"default": dj_database_url.config(conn_max_age=600, conn_health_checks=True)}
+    if "postgresql" in DATABASES["default"]["ENGINE"]:
+        if not find_spec("psycopg2") and not find_spec("psycopg"):
+            raise ImproperlyConfigured(f"DATABASE_URL names PostgreSQL. {advice('servers')}")
+        # A server that cannot be reached, or has vanished, is given up on in about half a minute.
+        _timeouts = {
+            "connect_timeout": 10,
+            "keepalives_idle": 10,
+            "keepalives_interval": 5,
+            "keepalives_count": 4,
+        }
+        DATABASES["default"]["OPTIONS"] = _timeouts | DATABASES["default"].get("OPTIONS", {})
 else:
     DATABASES = {
         "default": {
@@ -84,11 +101,30 @@ else:
             },
         }
     }
+# Analyses and plots, each under a hash of the ratings that it came from.
+CACHES = {
+    "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
+    "results": {
+        "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
+        "LOCATION": HOME / "cache" / "results",
+        "TIMEOUT": None,
+        "OPTIONS": {"MAX_ENTRIES": 1000},
+    },
+}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 if os.environ.get("REDIS_URL"):
+    if not find_spec("redis"):
+        raise ImproperlyConfigured(f"REDIS_URL is set. {advice('servers')}")
     CELERY_BROKER_URL = os.environ["REDIS_URL"]
-    CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, object] = {"socket_connect_timeout": 2, "max_retries": 0}
+    CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, object] = {
+        "socket_connect_timeout": 2,
+        "socket_timeout": 10,
+        "max_retries": 0,
+    }
+elif not IS_POSIX:
+    # No worker can run here, and a command runs its own jobs.
+    CELERY_BROKER_URL = ""
 else:
     _queue = HOME / "queue"
     _queue.mkdir(exist_ok=True)
@@ -200,6 +236,7 @@ TEMPLATES = [
         "APP_DIRS": True,
         "OPTIONS": {
             "builtins": [
+                "annotate.templatetags.fragments",
                 "annotate.templatetags.languages",
                 "annotate.templatetags.sumlab",
                 "django.contrib.humanize.templatetags.humanize",

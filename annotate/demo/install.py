@@ -17,12 +17,12 @@ from annotate.errors import Refused
 from annotate.formats.articles import parse_article
 from annotate.formats.newts import Brief
 from annotate.formats.rows import Row
-from annotate.handlers.topics import seed_topics
 from annotate.models import Corpus, Study, Task
 from annotate.queries.offers import LEAD, REFERENCE
 from annotate.queries.screens import sheets_of
 from ctrlsum.checks import POLICIES
 from ctrlsum.control import mentions
+from ctrlsum.installation import has_models
 from ctrlsum.topics import suggest_sentence
 from modelsvc.models import Job
 from modelsvc.runner import claim
@@ -34,7 +34,7 @@ SIMULATED = "These ratings are simulated, and the texts are model-written. No pe
 
 @transaction.atomic
 def install_demo() -> None:
-    """Add the demo, unless it is already there."""
+    """Add the demo, unless it is already there. In the light install it has no campaign."""
     if Corpus.objects.filter(is_demo=True).exists():
         return
     if (project := project_named()).corpora.filter(name=NAME).exists():
@@ -42,7 +42,31 @@ def install_demo() -> None:
     data = tomllib.loads(files(__package__).joinpath("demo.toml").read_text("utf-8"))
     corpus = project.corpora.create(name=NAME, is_demo=True)
     _add_articles(corpus, data)
+    if has_models():
+        _add_campaign(corpus, data)
+    _simulate(_study(corpus, "Finished study (simulated ratings)", items=24))
+    raters.invite(
+        _study(corpus, "Open study", items=5), ["Expert 1", "Expert 2", "Expert 3"], even_shares=True
+    )
 
+
+def _add_campaign(corpus: Corpus, data: dict[str, Any]) -> None:
+    from annotate.handlers.topics import seed_topics
+
+    briefs = {
+        each["tid"]: Brief(number=each["tid"], sentence=suggest_sentence(each["phrases"].split(", ")), **each)
+        for each in data["topics"]
+    }
+    articles = {article.key: article for article in corpus.articles.all()}
+    for each in data["articles"]:
+        Task.objects.create(
+            article=articles[each["id"]], topics=[asdict(briefs[tid]) for tid in each["topics"]]
+        )
+    topics.add_imported(corpus, briefs.values())
+    topics.seed_imported(corpus)
+    # The campaign needs the model now, before any worker is up.
+    if run := claim(Job.objects.get(scope=corpus.scope).pk):
+        seed_topics(run, corpus.pk)
     plan = campaigns.CampaignPlan(
         "Demo campaign", campaigns.INSTRUCTIONS, POLICIES["default"], imported_pairs=True, record_growth=True
     )
@@ -52,11 +76,6 @@ def install_demo() -> None:
     for submission in data["submissions"]:
         if lease := work.claim(crowd.enter(pool)):
             writing.submit(lease, 1, submission["summaries"])
-
-    _simulate(_study(corpus, "Finished study (simulated ratings)", items=24))
-    raters.invite(
-        _study(corpus, "Open study", items=5), ["Expert 1", "Expert 2", "Expert 3"], even_shares=True
-    )
 
 
 def _add_articles(corpus: Corpus, data: dict[str, Any]) -> None:
@@ -71,20 +90,10 @@ def _add_articles(corpus: Corpus, data: dict[str, Any]) -> None:
         for number, each in enumerate(data["articles"], 1)
     ]
     articles = store_articles(corpus, rows, Counter())
-    briefs = {
-        each["tid"]: Brief(number=each["tid"], sentence=suggest_sentence(each["phrases"].split(", ")), **each)
-        for each in data["topics"]
-    }
     system = corpus.systems.create(name=FOCUSED, signature="model-written for the demo")
     for each in data["articles"]:
         article = articles[each["id"]]
-        Task.objects.create(article=article, topics=[asdict(briefs[tid]) for tid in each["topics"]])
         system.outputs.create(article=article, control="entity", value=each["entity"], text=each["summary"])
-    topics.add_imported(corpus, briefs.values())
-    topics.seed_imported(corpus)
-    # The campaign needs the model now, before any worker is up.
-    if run := claim(Job.objects.get(scope=corpus.scope).pk):
-        seed_topics(run, corpus.pk)
 
 
 def _study(corpus: Corpus, name: str, items: int) -> Study:

@@ -16,6 +16,7 @@ from rich.progress import Progress
 from annotate.config.supervisor import end_with_supervisor
 from annotate.errors import Refused
 from ctrlsum.chat.client import Estimate
+from ctrlsum.installation import advice_on
 from ctrlsum.registry import PluginError
 from modelsvc import jobs, runner
 from modelsvc.faults import DISK_FULL, disk_is_full
@@ -48,6 +49,21 @@ class Command(BaseCommand):
             return super().execute(*args, **options)
         except (Refused, PluginError, OSError, OperationalError) as error:
             raise CommandError(DISK_FULL if disk_is_full(error) else error) from error
+        except ModuleNotFoundError as error:
+            if not advice_on(error):
+                raise
+            raise CommandError(advice_on(error)) from error
+        except KeyboardInterrupt:
+            raise CommandError("Interrupted. Nothing was left half done.", returncode=130) from None
+
+
+def require_posix() -> None:
+    """The web server forks, and the workers are supervised by signals. Windows has neither."""
+    if not settings.IS_POSIX:
+        raise Refused(
+            "The site and its workers do not run on Windows itself. Run `wsl --install`, and install sumlab "
+            "inside that Linux. The commands that work on files, such as `analyze`, do run here."
+        )
 
 
 def migrate() -> None:

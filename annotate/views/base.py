@@ -13,6 +13,7 @@ from annotate.actions import projects
 from annotate.models import Corpus
 from annotate.queries.corpora import recent_jobs
 from annotate.queries.doors import door_of
+from annotate.queries.installation import missing_for
 from annotate.views.access import member
 
 CONTENT_TYPES = {
@@ -38,6 +39,7 @@ def corpus_page(
     stage = RENAMED_STAGES.get(stage, stage)
     door = door_of(corpus, stage, context.get("study")) if stage else None
     shared = {"corpus": corpus, "stage": stage, "door": door, "jobs": recent_jobs(corpus)}
+    shared["not_installed"] = missing_for(template)
     return render(request, template, shared | context)
 
 

@@ -56,15 +56,13 @@ def cohen_kappa(a: Sequence[Hashable], b: Sequence[Hashable]) -> float | None:
     labels = {label: index for index, label in enumerate(dict.fromkeys([*a, *b]))}
     if len(labels) < 2:
         return None
-    # statsmodels loads pandas, so it is imported only when it is needed.
-    from statsmodels.stats.inter_rater import cohens_kappa
-
     table = np.zeros((len(labels), len(labels)))
     for first, second in zip(a, b, strict=True):
         table[labels[first], labels[second]] += 1
-    # It also estimates a variance, which we do not use and which can be undefined.
-    with np.errstate(all="ignore"):
-        return float(cohens_kappa(table, return_results=False))
+    # statsmodels has this too, but it needs pandas, which the light install leaves out.
+    table /= len(a)
+    by_chance = table.sum(axis=0) @ table.sum(axis=1)
+    return float((table.trace() - by_chance) / (1 - by_chance))
 
 
 def against_the_rest(sheet: ScoreArrays) -> dict[str, RaterResult]:

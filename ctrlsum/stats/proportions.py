@@ -40,11 +40,11 @@ def sample_size(population: int, confidence: float, margin: float) -> int:
 
 
 def _wilson(share: float, n: float, confidence: float) -> Proportion:
-    # statsmodels loads pandas, so it is imported only when it is needed.
-    from statsmodels.stats.proportion import proportion_confint
-
-    _require_confidence(confidence)
-    low, high = proportion_confint(share * n, n, alpha=1 - confidence, method="wilson")
+    """SciPy's takes only whole numbers of trials, and an effective number is seldom one."""
+    pull = _z(confidence) ** 2 / n
+    centre = (share + pull / 2) / (1 + pull)
+    margin = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    low, high = max(0, centre - margin), min(1, centre + margin)
     # At a share of 0 or 1, rounding error could leave the share just outside its own interval.
     return Proportion(share, min(share, float(low)), max(share, float(high)))
 

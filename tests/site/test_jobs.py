@@ -1,6 +1,7 @@
 """The job engine's rules. Real workers and brokers are in tests/system."""
 
 import json
+import threading
 from datetime import timedelta
 
 import pytest
@@ -10,6 +11,7 @@ from annotate.actions.projects import project_named
 from annotate.models import Corpus
 from modelsvc import artifacts, jobs, runner
 from modelsvc.models import Job, Worker
+from tests.lab import PATIENCE
 
 
 def store(run, name):
@@ -125,3 +127,17 @@ def test_an_artifact_appears_whole_with_its_manifest_or_not_at_all(settings, tmp
     manifest = json.loads((artifacts.folder(artifact) / "manifest.json").read_text())
     assert manifest["files"]["weights"].startswith("ba7816bf")
     assert manifest["seed"] == 7 and "gensim" in manifest["versions"]
+
+
+def test_a_request_does_not_wait_for_a_broker_that_hangs(
+    enqueue, monkeypatch, django_capture_on_commit_callbacks
+):
+    from modelsvc.celery import app
+
+    thawed, sent = threading.Event(), threading.Event()
+    monkeypatch.setattr(app, "send_task", lambda *_, **__: thawed.wait() and sent.set())
+    with django_capture_on_commit_callbacks(execute=True):
+        job = enqueue("store")
+    assert state(job) == "queued" and not sent.is_set()
+    thawed.set()
+    assert sent.wait(PATIENCE)

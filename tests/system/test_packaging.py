@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 import sysconfig
+import zipfile
 
 import pytest
 
@@ -44,3 +45,26 @@ def test_the_wheel_serves_the_demo_with_its_templates_and_styles(tmp_path):
         assert "Write short summaries of articles" in web.get(writer).text
         assert "Thank you for rating" in web.get(rater).text
         assert "These ratings are simulated" in web.get(results).text
+
+
+@pytest.mark.drill
+def test_the_light_wheel_has_the_same_files_and_no_model_library(tmp_path):
+    wheels = []
+    for source in (ROOT, ROOT / "light"):
+        build = [
+            sys.executable,
+            "-m",
+            "build",
+            "--wheel",
+            "--no-isolation",
+            "--outdir",
+            tmp_path / "out",
+            source,
+        ]
+        subprocess.run(build, check=True, capture_output=True)
+        (built,) = (tmp_path / "out").iterdir()
+        wheels.append(zipfile.ZipFile(built.rename(tmp_path / built.name)))
+    full, light = ({name for name in each.namelist() if ".dist-info/" not in name} for each in wheels)
+    assert full == light
+    (about,) = (wheels[1].read(name).decode() for name in wheels[1].namelist() if name.endswith("/METADATA"))
+    assert re.search("Requires-Dist: torch.*extra == .models.", about) and "Requires-Dist: scipy" in about

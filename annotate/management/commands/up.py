@@ -13,6 +13,7 @@ from annotate.actions import accounts
 from annotate.config.supervisor import SUMLAB, supervise
 from annotate.errors import Refused
 from annotate.management import base
+from ctrlsum.installation import has_models
 
 HOST = "127.0.0.1"
 
@@ -25,6 +26,7 @@ class Command(base.Command):
         parser.add_argument("--port", type=int, default=8000)
 
     def handle(self, *, demo: bool, port: int, **options: Any) -> None:
+        base.require_posix()
         try:
             socket.create_server((HOST, port)).close()
         except (OSError, OverflowError) as error:
@@ -39,7 +41,12 @@ class Command(base.Command):
             link = f"Sign in: {site}{reverse('sign_in')}"
         connection.close()
         self.say(f"Starting sumlab, with its data in {settings.HOME}")
-        self.say("Models are downloaded when first needed, with their progress shown here.")
+        if has_models():
+            self.say(
+                "The site waits for no model. Each is named here as it is downloaded, when first needed."
+            )
+        else:
+            self.say("This is the light install: you can import, rate and analyse, but not run models.")
         announced = False
 
         def announce() -> None:

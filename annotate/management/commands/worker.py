@@ -4,7 +4,6 @@ from typing import Any
 from django.conf import settings
 
 from annotate.management import base
-from modelsvc.worker import serve
 
 
 class Command(base.Command):
@@ -14,4 +13,7 @@ class Command(base.Command):
         parser.add_argument("queue", choices=list(settings.JOB_QUEUES))
 
     def handle(self, *, queue: str, **options: Any) -> None:
+        base.require_posix()
+        from modelsvc.worker import serve
+
         serve(queue)
