@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 
 import pytest
 from hypothesis import settings
@@ -35,6 +36,7 @@ def pytest_collection_modifyitems(config, items):
 def pytest_collection_finish():
     """Spare the garbage collector the millions of objects that torch and transformers have just made."""
     gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -63,9 +65,20 @@ def redis_url():
         yield server.url
 
 
+@pytest.fixture(scope="session")
+def migrated_database(tmp_path_factory):
+    """Migrating takes seconds, so it is done once, and each installation starts from a copy."""
+    lab = Lab(tmp_path_factory.mktemp("migrated"))
+    lab.run("migrate")
+    return lab.home / "sumlab.sqlite3"
+
+
 @pytest.fixture
-def lab(tmp_path):
-    return Lab(tmp_path / "home")
+def lab(tmp_path, request):
+    lab = Lab(tmp_path / "home")
+    if not request.node.get_closest_marker("empty_home"):
+        shutil.copy(request.getfixturevalue("migrated_database"), lab.home)
+    return lab
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """Chromium against one real `sumlab up --demo`, shared by these tests."""
 
+import shutil
 from functools import partial
 
 import pytest
@@ -20,8 +21,10 @@ def browser():
 
 
 @pytest.fixture(scope="package")
-def site(browser, tmp_path_factory):
-    with Lab(tmp_path_factory.mktemp("home")).up("--demo") as running:
+def site(browser, tmp_path_factory, migrated_database):
+    lab = Lab(tmp_path_factory.mktemp("home"))
+    shutil.copy(migrated_database, lab.home)
+    with lab.up("--demo") as running:
         yield running
     assert "Traceback" not in running.log.read_text(), running.log.read_text()
 

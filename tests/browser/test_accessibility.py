@@ -22,6 +22,7 @@ def test_the_researchers_pages(researcher):
     assert len(seen) > 18 and problems == []
 
 
+@pytest.mark.drill
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_participants_pages_on_a_phone(researcher, visitor, scheme):
     phone = {"color_scheme": scheme, "viewport": {"width": 360, "height": 740}}

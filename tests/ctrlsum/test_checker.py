@@ -14,7 +14,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ctrlsum.checks import CHECKS, POLICIES, Attempt, Length, Rule, TopicBrief, Typing
+from ctrlsum.checks import CHECKS, POLICIES, Attempt, Length, Policy, Rule, TopicBrief, Typing
 from ctrlsum.checks.framing import framing
 from ctrlsum.neural.audit import audit, seed_topics
 from ctrlsum.neural.checker import Checker
@@ -23,6 +23,8 @@ from ctrlsum.text import sentences
 from tests.ctrlsum.stories import ARTICLE, ON_MONEY, ON_WEATHER, WEATHER, attempt
 
 DEFAULT = POLICIES["default"]
+# The entailment model takes most of the time, so it runs only in the tests that are about it.
+QUICK = Policy("quick", {name: DEFAULT.rules[name] for name in CHECKS if name != "faithfulness"}, ignored=())
 SPORT = TopicBrief(3, "goal, match, league, coach, striker, season", "scoring a goal, winning the league")
 HINDI = "शहर में भारी बारिश हुई। नदी का पानी पुल के ऊपर आ गया। लोग अपने घर छोड़ कर चले गए।"
 
@@ -37,7 +39,7 @@ def check(checker):
     """The first summary's findings, by name."""
     topic_model, features = seed_topics([attempt()]), checker.article_features(ARTICLE)
 
-    def check(*args, policy=DEFAULT, **kwargs):
+    def check(*args, policy=QUICK, **kwargs):
         return {f.name: f for f in checker.check(attempt(*args, **kwargs), policy, topic_model, features)[0]}
 
     return check
@@ -91,7 +93,7 @@ def test_a_keyword_list_is_stopped_and_called_one(check):
 
 def test_reversed_claims_are_flagged_and_marked(check):
     reversed_claims = ON_WEATHER.replace("was flooded", "was not flooded").replace("More strong", "No strong")
-    finding = check(reversed_claims)["faithfulness"]
+    finding = check(reversed_claims, policy=DEFAULT)["faithfulness"]
     assert finding.outcome == "flag"
     marked = [reversed_claims[each.start : each.end] for each in finding.passages if each.where == "summary"]
     assert marked[0].startswith("Port Ellery was not flooded") and marked[-1].startswith("No strong winds")
@@ -139,9 +141,9 @@ def test_typing(check, typing, outcome):
 
 def test_devanagari_matches_itself_and_no_writer_fails_on_a_false_zero(check):
     """Scenario 24."""
-    copied = check(HINDI, article=HINDI)
+    copied = check(HINDI, article=HINDI, policy=DEFAULT)
     assert copied["copy"].score == 1
-    own = check("बाढ़ आई थी। पुल डूब गया। सब सुरक्षित हैं।", article=HINDI)
+    own = check("बाढ़ आई थी। पुल डूब गया। सब सुरक्षित हैं।", article=HINDI, policy=DEFAULT)
     assert not own["faithfulness"].judged
     assert {policy.verdict(own.values()) for policy in POLICIES.values()} == {"accept"}
 
@@ -182,14 +184,14 @@ def test_a_chatbots_framing_is_for_reviewers_alone(check, framed):
     "topic", [TopicBrief(0, "", "football, goals, the league, a coach, the final"), SPORT]
 )
 def test_a_summary_on_an_unrelated_topic_is_flagged(checker, topic):
-    (findings,) = checker.check(Attempt(ARTICLE, (topic,), (ON_WEATHER,)), DEFAULT)
+    (findings,) = checker.check(Attempt(ARTICLE, (topic,), (ON_WEATHER,)), QUICK)
     assert stopped({finding.name: finding for finding in findings}) == {"topic": "flag"}
 
 
 def test_only_the_swapped_two_of_three_summaries_are_flagged(checker):
     topics = tuple(TopicBrief(0, "", text) for text in ("public spending", "injuries", "the weather"))
     attempt = Attempt(ARTICLE, topics, (ON_WEATHER, "No one had serious injuries.", ON_MONEY))
-    results = checker.check(attempt, DEFAULT)
+    results = checker.check(attempt, QUICK)
     outcomes = [finding.outcome for findings in results for finding in findings if finding.name == "topic"]
     assert outcomes == ["flag", "pass", "flag"]
 
@@ -212,7 +214,7 @@ def test_features_survive_json_and_stale_ones_are_replaced(checker):
     topic_model = seed_topics([attempt()])
     stored = json.loads(json.dumps(checker.article_features(ARTICLE)))
     stale = (stored | {"signature": "old", "passages": ""}, checker.article_features("Another article."))
-    results = [checker.check(attempt(), DEFAULT, topic_model, f) for f in (None, stored, *stale)]
+    results = [checker.check(attempt(), QUICK, topic_model, f) for f in (None, stored, *stale)]
     assert results == [results[0]] * 4
 
 
@@ -228,11 +230,12 @@ def test_an_exception_from_progress_stops_an_audit(checker):
 
     threads = torch.get_num_threads()
     with pytest.raises(KeyboardInterrupt):
-        audit([attempt()] * 2000, DEFAULT, checker=checker, progress=cancel)
+        audit([attempt()] * 2000, QUICK, checker=checker, progress=cancel)
     assert torch.get_num_threads() == threads
     assert audit([], DEFAULT) == []
 
 
+@pytest.mark.drill
 def test_a_fresh_process_in_another_order_gives_identical_figures(checker):
     """Scenario 23."""
     other = replace(attempt("Rain fell. The town flooded.", "Taxes stay."), article=ARTICLE[100:])

@@ -82,6 +82,7 @@ def test_folds_and_shares_go_by_article(tmp_path_factory, articles, folds, share
     assert examples.share(1, seed).offsets == examples.offsets
 
 
+@pytest.mark.drill
 def test_cross_validation_chooses_epochs_and_beams_and_resumes(tmp_path):
     settings = [f"backbone={tiny.bart(tmp_path / 'bart')}", "try_epochs=1,2", "try_beams=1,2", "folds=2"]
     recipe, examples = preset("quick", "topic_id").changed(settings), list(two_topic_examples(4))
@@ -120,6 +121,7 @@ def test_cats_attends_to_the_topic_that_it_is_given(tmp_path):
     assert leaning(rain.text) > 3 and leaning(sport.text) < -3
 
 
+@pytest.mark.drill
 def test_pplm_steers_towards_its_bag_of_words():
     model = Pplm("distilbert/distilgpt2", 100, Steering(min_tokens=12, max_tokens=12))
     rain, plain, sport = model.generate(

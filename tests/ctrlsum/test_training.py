@@ -66,6 +66,7 @@ def test_each_epoch_has_every_example_once_with_a_new_draw():
     assert sorted(second) == sorted(dict(first)) == list("abcdefg") and not set(first) & second.items()
 
 
+@pytest.mark.drill
 def test_a_cancel_ends_the_child(recipe, tmp_path):
     family = []
 

@@ -38,6 +38,7 @@ from annotate.queries.ratings import counted, raw_rows
 from annotate.queries.summaries import accepted
 from annotate.queries.work import progress
 from tests import build
+from tests.drills import as_drills
 
 
 def counted_raters(study):
@@ -154,7 +155,7 @@ def test_a_reported_screen_is_not_dealt_back_as_a_hidden_check(tmp_path):
     assert reported.unit.screen.item not in {screen.item for screen in later}
 
 
-@pytest.mark.parametrize("even_shares", [False, True])
+@pytest.mark.parametrize("even_shares", [*as_drills(False), True])
 def test_any_history_counts_the_right_answers(tmp_path, user, even_shares):
     study = build.study(tmp_path, items=2, raters_per_item=2)
     people = [rater.pk for rater in raters.invite(study, list("ABCD"), even_shares=even_shares)]

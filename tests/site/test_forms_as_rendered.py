@@ -39,6 +39,7 @@ from ctrlsum.training import Recipe
 from modelsvc import jobs
 from modelsvc.models import Job
 from tests import build, samples
+from tests.drills import as_drills
 from tests.pages import PageClient, RenderedForm, kind_of
 from tests.site.crowd import recruit
 
@@ -243,7 +244,9 @@ def faults_of(action, client):
             return
 
 
-@pytest.mark.parametrize("role", Role, ids=lambda role: role.label)
+@pytest.mark.parametrize(
+    "role", [Role.VIEWER, *as_drills(Role.REVIEWER, Role.OWNER)], ids=lambda role: role.label
+)
 def test_every_form_that_a_role_is_offered_works_as_rendered(start, user, role):
     client, faults, sent = signed_in(role, user), [], set()
     for address, document in list(walk(client, start if role == Role.OWNER else [])):

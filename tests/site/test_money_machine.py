@@ -39,6 +39,7 @@ from annotate.queries.crowd import ledger
 from modelsvc import jobs
 from modelsvc.models import Job
 from tests import build
+from tests.drills import as_drills
 from tests.prolific import CODE, STUDY, TOKEN
 from tests.site.crowd import REJECT, recruit, sync, work_off
 
@@ -429,7 +430,7 @@ class OnProlific(Crowd):
 
 
 @pytest.mark.parametrize("machine", [PlainLink, OnProlific])
-@pytest.mark.parametrize("kind", ["writing", "rating"])
+@pytest.mark.parametrize("kind", ["writing", *as_drills("rating")])
 def test_money_reconciles_and_pay_never_changes_what_counts(
     researcher, user, prolific, tmp_path, machine, kind
 ):

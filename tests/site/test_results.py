@@ -15,6 +15,7 @@ from annotate.errors import Refused
 from annotate.models import Study
 from annotate.queries.results import paper_table, slices
 from tests import build, samples
+from tests.drills import mostly_drills
 from tests.shared import shared_file
 
 AWKWARD = "=a_b & 50% <i>"
@@ -61,7 +62,7 @@ def test_three_raters_are_three_rows_with_three_pseudonyms(tmp_path, researcher)
     assert "Rater 0" not in table + lines
 
 
-@pytest.mark.parametrize("design", PRESETS)
+@pytest.mark.parametrize("design", mostly_drills(PRESETS, quick=("quality", "pair")))
 def test_every_design_has_a_report_whose_downloads_work(tmp_path, researcher, design):
     study = build.study(tmp_path, design, [AWKWARD, "beta"], items=3)
     url = reverse("results", args=[study.pk]) + "?pooled=1"

@@ -74,6 +74,7 @@ def test_validate_reads_a_column_for_each_rater_and_names_an_unknown_judge(lab, 
     assert "no rater 'Claude'" in lab.run(*command, "--judges", "Claude", check=False).stderr
 
 
+@pytest.mark.drill
 def test_score_writes_each_row_with_its_faithfulness(lab, tmp_path):
     article = "The council met on Monday. It voted to close the old bridge until June. Nobody was hurt."
     summaries = ["The council voted to shut the bridge.", "The council voted to keep the bridge open.", ""]

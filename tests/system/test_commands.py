@@ -29,6 +29,7 @@ def test_bad_input_gets_one_line_with_file_row_and_cause(lab, tmp_path, command)
     assert not (lab.home / "out.jsonl").exists()
 
 
+@pytest.mark.drill
 def test_audit_writes_a_line_for_each_summary(lab, tmp_path):
     lab.run("audit", write_csv(tmp_path / "in.csv", samples.newts_rows()), "--out", "out.jsonl")
     lines = [json.loads(line) for line in (lab.home / "out.jsonl").read_text().splitlines()]

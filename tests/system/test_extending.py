@@ -76,6 +76,7 @@ def installed(tmp_path_factory):
     return folder / "site"
 
 
+@pytest.mark.drill
 def test_the_example_package_works_in_the_commands(installed, tmp_path):
     lab = Lab(tmp_path / "home", PYTHONPATH=os.pathsep.join([str(installed), str(ROOT)]))
     article = "Ann came home. Ann saw Ann. Bo left."
@@ -96,6 +97,7 @@ def test_the_example_package_works_in_the_commands(installed, tmp_path):
     assert "ending does not support the control 'length'. It supports: none, entity." in refused.stderr
 
 
+@pytest.mark.drill
 def test_the_example_package_works_on_the_site_and_its_removal_is_noticed(installed, tmp_path):
     found = on_the_site(
         lab_with(tmp_path, installed),
@@ -172,6 +174,7 @@ def follow(heading, copy):
         catalogue.write(f"from {package} import {name}\n{registration}")
 
 
+@pytest.mark.drill
 def test_one_module_and_one_line_add_a_system_and_a_check(tmp_path):
     on_the_site(lab_with(tmp_path), "")  # This opens a campaign before the check exists.
     copy = tmp_path / "copy"

@@ -7,6 +7,8 @@ import pytest
 
 from tests.lab import Lab
 
+pytestmark = pytest.mark.empty_home
+
 # Made by release 0.1; never regenerate it. Everyone is promised 1.00 and 0.25 a task, for two tasks.
 # By a plain link: three were recorded as paid 0.50 and then a top-up of 0.50, and the third was erased;
 # three more finished slowly; one did a single task. On Prolific: one is approved and had 0.30 of their
@@ -67,6 +69,7 @@ def check_upgrade(lab):
         assert secret in for_owner and secret not in for_viewer
 
 
+@pytest.mark.drill
 def test_payments_survive_the_upgrade(lab):
     check_upgrade(lab)
 

@@ -5,6 +5,8 @@ import re
 import shutil
 import sys
 
+import pytest
+
 from tests.lab import ROOT, Lab
 
 USE_IT = """
@@ -66,6 +68,7 @@ def with_the_example(folder):
     return Lab(folder / "home", sumlab=(sys.executable, str(folder / "manage.py")))
 
 
+@pytest.mark.drill
 def test_one_module_and_one_line_add_a_kind_of_question(tmp_path):
     lab = with_the_example(tmp_path)
     lab.run("migrate")

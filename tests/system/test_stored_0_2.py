@@ -10,6 +10,8 @@ from tests.lab import Lab
 from tests.system.test_backups import tables
 from tests.system.test_upgrade import artifacts, changed_cells
 
+pytestmark = pytest.mark.empty_home
+
 # Never regenerate it. It holds release 0.1's sample, and a corpus of made-up texts and simulated ratings:
 # studies with their own rubric, gold items, pairs, best and worst, marks, added and dropped items, and
 # imported ratings; an endpoint, a chat model, its experiment, two judges, and a release.

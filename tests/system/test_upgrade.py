@@ -9,6 +9,8 @@ import pytest
 from tests.lab import Lab
 from tests.system.test_backups import tables
 
+pytestmark = pytest.mark.empty_home
+
 # Made by release 0.1; never regenerate it. It holds a campaign with a writer's draft, a release, and two
 # studies. The first has a paid crowd: two finishers whose bonuses are recorded as paid, one of them
 # excluded, and a third person with a draft. In the second, 0.1 counted the ratings of someone who had left.
@@ -71,6 +73,7 @@ def check_upgrade(lab, folder):
     assert "Unsure</textarea>" in raters_page
 
 
+@pytest.mark.drill
 def test_drafts_answers_payments_and_releases_survive_the_upgrade(lab, tmp_path):
     check_upgrade(lab, tmp_path)
 
