@@ -131,6 +131,7 @@ def main() -> None:
                 flush=True,
             )
         if options.out:
+            options.out.mkdir(exist_ok=True)
             rows = ({"value": case.request.value, "summary": case.summary} for case in cases)
             (options.out / f"{part}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
 
