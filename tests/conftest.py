@@ -28,6 +28,8 @@ def pytest_collection_modifyitems(config, items):
         config.hook.pytest_deselected(items=live)
         items[:] = [item for item in items if item not in live]
     for item in items:
+        if "demo_site" in item.fixturenames:
+            item.add_marker(pytest.mark.drill)
         item.add_marker(
             pytest.mark.xdist_group("browser" if item.path.parent.name == "browser" else item.path.stem)
         )

@@ -1,5 +1,6 @@
 """A backup: a zip of every table as JSON Lines, every artifact and the secret key. It suits any database."""
 
+import base64
 import json
 import zipfile
 from collections.abc import Callable, Iterator
@@ -35,7 +36,7 @@ def write_backup(file: IO[bytes]) -> int:
             for model in _tables(apps):
                 with archive.open(f"tables/{model._meta.db_table}.jsonl", "w", force_zip64=True) as out:
                     for row in model._base_manager.order_by("pk").values().iterator(500):
-                        out.write(json.dumps(row, default=str).encode() + b"\n")
+                        out.write(json.dumps(row, default=_as_text).encode() + b"\n")
                         count += 1
             stored = list(Artifact.objects.all())
         for key in (key for artifact in stored for key in artifacts.keys(artifact).values()):
@@ -45,6 +46,13 @@ def write_backup(file: IO[bytes]) -> int:
             ):
                 out.writelines(source.chunks())
     return count
+
+
+def _as_text(value: object) -> str:
+    """A value that JSON lacks, as the text that its field reads back."""
+    if isinstance(value, bytes | memoryview):
+        return base64.b64encode(value).decode()
+    return str(value)
 
 
 def note_backup(path: Path) -> None:

@@ -20,17 +20,31 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
 
-@pytest.fixture(scope="package")
-def site(browser, tmp_path_factory, migrated_database):
+def running_site(tmp_path_factory, migrated_database, *arguments):
     lab = Lab(tmp_path_factory.mktemp("home"))
     shutil.copy(migrated_database, lab.home)
-    with lab.up("--demo") as running:
+    with lab.up(*arguments) as running:
         yield running
     assert "Traceback" not in running.log.read_text(), running.log.read_text()
 
 
 @pytest.fixture(scope="package")
+def demo_site(browser, tmp_path_factory, migrated_database):
+    """Every test that uses it is a drill."""
+    yield from running_site(tmp_path_factory, migrated_database, "--demo")
+
+
+@pytest.fixture(scope="package")
+def site(demo_site):
+    return demo_site
+
+
+@pytest.fixture(scope="package")
 def account(browser, site):
+    return create_account(browser, site)
+
+
+def create_account(browser, site):
     page = browser.new_page()
     page.set_default_timeout(WAIT)
     page.goto(site.setup_link)

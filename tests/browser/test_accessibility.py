@@ -7,7 +7,6 @@ import pytest
 from tests.browser.steps import click, jobs_end, serious, start_writing
 
 
-@pytest.mark.drill
 def test_the_researchers_pages(researcher):
     page, problems, seen, waiting = researcher, [], set(), ["/"]
     while waiting:
@@ -22,7 +21,6 @@ def test_the_researchers_pages(researcher):
     assert len(seen) > 18 and problems == []
 
 
-@pytest.mark.drill
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_participants_pages_on_a_phone(researcher, visitor, scheme):
     phone = {"color_scheme": scheme, "viewport": {"width": 360, "height": 740}}

@@ -12,6 +12,7 @@ from tests.browser.steps import click, serious
 from tests.lab import ROOT, Lab
 
 
+@pytest.mark.drill
 def test_one_file_of_outputs_becomes_raters_links_in_three_screens(browser, tmp_path):
     with Lab(tmp_path / "home").up() as site, browser.new_context() as context:
         page = context.new_page()

@@ -1,6 +1,5 @@
 """Forms in a real browser: repeats, other tabs, lost sessions and roles."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.steps import click, jobs_end, stage
@@ -79,7 +78,6 @@ def test_an_edit_is_saved_before_a_link_leaves_the_workbench(researcher):
     expect(sentence).to_have_value("Typed just before leaving.")
 
 
-@pytest.mark.drill
 def test_two_playground_tabs_show_their_own_summaries(researcher):
     tabs = {
         "The bridge shut on Monday.": researcher,
@@ -94,7 +92,6 @@ def test_two_playground_tabs_show_their_own_summaries(researcher):
         expect(tab.locator("#outputs .prose")).to_have_text(article)
 
 
-@pytest.mark.drill
 def test_after_a_lost_session_the_playground_says_so_and_goes_on(researcher):
     page = researcher
     open_playground(page, "The ferry sailed at noon.")

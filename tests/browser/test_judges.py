@@ -1,13 +1,11 @@
 """From an endpoint to a judge's report, as the administrator does it."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests import chat
 from tests.browser.steps import click, jobs_end, serious, stage
 
 
-@pytest.mark.drill
 def test_a_chat_model_writes_and_judges(researcher, chat_server):
     page, problems = researcher, []
     click(page, "Endpoints", "link")

@@ -2,14 +2,12 @@
 
 import statistics
 
-import pytest
 from playwright.sync_api import expect
 
 from tests import samples
 from tests.browser.steps import click, jobs_end, open_study, press, rate_by_keyboard, stage
 
 
-@pytest.mark.drill
 def test_from_articles_to_results(researcher, visitor, tmp_path):
     page = researcher
     page.get_by_label("Corpus name").fill("Loop")

@@ -167,7 +167,6 @@ def answer_by_touch(page):
         page.locator("#sheet .primary").tap()
 
 
-@pytest.mark.drill
 @pytest.mark.parametrize("design", ["marks", "support", "mixed"])
 def test_a_design_is_completed_by_keyboard_alone_and_on_a_phone(links, visitor, researcher, design):
     study, at_a_desk, on_a_phone, _ = links[design]
@@ -199,7 +198,6 @@ def test_a_design_is_completed_by_keyboard_alone_and_on_a_phone(links, visitor, 
     expect(researcher.locator("[data-marked] mark").first).to_be_visible()
 
 
-@pytest.mark.drill
 def test_marks_and_sentences_come_back_from_a_draft(links, visitor):
     page = visitor(links["mixed"][3])
     click(page, "Start", "link")

@@ -3,9 +3,11 @@
 import json
 import zipfile
 
+import pytest
 from playwright.sync_api import expect
 
 from tests import german
+from tests.browser.conftest import create_account, running_site
 from tests.browser.steps import click, jobs_end, stage
 
 PASTE = """(area, text) => {
@@ -13,6 +15,17 @@ PASTE = """(area, text) => {
   clipboardData.setData("text/plain", text);
   return area.dispatchEvent(new ClipboardEvent("paste", { clipboardData, cancelable: true }));
 }"""
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory, migrated_database):
+    """One without the demo, which starts soon enough for the quick tests."""
+    yield from running_site(tmp_path_factory, migrated_database)
+
+
+@pytest.fixture(scope="module")
+def account(browser, site):
+    return create_account(browser, site)
 
 
 def type_slowly(page, box, text):
@@ -58,9 +71,6 @@ def test_a_german_corpus_with_typed_aspects_from_upload_to_release(researcher, v
     first, second = writer.get_by_role("textbox").all()
     assert not first.evaluate(PASTE, "In der Altstadt stürzten mehr als vierzig Wohnhäuser ein.")
     expect(writer.locator("[data-refusal]").first).to_be_visible()
-    expect(writer.locator("[data-status]")).to_have_text("Gespeichert")
-    writer.reload()
-    assert writer.locator("[name=typing1]").input_value() == "0,0,0,57;"
     type_slowly(writer, first, german.SOUND[0])
     type_slowly(writer, second, german.SOUND[1])
     expect(writer.locator("#hint1")).to_have_text("3 Sätze")
@@ -71,6 +81,10 @@ def test_a_german_corpus_with_typed_aspects_from_upload_to_release(researcher, v
 
     with writer.expect_navigation():
         writer.locator("#next").click()
+    writer.locator("#summary2").evaluate(PASTE, "Gern! Hier ist der Text.")
+    expect(writer.locator("[data-status]")).to_have_text("Gespeichert")
+    writer.reload()
+    assert writer.locator("[name=typing2]").input_value() == "0,0,0,24;"
     writer.locator("[name=declined1][value=yes]").check()
     expect(writer.locator("#summary1")).to_be_hidden()
     expect(writer.locator("[data-status]")).to_have_text("Gespeichert")

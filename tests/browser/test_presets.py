@@ -5,7 +5,6 @@ from playwright.sync_api import expect
 
 from annotate.designs import PRESETS
 from tests.browser.steps import click, jobs_end, open_study, rate_by_keyboard, stage
-from tests.drills import mostly_drills
 
 RESULTS = {
     "control": "The table for your paper",
@@ -30,7 +29,7 @@ def draft(page, key):
     jobs_end(page)
 
 
-@pytest.mark.parametrize("key", mostly_drills(RESULTS, quick=("control", "choice")))
+@pytest.mark.parametrize("key", RESULTS)
 def test_a_preset_is_completed_with_the_pointer(researcher, visitor, key):
     draft(researcher, key)
     click(researcher, "Preview as a rater", "link")

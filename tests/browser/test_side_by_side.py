@@ -9,7 +9,6 @@ from tests.browser.steps import click, open_study, rate_by_keyboard, serious, st
 PHONE = {"viewport": {"width": 360, "height": 740}}
 
 
-@pytest.mark.drill
 @pytest.mark.parametrize("key", ["best_worst", "pair"])
 def test_it_is_completed_by_keyboard_at_phone_size(researcher, visitor, key):
     stage(researcher, "Rate")

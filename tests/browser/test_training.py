@@ -2,14 +2,12 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from tests import tiny
 from tests.browser.steps import click, jobs_end, open_study, press, serious, stage
 
 
-@pytest.mark.drill
 def test_a_model_is_trained_and_tried_in_the_playground(researcher, tmp_path):
     page = researcher
     stage(page, "Outputs")
@@ -41,7 +39,6 @@ def test_a_model_is_trained_and_tried_in_the_playground(researcher, tmp_path):
     assert serious(page) == []
 
 
-@pytest.mark.drill
 def test_from_collected_summaries_to_a_release_a_model_and_an_open_study(researcher, tmp_path):
     page = researcher
     page.goto("/corpora/1/summaries/?verdict=review")

@@ -230,6 +230,7 @@ def test_an_article_stays_text_in_every_prompt(control, pieces):
     assert "<|" not in Call("", prompt).messages[0]["content"]
 
 
+@pytest.mark.drill
 def test_an_instruct_model_on_this_machine(tmp_path):
     backend, name = Local(), "HuggingFaceTB/SmolLM2-135M-Instruct"
 

@@ -82,6 +82,7 @@ def test_the_methods_name_the_test_that_was_used_and_give_agreement_once():
     assert re.search(r"was 0\.\d\d for coherence and 0\.\d\d for ROUGE fit\.$", method(analyses))
 
 
+@pytest.mark.drill
 @pytest.mark.parametrize("points", [10, 11])
 def test_tables_fit_a_two_column_paper(tmp_path, points):
     long_names = ["facebook/bart-large-cnn,beams=8,search=paper", "W" * 200, "模型" * 20, "a b " * 40]

@@ -53,6 +53,7 @@ def test_time_and_cost():
     assert replace(planned(), power=0) == replace(planned(), power=0, hours=2, hours_per_rater=1 / 3, cost=24)
 
 
+@pytest.mark.drill
 @pytest.mark.parametrize("changes", [{}, {"raters": 3, "difference": 0.9}, {"ratings_per_item": 1}])
 def test_planned_power_is_that_of_the_real_test(changes):
     size = STUDY | changes

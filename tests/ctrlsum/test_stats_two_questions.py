@@ -63,6 +63,7 @@ def test_raters_of_one_system_each_leave_only_the_test_over_raters():
     assert pair.p_panel == pair.p_adjusted == pair.p
 
 
+@pytest.mark.drill
 @pytest.mark.parametrize(("design", "raters"), [("nested", 6), ("ragged", 8), ("split", 3), ("split", 40)])
 def test_the_panel_test_keeps_its_level_in_uneven_designs(design, raters):
     study = Simulation(design, raters, items=60 if raters < 40 else 6, taste_sd=0)
@@ -89,6 +90,7 @@ def test_a_missing_rating_does_not_cost_the_borrowed_power():
     assert len(whole) >= 5 and len(whole ^ holed) <= 1
 
 
+@pytest.mark.drill
 def test_one_divisive_system_does_not_borrow_the_others_agreement():
     study = Simulation(items=24, means=(3,) * 5, taste_sd=0.05, divisive=[1.5], scale=None)
     found = [any(pair.significant for pair in analyze(study.ratings(seed)).pairs) for seed in range(150)]

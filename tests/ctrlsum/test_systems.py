@@ -42,6 +42,7 @@ def test_an_entity_past_token_1024_is_summarized_or_the_cut_is_reported(default)
     assert one(load(SMALL), *request).note == "Only the first 1,024 tokens were read."
 
 
+@pytest.mark.drill
 def test_every_entity_is_named_and_an_absent_one_is_reported(default):
     names = ["Kestwick", "Lenn", "Friday", "Brayle", "Odile Farrant"]
     *outputs, absent = default.summarize([Request(ARTICLE, "entity", name) for name in [*names, "Zed"]])
@@ -49,11 +50,13 @@ def test_every_entity_is_named_and_an_absent_one_is_reported(default):
     assert absent.note == "The article does not name Zed."
 
 
+@pytest.mark.drill
 def test_a_higher_bucket_gives_a_longer_summary(default):
     short, long = (len(one(default, ARTICLE, "length", bucket).text.split()) for bucket in "03")
     assert short < 30 < long
 
 
+@pytest.mark.drill
 def test_topics_keywords_and_questions_steer_the_summary(default):
     assert "chough" in one(default, LONG, "topic", "rare birds, nests").text
     assert "honey" in one(default, LONG, "keywords", "honey syrup").text

@@ -98,6 +98,7 @@ def test_cross_validation_chooses_epochs_and_beams_and_resumes(tmp_path):
     assert new.source == " _TID9 => Text." and "not trained on this topic" in new.note
 
 
+@pytest.mark.drill
 def test_prophetnet_is_trained_and_generates(tmp_path):
     settings = [
         f"backbone={tiny.prophetnet(tmp_path / 'net')}",
@@ -148,6 +149,7 @@ def test_the_default_system_and_the_control_function_follow_any_phrases():
     assert {"storm", "rain"} <= {keyword.word for keyword in keywords}
 
 
+@pytest.mark.drill
 def test_steered_decoding_favours_the_topic_and_avoids_the_other():
     system = load("google-t5/t5-small,steer=4")
     with torch.inference_mode():

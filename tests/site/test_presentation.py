@@ -175,6 +175,7 @@ def test_every_designs_main_table_fits_a_two_column_paper(researcher, tmp_path):
     assert problems_in_a_paper(tmp_path, tables) == []
 
 
+@pytest.mark.drill
 def test_summevals_main_table_fits_a_two_column_paper(researcher, tmp_path):
     ratings, articles = (shared_file(f"ratings/summeval_{name}.jsonl") for name in ("ratings", "articles"))
     study = import_study(ratings, "summeval", "SummEval", articles)

@@ -120,6 +120,7 @@ def test_a_pilot_hides_the_verdict_and_previews_a_threshold(campaign, researcher
     assert campaign.corpus.campaigns.get().policy == POLICIES["default"].to_json()
 
 
+@pytest.mark.drill
 def test_an_audit_reports_junk_and_changes_no_verdict_until_asked(tmp_path, researcher):
     corpus = ingest(samples.write_csv(tmp_path / "in.csv", samples.newts_rows()), "news").corpus
     url = reverse("report", args=[corpus.pk])

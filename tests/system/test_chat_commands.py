@@ -53,6 +53,7 @@ def test_validate_gives_the_published_figures(lab):
     assert alone["judges"]["gpt-4o"] == found["gpt-4o"] and len(alone["models_left_out"]) == 5
 
 
+@pytest.mark.drill
 def test_a_rater_that_the_file_calls_a_model_never_passes_for_a_person(lab, tmp_path):
     raters = {"Ann": "human", "Bo": "human", "Cy": "human", "first": "llm", "second": "llm"}
     rows = [[n, "a", name, kind, 1 + n % 5] for n in range(30) for name, kind in raters.items()]

@@ -60,6 +60,7 @@ def check_it_opens(lab, folder):
     assert json.loads(lab.python(LOOK)) == FOUND
 
 
+@pytest.mark.drill
 def test_studies_judges_and_releases_open(lab, tmp_path):
     check_it_opens(lab, tmp_path)
 
