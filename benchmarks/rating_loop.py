@@ -121,7 +121,7 @@ def ours(folder: Path, items: Sequence[dict[str, str]], run: str) -> dict[str, A
                 lab.python(f"import json, benchmarks.load.study as s; print(json.dumps(s.{call}))")
             )
 
-        links = inside(f"open_study({RATERS}, {ITEMS}, {100_000 * (run == 'large')})")
+        links = inside(f"open_study({RATERS}, {ITEMS}, {333_334 * (run == 'large')})")
         lab.python("from modelsvc.models import Job; Job.objects.all().delete()")
         site = stack.enter_context(lab.up())
         pids.append(site.process.pid)
@@ -170,6 +170,7 @@ def main() -> None:
 
     headline = {
         "speedup": ratio("sumlab", "potato", "cycles_per_second"),
+        "cpu_ratio": ratio("potato", "sumlab", "cpu_ms_per_cycle"),
         "speedup_postgresql": ratio("postgresql", "potato", "cycles_per_second"),
         "cost_when_large": ratio("large", "sumlab", "cpu_ms_per_cycle"),
     }

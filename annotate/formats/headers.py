@@ -31,9 +31,17 @@ class Header:
     def _keys(self) -> dict[str, list[str]]:
         return {ours: [key(alias) for alias in aliases] for ours, aliases in self.columns.items()}
 
+    @cached_property
+    def _longest(self) -> int:
+        """No cell that is longer can be a wanted name, however it is spaced."""
+        return 200 + 2 * max(
+            (len(alias) for aliases in self.columns.values() for alias in aliases), default=0
+        )
+
     def match(self, names: Sequence[Any]) -> dict[str, int]:
         """The place of each wanted column that is among `names`."""
-        keys = [key(name) for name in names]
+        # Rows of prose are tried as the header too, and folding their cells would be most of the work.
+        keys = [key(name) if len(str(name)) <= self._longest else "\0" for name in names]
         places = {each: place for place, each in enumerate(keys) if each and each not in self.ignored}
         # The index that pandas writes has no name, and stands just before the named columns.
         if first := next((place for place, each in enumerate(keys) if each), 0):

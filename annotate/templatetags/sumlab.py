@@ -45,11 +45,12 @@ def _with_paragraphs(text: str) -> str:
     """Split a long text that has no paragraphs. Breaks replace spaces, so that no offset moves."""
     if "\n" in text or len(text) < 3 * PARAGRAPH:
         return text
-    characters, start = list(text), 0
+    paragraphs, start = [], 0
     for span in sentence_spans(text, page_language.current().source):
-        if span.end - start > PARAGRAPH and text[span.end : span.end + 1] == " ":
-            characters[span.end], start = BREAK, span.end
-    return "".join(characters)
+        if span.end - start >= PARAGRAPH and text[span.end : span.end + 1] == " ":
+            paragraphs.append(text[start : span.end])
+            start = span.end + 1
+    return BREAK.join([*paragraphs, text[start:]])
 
 
 def _marked(text: str, spans: Iterable[tuple[int, int]]) -> SafeString:

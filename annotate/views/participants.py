@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from functools import wraps
+from threading import Lock
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
+from django.db import connection
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
@@ -19,6 +21,7 @@ from annotate.queries.work import answered, lease_of, personal_place, why_idle
 from annotate.views import drafts
 
 View = Callable[..., HttpResponse]
+_turn = Lock()
 
 
 def personal(kind: str) -> Callable[[View], View]:
@@ -45,6 +48,23 @@ def personal(kind: str) -> Callable[[View], View]:
         return login_not_required(csrf_exempt(never_cache(fetch)))
 
     return decorate
+
+
+def in_turn(view: View) -> View:
+    """On SQLite, a process serves one such request at a time.
+
+    They all need the database's one write lock anyway. Side by side, their threads would also hand Python's
+    lock to each other at every statement, which costs more than the statement.
+    """
+    if connection.vendor != "sqlite":
+        return view
+
+    @wraps(view)
+    def served(*args: Any, **kwargs: Any) -> HttpResponse:
+        with _turn:
+            return view(*args, **kwargs)
+
+    return served
 
 
 def cookie_name(pool: Pool) -> str:

@@ -28,7 +28,7 @@ from annotate.queries.work import free_slots
 from annotate.views import drafts as autosave
 from annotate.views.base import download, number, one_of
 from annotate.views.entry import ask_consent
-from annotate.views.participants import idle, known_person, personal
+from annotate.views.participants import idle, in_turn, known_person, personal
 
 rater = personal(Pool.Kind.RATING)
 
@@ -61,6 +61,7 @@ def sheet_context(
     }
 
 
+@in_turn
 @rater
 def next_screen(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
     study = enrolment.pool.study
@@ -94,6 +95,7 @@ def next_screen(request: HttpRequest, enrolment: Enrolment) -> HttpResponse:
     return idle(request, enrolment)
 
 
+@in_turn
 @rater
 def answer(request: HttpRequest, lease: Lease) -> HttpResponse:
     if request.method != "POST":

@@ -67,6 +67,6 @@ def test_the_example_in_the_api_docs_runs(researcher, site, tmp_path):
     subprocess.run(
         [sys.executable, "-c", example], env=os.environ | env, cwd=tmp_path, check=True, timeout=200
     )
-    assert len(example.splitlines()) <= 15 and len(pandas.read_parquet(tmp_path / "summaries.parquet")) == 6
+    assert len(example.splitlines()) == 11 and len(pandas.read_parquet(tmp_path / "summaries.parquet")) == 6
     researcher.goto("/api/docs")
     expect(researcher.get_by_text("Start Import")).to_be_visible()

@@ -24,6 +24,7 @@ def one(system, *request):
     return system.summarize([Request(*request)])[0]
 
 
+@pytest.mark.drill
 def test_one_keyword_from_a_short_sentence_invents_nothing(default):
     asked = [(FLOOD, "passengers"), (ARTICLES[1]["text"], "cameras"), (ARTICLES[3]["text"], "nurses")]
     outputs = default.summarize([Request(article, "keywords", keyword) for article, keyword in asked])
@@ -38,6 +39,7 @@ def test_a_very_short_article_is_not_padded(default, control):
     assert one(default, "Nobody was hurt.", *control).text.lower().replace(" .", ".") == "nobody was hurt."
 
 
+@pytest.mark.drill
 def test_a_length_that_the_article_cannot_fill_is_reported_and_distorts_nothing(default):
     output = one(default, FLOOD, "length", "4")
     assert output.note == "The article has only 106 words, too few for a summary of 80 words or more."
@@ -45,6 +47,7 @@ def test_a_length_that_the_article_cannot_fill_is_reported_and_distorts_nothing(
     assert 45 <= len(output.text.split()) < 80
 
 
+@pytest.mark.drill
 def test_a_question_that_the_article_does_not_answer_gets_a_note(default):
     unanswered = one(default, FLOOD, "question", "Who won the World Cup?")
     assert unanswered == Output("", "The article does not seem to answer this question.")
@@ -56,11 +59,13 @@ def test_an_absent_topic_gets_a_note(default):
     assert not one(default, FLOOD, "topic", "trains and buses").note
 
 
+@pytest.mark.drill
 def test_a_namesake_is_not_taken_for_the_entity(default):
     note = one(default, BRANDT, "entity", "Michelle Brandt").note
     assert note == "The article does not name Michelle Brandt. It does name David Brandt."
 
 
+@pytest.mark.drill
 def test_an_entity_in_lower_case_is_named(default):
     output = one(default, BRANDT, "entity", "david brandt")
     assert "David Brandt" in output.text and not output.note

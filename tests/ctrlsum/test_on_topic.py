@@ -126,6 +126,7 @@ def test_a_passage_can_still_be_chosen_by_any_measure_of_closeness():
     assert "Helicopters" in topic_passage(sentences(QUAKE), "blankets", "", has_it)
 
 
+@pytest.mark.drill
 def test_the_abstractive_variant_rewrites_the_topics_sentences_under_the_guard(tmp_path):
     asked = [(QUAKE, "geography"), (BEBEN, "rescue efforts"), (QUAKE, "rescue efforts"), (QUAKE, "opera")]
     requests, out = tmp_path / "requests.jsonl", tmp_path / "out.jsonl"

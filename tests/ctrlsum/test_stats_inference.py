@@ -77,6 +77,7 @@ def test_false_positives_stay_rare(design, raters, taste):
     assert np.mean([compare(*columns(study.ratings(seed))).p < 0.05 for seed in range(250)]) <= 0.07
 
 
+@pytest.mark.drill
 def test_false_positives_stay_rare_when_raters_nearly_always_pick_their_favourite():
     study = Simulation(items=24, taste_sd=1.5, scale="choice")
     found = [analyze(study.ratings(seed), "choice").pairs[0] for seed in range(200)]

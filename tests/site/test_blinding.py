@@ -58,6 +58,7 @@ def test_no_system_name_or_id_reaches_a_rater(tmp_path, client, design):
         assert not any(secret in text for text in seen), secret
 
 
+@pytest.mark.drill
 @COMPARING
 @pytest.mark.parametrize(("people", "items"), [(1, 20), (20, 1)])
 def test_twenty_assignments_of_two_systems_are_balanced_stable_and_exported(tmp_path, design, people, items):

@@ -39,7 +39,6 @@ from annotate.queries.crowd import ledger
 from modelsvc import jobs
 from modelsvc.models import Job
 from tests import build
-from tests.drills import as_drills
 from tests.prolific import CODE, STUDY, TOKEN
 from tests.site.crowd import REJECT, recruit, sync, work_off
 
@@ -429,8 +428,9 @@ class OnProlific(Crowd):
             assert theirs["bonus_payments"] == [each.amount for each in person.payments if each.paid]
 
 
+@pytest.mark.drill
 @pytest.mark.parametrize("machine", [PlainLink, OnProlific])
-@pytest.mark.parametrize("kind", ["writing", *as_drills("rating")])
+@pytest.mark.parametrize("kind", ["writing", "rating"])
 def test_money_reconciles_and_pay_never_changes_what_counts(
     researcher, user, prolific, tmp_path, machine, kind
 ):

@@ -62,7 +62,7 @@ def test_three_raters_are_three_rows_with_three_pseudonyms(tmp_path, researcher)
     assert "Rater 0" not in table + lines
 
 
-@pytest.mark.parametrize("design", mostly_drills(PRESETS, quick=("quality", "pair")))
+@pytest.mark.parametrize("design", mostly_drills(PRESETS, quick=["quality"]))
 def test_every_design_has_a_report_whose_downloads_work(tmp_path, researcher, design):
     study = build.study(tmp_path, design, [AWKWARD, "beta"], items=3)
     url = reverse("results", args=[study.pk]) + "?pooled=1"
@@ -132,6 +132,7 @@ def test_a_long_table_imports_once_as_a_finished_study(tmp_path, researcher):
     assert Study.objects.count() == 1
 
 
+@pytest.mark.drill
 def test_summeval_shows_experts_beside_the_crowd(researcher):
     ratings, articles = (shared_file(f"ratings/summeval_{name}.jsonl") for name in ("ratings", "articles"))
     study = import_study(ratings, "summeval", "SummEval", articles)

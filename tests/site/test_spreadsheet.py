@@ -11,6 +11,7 @@ from annotate.designs import PRESETS
 from annotate.models import Answer, Candidate
 from annotate.queries.ratings import raw_rows
 from tests import build
+from tests.drills import mostly_drills
 from tests.lab import PATIENCE, program
 
 # For the kinds whose cells take typed text: an answer that finds fault.
@@ -44,7 +45,7 @@ def fill(book, scale):
     return book
 
 
-@pytest.mark.parametrize("design", PRESETS)
+@pytest.mark.parametrize("design", mostly_drills(PRESETS, quick=("control", "pair", "marks")))
 def test_every_design_is_rated_in_a_spreadsheet_in_balanced_order(tmp_path, client, design):
     study = build.study(tmp_path, design, items=4)
     scale = study.design.scale

@@ -35,6 +35,7 @@ def test_summarize_estimates_keeps_to_its_cap_and_records_a_refusal(lab, tmp_pat
     assert scored["metrics"]["rouge1"]["n"] == 2 and scored["empty"] == 0
 
 
+@pytest.mark.drill
 def test_validate_gives_the_published_figures(lab):
     published = {
         "gemini_flash": (0.31, 0.67),

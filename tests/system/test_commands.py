@@ -72,6 +72,7 @@ def test_analyze_takes_any_column_names_and_will_not_mix_criteria(lab, tmp_path)
     assert {"a", "b", "p_welch", "p_adjusted"} <= result["pairs"][0].keys()
 
 
+@pytest.mark.drill
 def test_analyze_reproduces_the_published_coherence_study(lab):
     def analyze(name, score):
         columns = ["--item", "document", "--rater", "annotator", "--system", "system", "--score", score]
@@ -130,6 +131,7 @@ def test_summarize_keeps_each_row_and_score_marks_an_oracle(lab, tmp_path):
     assert "in.csv, row 3: 'control' is 'size'. Choose from" in done.stderr
 
 
+@pytest.mark.drill
 def test_how_a_file_was_read_goes_to_stderr_even_in_an_ascii_locale(lab, tmp_path):
     lab.env |= {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     rows = [["Story", "system", "summary", "rater", "score"]]

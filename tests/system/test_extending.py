@@ -145,6 +145,7 @@ found["verdicts"] = list(Summary.objects.exclude(submission__lease=None).values_
     assert "?metric=variety" in found["results"]
 
 
+@pytest.mark.drill
 @pytest.mark.parametrize(
     ("added", "cause"),
     [
