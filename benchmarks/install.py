@@ -53,7 +53,7 @@ def main() -> None:
         run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", folder, f"{folder}/clone/light")
         sources = {
             "a wheel": str(next(Path(folder).glob("*.whl"))),
-            "a git URL": f"sumlab-light @ git+file://{folder}/clone#subdirectory=light",
+            "a git URL": f"git+file://{folder}/clone#subdirectory=light",
         }
         for installer in options.installer:
             for name, source in sources.items():
