@@ -94,7 +94,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--articles", type=int, default=100)
     parser.add_argument("--model", default="facebook/bart-large-cnn")
-    parser.add_argument("--bare", action="store_true", help="also run CTranslate2 without sumlab")
+    parser.add_argument("--also", nargs="*", choices=["fast", "bare"], default=["fast", "bare"])
     options = parser.parse_args()
     with gzip.open(DATA) as file:
         every = list(map(json.loads, file))
@@ -103,7 +103,7 @@ def main() -> None:
         f"{len(rows)} articles of {fmean(len(row['article'].split()) for row in rows):.0f} words on average"
     )
     rouge_l, written = {}, {}
-    compared = [ours, fast, bare] if options.bare else [ours, fast]
+    compared = [ours, *({"fast": fast, "bare": bare}[name] for name in options.also)]
     for make in (*compared, stock):
         summarize = make(options.model)
         summarize(["A first call pays for setting things up."])

@@ -1,4 +1,4 @@
-"""Beam search: through CTranslate2 on a CPU, and torch on a GPU."""
+"""Beam search: in torch, exactly as transformers does it, or on a CPU through CTranslate2."""
 
 import hashlib
 import math
@@ -23,11 +23,13 @@ from ctrlsum.neural import (
 )
 from ctrlsum.neural.fetching import announce
 from ctrlsum.neural.runtime import keep_memory
+from ctrlsum.neural.shared_source import SharedSource
 
 MAX_SOURCE = 1024
 MAX_OPENING = 128
 BATCH = 16
 MANY_SOURCES = 4
+CONVERTIBLE = ("bart", "pegasus", "t5")
 BATCH_TOKENS = 6144
 GPU_BATCH_TOKENS = 16_384
 
@@ -82,8 +84,8 @@ def placed(kind: Any, model: str) -> Any:
 class Generator:
     """A model by hub name or folder.
 
-    `backend` is "ctranslate2" or "torch", and by default the faster. "fast" is that too, but lets CTranslate2
-    round to int8, which changes most summaries.
+    `backend` is by default "torch". "ctranslate2" scores beams a little differently, which changes some
+    summaries. "fast" is CTranslate2 in int8 where it can run, which changes most.
 
     `bos` is whether a BART was trained to begin with <s>. The released CTRLsum was not.
     """
@@ -96,9 +98,10 @@ class Generator:
         self.task = task_prefix(config)
         self.limit = source_limit(config, source_tokens)
         self.first = [self.tokenizer.bos_token_id] if bos and config.model_type == "bart" else []
-        convertible = config.model_type in ("bart", "pegasus", "t5") and not devices.chosen().is_gpu
-        faster = "ctranslate2" if convertible else "torch"
-        self.backend = faster if backend in (None, "", "fast") else backend
+        convertible = config.model_type in CONVERTIBLE and not devices.chosen().is_gpu
+        self.backend = backend or "torch"
+        if backend == "fast":
+            self.backend = "ctranslate2" if convertible else "torch"
         self.model: Any
         if self.backend == "ctranslate2":
             precision = "int8" if backend == "fast" else "float32"
@@ -106,11 +109,12 @@ class Generator:
                 ctranslate2.Translator, str(converted(model, precision)), compute_type=precision
             )
             self._use_lanes(1)
-            keep_memory()
         else:
             self.lanes = 1
             self.model = placed(AutoModelForSeq2SeqLM, model)
+            self._shared = SharedSource(self.model)
             precision = str(self.model.dtype).removeprefix("torch.")
+        keep_memory()
         self.signature = f"backend:{self.backend},{precision}|source:{self.limit}"
 
     def _use_lanes(self, lanes: int) -> None:
@@ -217,6 +221,7 @@ class Generator:
     def _torch(
         self, batch: list[Ids], forced: list[Ids], decoding: Decoding, processors: list[Any]
     ) -> list[list[Ids]]:
+        self._shared.beams = decoding.beams
         start = self.model.generation_config.decoder_start_token_id
         beams = self.model.generate(
             **self.tokenizer.pad({"input_ids": batch}, return_tensors="pt").to(self.model.device),

@@ -4,6 +4,7 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from transformers import AutoModelForSeq2SeqLM
 
 from ctrlsum.control import Request
 from ctrlsum.neural.generation import BATCH, Decoding, Generator, _batches
@@ -11,6 +12,7 @@ from ctrlsum.systems import load
 from ctrlsum.systems.base import Options
 from ctrlsum.systems.names import made_fast, parse
 from ctrlsum.text import sentences
+from tests.drills import as_drills
 from tests.samples import ARTICLES
 
 SMALL = "google-t5/t5-small"
@@ -118,7 +120,7 @@ def test_a_name_gives_the_kind_the_model_and_the_options(name, parsed):
 
 
 def test_only_a_request_for_speed_is_rounded_to_int8():
-    assert "ctranslate2,float32" in load(SMALL).signature("none")
+    assert "torch,float32" in load(SMALL).signature("none")
     assert "ctranslate2,int8" in load(made_fast(SMALL)).signature("none")
     for name in ("lead-3", "pplm", f"{SMALL},backend=torch"):
         assert made_fast(name) == name
@@ -126,8 +128,20 @@ def test_only_a_request_for_speed_is_rounded_to_int8():
 
 def test_one_request_gets_every_core_and_many_share_them_with_the_same_result(monkeypatch):
     monkeypatch.setattr(torch, "get_num_threads", lambda: 2)
-    generator, short = Generator(SMALL), Decoding(beams=1, max_tokens=8)
+    generator, short = Generator(SMALL, "fast"), Decoding(beams=1, max_tokens=8)
     sources = [f"Ferry number {number} will run twice a day from May." for number in range(4)]
     alone = [generator.generate([source], short)[0] for source in sources]
     assert generator.model.num_translators == 1
     assert generator.generate(sources, short) == alone and generator.model.num_translators == 2
+
+
+@pytest.mark.parametrize("model", [SMALL, *as_drills("facebook/bart-large-cnn")])
+def test_the_default_backend_writes_what_transformers_does_alone(model):
+    generator, sources = Generator(model), [ARTICLES[0]["text"][:400], ARTICLES[1]["text"][:250]]
+    stock = AutoModelForSeq2SeqLM.from_pretrained(model)
+    settings = {"num_beams": 4, "min_length": 11, "max_length": 25, "length_penalty": 1.0}
+    settings["forced_bos_token_id"] = generator.tokenizer.bos_token_id
+    for source, (ours,) in zip(sources, generator.generate(sources, Decoding(4, 1, 10, 24)), strict=True):
+        ids = generator.tokenizer(generator.task + source, return_tensors="pt")
+        (written,) = stock.generate(**ids, **settings, no_repeat_ngram_size=3, early_stopping=True)
+        assert ours == generator.tokenizer.decode(written, skip_special_tokens=True).strip()
