@@ -56,13 +56,12 @@ def _rows(sheet: Any, width: int) -> Iterator[tuple[int, list[Any]]]:
     """A row is filled up to `width`, and is longer only if it has a value further on."""
     from openpyxl.utils.escape import unescape
 
-    sheet.reset_dimensions()
     last = 0
     try:
-        for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
+        for number, row in _stored_rows(sheet):
             if number > MAX_ROWS:
                 raise ValueError(f"a sheet has more than {MAX_ROWS:,} rows")
-            if not row or row.count(None) == len(row):
+            if number <= last or row.count(None) == len(row):
                 continue
             for empty in range(last + 1, min(number, last + 1 + LONGEST_GAP)):
                 yield empty, [None] * width
@@ -73,6 +72,18 @@ def _rows(sheet: Any, width: int) -> Iterator[tuple[int, list[Any]]]:
             yield number, cells + [None] * (width - len(cells))
     except (LookupError, TypeError, AttributeError, OverflowError) as error:
         raise ValueError("one of its sheets is damaged") from error
+
+
+def _stored_rows(sheet: Any) -> Iterator[tuple[int, tuple[Any, ...]]]:
+    """As `iter_rows` does it, but without making up each of the million rows that a file may skip."""
+    from openpyxl.worksheet._reader import WorkSheetParser
+
+    book = sheet.parent
+    formats = {"date_formats": book._date_formats, "timedelta_formats": book._timedelta_formats}
+    with sheet._get_source() as source:
+        parser = WorkSheetParser(source, sheet._shared_strings, data_only=True, epoch=book.epoch, **formats)
+        for number, cells in parser.parse():
+            yield number, sheet._get_row(cells, values_only=True)
 
 
 def xlsx_records(source: Mapped, header: Header) -> Iterator[Record]:

@@ -6,7 +6,7 @@ from typing import Any
 class SharedSource:
     """transformers keeps a source's keys and values once for each beam, and copies them all at every step.
 
-    Attention to the source treats each query alone, so a source's beams can instead be the queries of one row.
+    Attention to the source treats each query alone, so its beams can instead be the queries of one row.
     Set `beams` before each search.
     """
 
