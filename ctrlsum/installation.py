@@ -1,5 +1,6 @@
 """What to install for a feature that the light distribution leaves out."""
 
+import sys
 from importlib.metadata import PackageNotFoundError, version
 from importlib.util import find_spec
 
@@ -18,7 +19,7 @@ _NEEDS = {"models": "the model libraries", "parquet": "pyarrow", "servers": "the
 def advice(extra: str) -> str:
     return (
         f"This needs {_NEEDS[extra]}, which the light install leaves out. "
-        f'Run pip install "sumlab-light[{extra}]", and start sumlab again.'
+        f'Run {sys.executable} -m pip install "sumlab-light[{extra}]". Then restart any running site.'
     )
 
 

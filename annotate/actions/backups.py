@@ -70,6 +70,11 @@ def restore(archive: zipfile.ZipFile, keep_key: Callable[[str], None] = lambda k
     targets = [tuple(each) for each in about["migrations"]]
     if about["format"] > FORMAT or not all(target in executor.loader.graph.nodes for target in targets):
         raise Refused("This backup was made by a newer sumlab. Upgrade to restore it.")
+    if _has_live_worker():
+        raise Refused(
+            "sumlab is running on this installation. Stop it, restore, and start it again. "
+            "If you have just stopped it, wait half a minute."
+        )
     with connection.cursor() as cursor:
         for table in {"auth_user", "annotate_project", "modelsvc_job"} & set(
             connection.introspection.table_names()
@@ -80,11 +85,6 @@ def restore(archive: zipfile.ZipFile, keep_key: Callable[[str], None] = lambda k
                     "This installation has data already. Restore into a new home, or a new database. If an "
                     "earlier restore was interrupted, it had stored everything, and you can start the site."
                 )
-    if _has_live_worker():
-        raise Refused(
-            "sumlab is running on this installation. Stop it, restore, and start it again. "
-            "If you have just stopped it, wait half a minute."
-        )
     for target in targets:
         MigrationExecutor(connection).migrate([target])
     models = _tables(executor.loader.project_state(targets).apps)

@@ -13,6 +13,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
+from importlib.util import find_spec
 from pathlib import Path
 
 from ctrlsum.training.examples import Example, write_examples
@@ -75,6 +76,9 @@ def launch(work: Path, report: Callable[[Progress], object]) -> Path:
     accelerate's launcher uses every GPU that it finds, or follows `accelerate config`.
     """
     import psutil  # Every command imports this module, and few of them train.
+
+    if not find_spec("accelerate"):
+        raise ModuleNotFoundError("Training needs the package accelerate.", name="accelerate")
 
     # Unless told, the launcher allows one thread.
     threads = os.environ.get("OMP_NUM_THREADS") or psutil.cpu_count(logical=False) or 1

@@ -46,10 +46,11 @@ def test_each_library_that_is_left_out_leads_to_its_extra():
 def test_the_light_install_evaluates_and_says_what_a_model_needs(light, tmp_path):
     outputs = samples.whole_outputs_file(tmp_path)
     assert "/rate/" in light.run("evaluate", outputs, "--design", "quality", "--raters", "Ann").stdout
-    articles = samples.articles_file(tmp_path, 2)
+    articles = samples.articles_file(tmp_path)
     light.run("summarize", articles, "--system", "lead-3", "--out", "lead.jsonl")
-    refused = light.run("summarize", articles, "--out", "default.jsonl", check=False)
-    assert refused.stderr == f"CommandError: {advice('models')}\n"
+    for command in ("summarize", "train"):
+        refused = light.run(command, articles, "--out", "out.jsonl", check=False)
+        assert refused.stderr.endswith(f"CommandError: {advice('models')}\n")
 
 
 @pytest.mark.drill
@@ -67,6 +68,7 @@ def test_the_light_install_serves_the_demo(light):
         for address in ("topics", "campaigns", "trainings", "playground"):
             assert "sumlab-light[models]" in web.get(f"/corpora/1/{address}/").text
         assert "sumlab-light[parquet]" in web.get(results.replace("results/", "ratings.parquet")).text
+        assert "sumlab-light[parquet]" in web.get("/corpora/1/releases/").text
         assert "light install" in web.get("/status/").text
     assert "Traceback" not in site.log.read_text()
 
