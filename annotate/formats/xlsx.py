@@ -88,6 +88,8 @@ def _stored_rows(sheet: Any) -> Iterator[tuple[int, tuple[Any, ...]]]:
 
 def xlsx_records(source: Mapped, header: Header) -> Iterator[Record]:
     tabs = workbook(source.path).worksheets
+    if not tabs:
+        raise BadFile(source.name, "it has no sheet with cells.")
     tab = _named(source, tabs) if source.sheet else _fittest(source, tabs, header)
     others = [each.title for each in tabs if each is not tab]
     source.notes.layout["Sheet"] = f"'{tab.title}', and not {quoted(others)}" if others else f"'{tab.title}'"

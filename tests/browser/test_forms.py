@@ -50,6 +50,7 @@ def test_back_and_send_again_leads_to_the_first_campaign(researcher):
         return page.url
 
     first = send()
+    jobs_end(page)
     page.go_back()
     assert send() == first
     expect(page.get_by_text("You had already sent this form")).to_be_visible()

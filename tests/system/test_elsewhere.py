@@ -64,7 +64,7 @@ def test_the_light_install_serves_the_demo(light):
         rater, results = re.findall(r'<a class="card" href="([^"]+)"', home)
         assert "Thank you for rating" in web.get(rater).text
         page = web.get(results).text
-        assert web.get(re.search(r'src="([^"]+ranking.svg[^"]*)"', page)[1].replace("&amp;", "&")).is_success
+        assert web.get(re.search(r'"([^"]+/plots/[^"]+)"', page)[1].replace("&amp;", "&")).is_success
         for address in ("topics", "campaigns", "trainings", "playground"):
             assert "sumlab-light[models]" in web.get(f"/corpora/1/{address}/").text
         assert "sumlab-light[parquet]" in web.get(results.replace("results/", "ratings.parquet")).text
