@@ -15,6 +15,18 @@ from tests.lab import ROOT, Lab, client
 LIGHT = tomllib.loads((ROOT / "light/pyproject.toml").read_text())
 EXTRAS = LIGHT["tool"]["hatch"]["metadata"]["hooks"]["custom"]["extras"]
 POSIX_ONLY = ["fcntl", "grp", "gunicorn", "pwd", "resource", "termios"]
+HIDING = """
+import os, sys
+from importlib.machinery import BuiltinImporter, PathFinder
+
+def hiding(find):
+    return lambda name, *more, **options: None if name in HIDDEN else find(name, *more, **options)
+
+for finder in (BuiltinImporter, PathFinder):
+    finder.find_spec = hiding(finder.find_spec)
+for name in HIDDEN:
+    sys.modules.pop(name, None)
+"""
 
 
 def module_of(distribution):
@@ -22,11 +34,8 @@ def module_of(distribution):
 
 
 def lab_without(lab, modules, more=""):
-    """Python treats a module that is None in `sys.modules` as not installed."""
     folder = lab.home.parent
-    (folder / "sitecustomize.py").write_text(
-        f"import os, sys\nsys.modules.update(dict.fromkeys({modules!r}))\n{more}"
-    )
+    (folder / "sitecustomize.py").write_text(f"HIDDEN = {modules!r}\n{HIDING}\n{more}")
     return Lab(lab.home, PYTHONPATH=os.pathsep.join([str(folder), str(ROOT)]))
 
 
