@@ -1,6 +1,16 @@
-"""Real architectures with random weights, small enough to train in seconds."""
+"""Real architectures with seeded random weights, small enough to train in seconds."""
 
 from tests.samples import ARTICLES
+
+
+def _save(kind, config, tokenizer, folder):
+    import torch
+
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        kind(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return str(folder)
 
 
 def bart(folder):
@@ -10,11 +20,8 @@ def bart(folder):
     tokenizer = AutoTokenizer.from_pretrained("facebook/bart-base").train_new_from_iterator(texts, 1000)
     sizes = {"layers": 1, "attention_heads": 2, "ffn_dim": 64}
     sizes = {f"{side}_{name}": size for side in ("encoder", "decoder") for name, size in sizes.items()}
-    BartForConditionalGeneration(BartConfig(vocab_size=len(tokenizer), d_model=32, **sizes)).save_pretrained(
-        folder
-    )
-    tokenizer.save_pretrained(folder)
-    return str(folder)
+    config = BartConfig(vocab_size=len(tokenizer), d_model=32, **sizes)
+    return _save(BartForConditionalGeneration, config, tokenizer, folder)
 
 
 def bert(folder):
@@ -22,9 +29,7 @@ def bert(folder):
 
     tokenizer = AutoTokenizer.from_pretrained("sentence-transformers/all-MiniLM-L6-v2")
     sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
-    BertModel(BertConfig(vocab_size=len(tokenizer), **sizes)).save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
-    return str(folder)
+    return _save(BertModel, BertConfig(vocab_size=len(tokenizer), **sizes), tokenizer, folder)
 
 
 def gpt2(folder):
@@ -33,11 +38,8 @@ def gpt2(folder):
     texts = [article["text"] for article in ARTICLES]
     tokenizer = AutoTokenizer.from_pretrained("distilbert/distilgpt2").train_new_from_iterator(texts, 600)
     ends = {"bos_token_id": tokenizer.eos_token_id, "eos_token_id": tokenizer.eos_token_id}
-    GPT2LMHeadModel(
-        GPT2Config(vocab_size=len(tokenizer), n_embd=16, n_layer=1, n_head=2, **ends)
-    ).save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
-    return str(folder)
+    config = GPT2Config(vocab_size=len(tokenizer), n_embd=16, n_layer=1, n_head=2, **ends)
+    return _save(GPT2LMHeadModel, config, tokenizer, folder)
 
 
 def prophetnet(folder):
@@ -51,9 +53,7 @@ def prophetnet(folder):
     sizes = {name.format(side): size for side in ("encoder", "decoder") for name, size in sizes.items()}
     ends = dict.fromkeys(("bos_token_id", "eos_token_id", "decoder_start_token_id"), tokenizer.sep_token_id)
     config = ProphetNetConfig(vocab_size=len(tokenizer), hidden_size=16, **sizes, **ends)
-    ProphetNetForConditionalGeneration(config).save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
-    return str(folder)
+    return _save(ProphetNetForConditionalGeneration, config, tokenizer, folder)
 
 
 def settings(folder, steps=16):

@@ -37,6 +37,11 @@ def occurrences(text: str, phrase: str) -> list[Span]:
     return found
 
 
+def named_in(text: str, wanted: Sequence[str]) -> list[str]:
+    """Those of the names that the text has as whole words. "Syrian" does not name Syria."""
+    return [name for name in wanted if occurrences(text, name)]
+
+
 def spelling(text: str, entity: str) -> str:
     """The entity's whole name as the text spells it. Empty if the text does not give it.
 
@@ -127,14 +132,21 @@ def focus(article: str, entities: Sequence[str]) -> str:
     return " ".join(texts[index] for index in sorted(chosen))
 
 
-def run_up(text: str, entity: str) -> str:
-    """The shortest run from the start of a clause through the entity. Empty if it is absent."""
+def run_up(text: str, entity: str, *, past: bool = False) -> str:
+    """The shortest run from the start of a clause through the entity. Empty if it is absent.
+
+    With `past` it goes on through the next word or mark, so that nothing can be joined on to the name.
+    """
     found = []
     for sentence in sentences(text):
         for span in occurrences(sentence, entity)[:1]:
             clause = re.split(r"[:;] | -+ | [–—] ", sentence[: span.start])[-1].lstrip("'\"‘“")
-            found.append(clause[:1].upper() + clause[1:] + entity)
-    return min(found, key=len, default="")
+            following = re.match(r"\s*\w+|\s*\S", sentence[span.end :])
+            found.append((clause[:1].upper() + clause[1:] + entity, following[0] if following else "."))
+    if not found:
+        return ""
+    run, next_word = min(found, key=lambda each: len(each[0]))
+    return run + next_word if past else run
 
 
 def choose_entities(article: str, entities: Sequence[str], seed: int = 0) -> dict[str, str]:

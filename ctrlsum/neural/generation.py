@@ -173,9 +173,11 @@ class Generator:
 
         # The longest batches go first, so that the lanes, which are threads, end together.
         batches = list(_batches(encoded, kinds, self.lanes))[::-1]
-        with ThreadPoolExecutor(self.lanes) as pool:
-            # In a new thread, torch would start a second team of its own threads.
-            searched = list((pool.map if self.lanes > 1 else map)(search, batches))
+        if self.lanes == 1:  # In a new thread, torch would start a second team of its own threads.
+            searched = [search(batch) for batch in batches]
+        else:
+            with ThreadPoolExecutor(self.lanes) as pool:
+                searched = list(pool.map(search, batches))
         for batch, results in zip(batches, searched, strict=True):
             for index, beams in zip(batch, results, strict=True):
                 found[index] = [

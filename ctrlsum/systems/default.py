@@ -22,7 +22,7 @@ from ctrlsum.systems.entities import ENTITY, for_entities
 from ctrlsum.systems.reader import ModelInput, Reader
 from ctrlsum.text import content_stems, is_english, sentences
 
-VERSION = 3  # In every signature. Raise it whenever the same request would get another summary.
+VERSION = 4  # In every signature. Raise it whenever the same request would get another summary.
 QUESTION_WORDS = 240  # The answering model reads at most this many words of an article.
 DECODING = {
     "none": Decoding(min_tokens=30),

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ctrlsum.control import Request, focus
-from ctrlsum.control.entity import spelling
+from ctrlsum.control.entity import named_in, spelling
 from ctrlsum.guard.absence import absent_entities
 from ctrlsum.metrics.overlap import copied_whole
 from ctrlsum.neural.generation import Decoding
@@ -22,7 +22,7 @@ def for_entities(request: Request, source: Callable[[str], str]) -> ModelInput:
     passage = focus(request.article, request.entities)
 
     def merit(text: str) -> tuple[float, ...]:
-        return sum(name in text for name in names), not copied_whole(request.article, text)
+        return len(named_in(text, names)), not copied_whole(request.article, text)
 
     note = absent_entities(request.article, request.entities)
     return ModelInput(source(passage), ENTITY, merit, note, names=names, passage=passage)

@@ -20,7 +20,7 @@ from ctrlsum.systems.reader import ModelInput, Reader
 from ctrlsum.text import sentences
 from ctrlsum.training.card import Lengths
 
-VERSION = 2  # In every signature. Raise it whenever the same request would get another summary.
+VERSION = 3  # In every signature. Raise it whenever the same request would get another summary.
 PAPER = Decoding()
 ANSWER = Decoding(max_tokens=10, length_penalty=0.01)
 # Gives each sentence of an article a weight.

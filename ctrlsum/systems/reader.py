@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ctrlsum.control import Request
-from ctrlsum.control.entity import run_up
+from ctrlsum.control.entity import named_in, occurrences, run_up
 from ctrlsum.control.passages import best
 from ctrlsum.control.prompts import word_budget
 from ctrlsum.control.request import BUCKET_STARTS
@@ -115,25 +115,34 @@ class Reader(ABC):
         by_input = dict(zip(inputs, found, strict=True))
         beams = [list(map(finished, by_input[each.source, each.prompt, each.bias])) for each in readings]
 
-        retries = {}
+        missing = {}
         for index, reading in enumerate(readings):
-            if opening := _opening(reading, beams[index]):
-                retries[index] = opening
-        more = self.generator.generate(
-            [readings[index].source for index in retries],
-            replace(decoding, max_tokens=decoding.max_tokens + 16),
-            [self.space + opening for opening in retries.values()],
-        )
-        for index, extra in zip(retries, more, strict=True):
-            beams[index] += map(finished, extra)
+            if name := _missing_name(reading, beams[index]):
+                missing[index] = name
+        # A model that is led up to "Syria" may go on to write "Syrian". It is then led past the name.
+        for past in (False, True):
+            more = self.generator.generate(
+                [readings[index].source for index in missing],
+                replace(decoding, max_tokens=decoding.max_tokens + 16),
+                [
+                    self.space + run_up(readings[index].passage, name, past=past)
+                    for index, name in missing.items()
+                ],
+            )
+            for index, extra in zip(list(missing), more, strict=True):
+                beams[index] += map(finished, extra)
+                if any(occurrences(beam, missing[index]) for beam in extra):
+                    del missing[index]
         return beams
 
 
-def _opening(reading: ModelInput, beams: Sequence[str]) -> str:
-    """The words to start a second search with, if every beam lacks a name. Otherwise an empty string."""
-    fullest = max(beams, key=lambda text: sum(name in text for name in reading.names))
-    missing = [name for name in reading.names if name not in fullest]
-    return run_up(reading.passage, missing[0]) if missing else ""
+def _missing_name(reading: ModelInput, beams: Sequence[str]) -> str:
+    """The first name that even the fullest beam lacks, if a search can be led up to it."""
+    named = max((named_in(beam, reading.names) for beam in beams), key=len)
+    missing = [name for name in reading.names if name not in named]
+    if missing and run_up(reading.passage, missing[0]):
+        return missing[0]
+    return ""
 
 
 def finished(text: str) -> str:

@@ -81,7 +81,7 @@ def test_the_command_says_how_many_outputs_have_a_note(tmp_path, capsys):
 
 
 def test_a_signature_names_only_the_models_that_wrote_the_output(default):
-    assert "t5-small" in default.signature("entity") and default.signature("entity").endswith("|v:3")
+    assert "t5-small" in default.signature("entity") and default.signature("entity").endswith("|v:4")
     for control in ("topic", "question"):
         assert "summarizer:unused" in default.signature(control)
         assert "MiniLM" in default.signature(control)
