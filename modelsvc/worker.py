@@ -36,7 +36,9 @@ def serve(queue: str) -> None:
     os.nice(niceness)
     name = f"{queue}-{os.getpid()}@{socket.gethostname()}"
 
-    about = {"queue": queue, "devices": what_jobs_use()[:500]}
+    about = {"queue": queue, "devices": "It needs no model."}
+    if queue not in settings.QUEUES_WITHOUT_MODELS:
+        about["devices"] = what_jobs_use()[:500]
 
     def report() -> None:
         Worker.objects.update_or_create(name=name, defaults=about | {"seen_at": timezone.now()})

@@ -11,6 +11,7 @@ from annotate.actions.projects import log
 from annotate.designs.own_requests import MAX_ASPECTS
 from annotate.errors import Refused
 from annotate.models import Aspect, AspectMatch, Corpus, PassageVectors
+from annotate.queries import installation
 from ctrlsum.topics.coverage import usual_bar
 from modelsvc import jobs
 from modelsvc.models import Job
@@ -19,6 +20,7 @@ from modelsvc.models import Job
 @transaction.atomic
 def add(corpus: Corpus, phrases: Sequence[str], user: User | None) -> None:
     """Those that the corpus already has, in any letter case, stay as they are."""
+    installation.require(installation.TOPICS)
     Corpus.objects.select_for_update(no_key=True).get(pk=corpus.pk)
     known = {phrase.casefold() for phrase in corpus.aspects.values_list("phrase", flat=True)}
     new = [phrase for phrase in phrases if phrase.casefold() not in known]
@@ -44,7 +46,7 @@ def set_bar(aspect: Aspect, bar: float) -> None:
 
 def start_matching(corpus: Corpus) -> None:
     waiting = Job.objects.filter(kind="match_aspects", scope=corpus.scope, state=Job.State.QUEUED)
-    if corpus.aspects.exists() and not waiting.exists():
+    if corpus.aspects.exists() and not waiting.exists() and not installation.missing(installation.TOPICS):
         title = "Find the articles that cover each aspect"
         jobs.enqueue("match_aspects", title=title, scope=corpus.scope, corpus_id=corpus.pk)
 

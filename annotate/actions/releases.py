@@ -8,6 +8,7 @@ from annotate.actions import inputs
 from annotate.actions.projects import log
 from annotate.errors import Refused
 from annotate.models import Corpus, Release
+from annotate.queries import installation
 from annotate.queries.datasets import has_data, last_credit, last_licence, why_empty
 from modelsvc import artifacts, jobs
 from modelsvc.models import Artifact
@@ -26,6 +27,7 @@ def start_release(
 
     A licence, creator or address that is None is taken from the previous release.
     """
+    installation.require(installation.RELEASES)
     corpus = Corpus.objects.select_for_update(no_key=True).get(pk=corpus.pk)
     if not has_data(corpus):
         raise Refused(why_empty(corpus))

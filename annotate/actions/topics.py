@@ -9,6 +9,7 @@ from django.db.models import F
 from annotate.errors import Refused
 from annotate.formats.newts import Brief
 from annotate.models import ArticleTopics, Corpus, Topic, TopicSet
+from annotate.queries import installation
 from annotate.queries.topics import selection
 from modelsvc import jobs
 from modelsvc.models import Artifact, Job
@@ -16,6 +17,7 @@ from modelsvc.models import Artifact, Job
 
 @transaction.atomic
 def start_fitting(corpus: Corpus, counts: Sequence[int], seed: int) -> None:
+    installation.require(installation.TOPICS)
     for k in counts:
         jobs.enqueue(
             "fit_topics", title=f"Fit {k} topics", scope=corpus.scope, corpus_id=corpus.pk, k=k, seed=seed
@@ -23,6 +25,7 @@ def start_fitting(corpus: Corpus, counts: Sequence[int], seed: int) -> None:
 
 
 def start_loading(corpus: Corpus, folder: str) -> None:
+    installation.require(installation.TOPICS)
     jobs.enqueue(
         "load_topics", title="Load a gensim model", scope=corpus.scope, corpus_id=corpus.pk, folder=folder
     )

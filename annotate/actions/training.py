@@ -11,6 +11,7 @@ from annotate.actions import inputs
 from annotate.actions.experiments import start_when_trained
 from annotate.errors import Refused
 from annotate.models import Corpus, Release, Training
+from annotate.queries import installation
 from annotate.queries.leakage import trainings_named
 from annotate.queries.modelling import training_articles
 from ctrlsum.systems.names import menu
@@ -21,6 +22,7 @@ from modelsvc.models import Artifact
 
 @transaction.atomic
 def start_training(corpus: Corpus, name: str, recipe: Recipe, release: Release | None = None) -> Training:
+    installation.require(installation.TRAINING)
     if (recipe.method in TOPIC_METHODS) != bool(release):
         raise Refused("The NEWTS methods are trained on a release, and the others on articles' references.")
     if not release and not training_articles(corpus).filter(split="train").exists():

@@ -152,6 +152,7 @@ JOB_QUEUES = {
     "models": (10, ""),
     "training": (19, ""),
 }
+QUEUES_WITHOUT_MODELS = ("crowd",)
 JOB_KINDS = {
     "check": ("checks", "annotate.handlers.checks.check_submission"),
     "warm": ("checks", "annotate.handlers.warming.warm_checks"),

@@ -1,31 +1,43 @@
-"""Telling a researcher with the light install what a page would need."""
+"""Telling a researcher with the light install what a page or a job would need."""
 
+from dataclasses import dataclass
 from importlib.util import find_spec
 
+from annotate.errors import Refused
 from ctrlsum.installation import advice, has_models
 from ctrlsum.machine import NO_MODELS
 from modelsvc import jobs
 
-_ONLY_BASELINES = "Only Lead-3, LexRank and chat models at an endpoint can run."
-# For the pages that lead to a model, by their templates' folder: what would not work.
-_NEEDS_MODELS = {
-    "topics/": "Topics cannot be fitted, nor articles suggested for an aspect.",
-    "campaigns/": "Writers’ summaries would be stored, but not checked.",
-    "training/": "No model can be trained.",
-    "playground/": _ONLY_BASELINES,
-    "experiments/": _ONLY_BASELINES,
-}
+
+@dataclass(frozen=True)
+class Need:
+    # The light distribution's extra.
+    extra: str
+    # The queue whose workers would use it.
+    queue: str
+    # What happens without it.
+    effect: str
 
 
-def _has_full_worker() -> bool:
-    return jobs.alive().exclude(devices__contains=NO_MODELS).exists()
+TOPICS = Need("models", "models", "Topics cannot be fitted, nor articles suggested for an aspect.")
+CHECKS = Need("models", "checks", "Writers’ summaries would be stored, but not checked.")
+TRAINING = Need("models", "training", "No model can be trained.")
+SUMMARIZERS = Need("models", "models", "Only Lead-3, LexRank and chat models at an endpoint can run.")
+RELEASES = Need("parquet", "models", "A release holds Parquet files.")
 
 
-def missing_for(template: str) -> str:
-    """An empty string if the page needs no model, or if this machine or some worker's can run one."""
-    if template.startswith("releases/") and not find_spec("pyarrow") and not _has_full_worker():
-        return f"A release holds Parquet files. {advice('parquet')}"
-    effects = [effect for start, effect in _NEEDS_MODELS.items() if template.startswith(start)]
-    if not effects or has_models() or _has_full_worker():
+def missing(need: Need) -> str:
+    """What to install. It is empty if this machine has it, or if a worker with the full install is alive."""
+    if need.extra == "parquet" and find_spec("pyarrow"):
         return ""
-    return f"{effects[0]} {advice('models')}"
+    if need.extra == "models" and has_models():
+        return ""
+    if jobs.alive().filter(queue=need.queue).exclude(devices__contains=NO_MODELS).exists():
+        return ""
+    return f"{need.effect} {advice(need.extra)}"
+
+
+def require(need: Need) -> None:
+    """Refuse to start a job that could only fail."""
+    if reason := missing(need):
+        raise Refused(reason)

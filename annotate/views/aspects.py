@@ -8,6 +8,7 @@ from annotate.actions import aspects
 from annotate.errors import Refused
 from annotate.forms.aspects import AspectsForm, BarForm
 from annotate.models import Aspect, Corpus
+from annotate.queries import installation
 from annotate.queries.aspects import suggestion
 from annotate.views.access import researcher
 from annotate.views.base import corpus_page
@@ -22,6 +23,7 @@ def listed(request: HttpRequest, pk: int) -> HttpResponse:
             aspects.add(corpus, form.cleaned_data["aspects"], researcher(request))
             return redirect("aspects", pk)
     if "match" in request.POST:
+        installation.require(installation.TOPICS)
         aspects.start_matching(corpus)
         return redirect("aspects", pk)
     suggestions = [suggestion(aspect) for aspect in corpus.aspects.all()]
@@ -31,6 +33,7 @@ def listed(request: HttpRequest, pk: int) -> HttpResponse:
         corpus,
         "Topics",
         "topics/aspects.html",
+        needs=installation.TOPICS,
         form=form,
         suggestions=suggestions,
         is_matched=all(each.matched == articles for each in suggestions),

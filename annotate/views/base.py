@@ -13,7 +13,7 @@ from annotate.actions import projects
 from annotate.models import Corpus
 from annotate.queries.corpora import recent_jobs
 from annotate.queries.doors import door_of
-from annotate.queries.installation import missing_for
+from annotate.queries.installation import Need, missing
 from annotate.views.access import member
 
 CONTENT_TYPES = {
@@ -33,13 +33,23 @@ RENAMED_STAGES = {"Generate": "Outputs", "Rate": "Design"}
 
 
 def corpus_page(
-    request: HttpRequest, corpus: Corpus, stage: str, template: str, **context: Any
+    request: HttpRequest,
+    corpus: Corpus,
+    stage: str,
+    template: str,
+    *,
+    needs: Need | None = None,
+    **context: Any,
 ) -> HttpResponse:
-    """Render a page of a corpus, under its running jobs and the steps of the door that has `stage`."""
+    """Render a page of a corpus, under its running jobs and the steps of the door that has `stage`.
+
+    If the installation lacks what the page `needs`, a banner says so.
+    """
     stage = RENAMED_STAGES.get(stage, stage)
     door = door_of(corpus, stage, context.get("study")) if stage else None
     shared = {"corpus": corpus, "stage": stage, "door": door, "jobs": recent_jobs(corpus)}
-    shared["not_installed"] = missing_for(template)
+    if needs:
+        shared["not_installed"] = missing(needs)
     return render(request, template, shared | context)
 
 

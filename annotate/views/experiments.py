@@ -9,6 +9,7 @@ from annotate.actions.experiment_quotes import quotes
 from annotate.actions.experiment_studies import study_from, study_name
 from annotate.actions.experiments import allow
 from annotate.models import Experiment, Training
+from annotate.queries import installation
 from annotate.queries.captions import report
 from annotate.queries.curves import AXES, curves
 from annotate.queries.modelling import TASKS, results_by_task
@@ -45,6 +46,7 @@ def experiment(request: HttpRequest, pk: int) -> HttpResponse:
         found.corpus,
         "Generate",
         "experiments/experiment.html",
+        needs=installation.SUMMARIZERS,
         experiment=found,
         parts=parts,
         **capping,

@@ -11,6 +11,7 @@ from annotate.errors import Refused
 from annotate.formats.articles import MAX_ARTICLE
 from annotate.forms.modelling import PlayForm
 from annotate.models import Corpus
+from annotate.queries import installation
 from annotate.views.access import member, require_hub_systems
 from annotate.views.base import corpus_page, number
 from ctrlsum.control.entity import names
@@ -29,7 +30,9 @@ def playground(request: HttpRequest, pk: int) -> HttpResponse:
         initial={"article": text, "systems": ["default", request.GET.get("system", "lead-3")]},
     )
     context = {"form": form, "names": names(text)[:MAX_NAMES], "tab": secrets.token_hex(8)}
-    return corpus_page(request, corpus, "Generate", "playground/playground.html", **context)
+    return corpus_page(
+        request, corpus, "Generate", "playground/playground.html", needs=installation.SUMMARIZERS, **context
+    )
 
 
 @require_POST

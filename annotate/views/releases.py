@@ -16,7 +16,7 @@ from annotate.formats.datasets import TABLES
 from annotate.formats.huggingface import LICENCES
 from annotate.forms.releases import GridForm, ReleaseForm
 from annotate.models import Corpus, Release
-from annotate.queries import datasets
+from annotate.queries import datasets, installation
 from annotate.views.access import member, require_hub_names, require_hub_systems, researcher
 from annotate.views.base import corpus_page, download, filename, log, one_of
 from modelsvc import artifacts
@@ -56,6 +56,7 @@ def releases(request: HttpRequest, pk: int) -> HttpResponse:
         corpus,
         "Release",
         "releases/list.html",
+        needs=installation.RELEASES,
         form=form,
         releases=rows,
         tables=TABLES,
@@ -77,7 +78,14 @@ def release(request: HttpRequest, pk: int) -> HttpResponse:
             return redirect(start_grid(found, grid))
     licence = LICENCES[found.licence][0] if found.licence in LICENCES else ""
     return corpus_page(
-        request, found.corpus, "Release", "releases/release.html", release=found, form=form, licence=licence
+        request,
+        found.corpus,
+        "Release",
+        "releases/release.html",
+        needs=installation.TRAINING,
+        release=found,
+        form=form,
+        licence=licence,
     )
 
 

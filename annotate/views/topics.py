@@ -10,6 +10,7 @@ from annotate.actions import topics
 from annotate.errors import Refused
 from annotate.forms.topics import FitForm, KeepForm, LoadForm, SelectionForm, TopicForm
 from annotate.models import Article, Corpus, Topic, TopicSet
+from annotate.queries import installation
 from annotate.queries.topics import selection, topic_sets
 from annotate.views.access import researcher
 from annotate.views.base import corpus_page, one_of, paginate, plot
@@ -36,6 +37,7 @@ def models(request: HttpRequest, pk: int) -> HttpResponse:
             corpus,
             "Topics",
             "topics/models.html",
+            needs=installation.TOPICS,
             fit=fit,
             load=load,
             is_administrator=researcher(request).is_superuser,

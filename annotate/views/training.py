@@ -4,6 +4,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from annotate.actions.training import discard, start_training
 from annotate.forms.modelling import TrainForm
 from annotate.models import Corpus, Training
+from annotate.queries import installation
 from annotate.queries.modelling import training_articles
 from annotate.views.access import require_hub_names, researcher
 from annotate.views.base import corpus_page
@@ -22,6 +23,7 @@ def trainings(request: HttpRequest, pk: int) -> HttpResponse:
         corpus,
         "Generate",
         "training/list.html",
+        needs=installation.TRAINING,
         form=form,
         trainings=corpus.trainings.select_related("job").defer("curve").order_by("-pk"),
         examples=training_articles(corpus).filter(split="train").count(),

@@ -8,7 +8,7 @@ from functools import cache
 
 import torch
 
-from ctrlsum.machine import nvidia_cards, on_the_cpu, why_no_card
+from ctrlsum.machine import Card, nvidia_cards, on_the_cpu, why_no_card
 
 logger = logging.getLogger(__name__)
 
@@ -35,17 +35,18 @@ class Device:
 @cache
 def chosen() -> Device:
     """An NVIDIA GPU if torch can really compute on it, and otherwise the CPU."""
+    cards = nvidia_cards()
     with warnings.catch_warnings(action="ignore"):  # We explain an old driver or card ourselves.
-        problem = _why_not_cuda()
+        problem = _why_not_cuda(cards)
     if not problem:
         return Device("cuda", f"GPU: {torch.cuda.get_device_name()}.")
-    if not nvidia_cards():
+    if not cards:
         return Device(CPU, on_the_cpu(why_no_card()))
     logger.warning("Models run on the CPU. %s", problem)
     return Device(CPU, on_the_cpu(problem))
 
 
-def _why_not_cuda() -> str:
+def _why_not_cuda(cards: list[Card]) -> str:
     if torch.cuda.is_available():
         try:
             # Under torchrun, each process has its own card.
@@ -53,7 +54,6 @@ def _why_not_cuda() -> str:
         except RuntimeError as error:
             return f"torch cannot compute on the GPU: {str(error).splitlines()[0]}"
         return ""
-    cards = nvidia_cards()
     if not cards:
         return why_no_card()
     unused = f"The {cards[0].name} is not used"
