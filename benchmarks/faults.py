@@ -162,8 +162,8 @@ def main() -> None:
     parser.add_argument(
         "--setup", nargs="+", choices=["default", "production"], default=["default", "production"]
     )
-    parser.add_argument("--waits", nargs="+", choices=["import", "frozen"], default=[])
-    parser.add_argument("--rows", type=int, default=100_000, help="how many NEWTS rows are imported")
+    parser.add_argument("--waits", nargs="+", choices=["import", "references", "frozen"], default=[])
+    parser.add_argument("--rows", type=int, default=100_000, help="how many rows are imported")
     options = parser.parse_args()
     if options.waits:
         for fault in options.waits:

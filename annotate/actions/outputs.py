@@ -36,9 +36,16 @@ def generated_system(corpus: Corpus, name: str, signature: str) -> System:
 
 
 def import_outputs(
-    path: Source, into: Target | str, read: Callable[[Source], Iterator[OutputRow]] = read_outputs
+    path: Source,
+    into: Target | str,
+    read: Callable[[Source], Iterator[OutputRow]] = read_outputs,
+    *,
+    holder: System | None = None,
 ) -> ImportReport:
-    """Import any model's outputs, under the rules of `imports`."""
+    """Import any model's outputs, under the rules of `imports`.
+
+    With a `holder`, they are all stored as that system's, whichever the rows name.
+    """
     target, source = Target.of(into), Mapped.of(path)
     total = check_rows(read(source), target.progress)
     added: Counter[str] = Counter()
@@ -54,7 +61,7 @@ def import_outputs(
                     )
             empty += sum(not row.text.strip() and not row.failure for row in rows)
             with stage.step():
-                _store_outputs(corpus, rows, article_ids(corpus, rows, added, stage), added)
+                _store_outputs(corpus, rows, article_ids(corpus, rows, added, stage), added, holder)
         _name_lookalikes(corpus, source)
         if added["articles"]:
             stage.afterwards.append(lambda: languages.after_import(corpus))
@@ -62,11 +69,14 @@ def import_outputs(
 
 
 def _store_outputs(
-    corpus: Corpus, rows: Sequence[OutputRow], articles: dict[str, int], added: Counter[str]
+    corpus: Corpus,
+    rows: Sequence[OutputRow],
+    articles: dict[str, int],
+    added: Counter[str],
+    holder: System | None,
 ) -> None:
-    systems = {
-        name: corpus.systems.get_or_create(name=name)[0] for name in dict.fromkeys(row.system for row in rows)
-    }
+    names = dict.fromkeys(row.system for row in rows)
+    systems = {name: holder or corpus.systems.get_or_create(name=name)[0] for name in names}
     stored = Output.objects.filter(system__in=systems.values(), article__in=articles.values())
     known = {(o.system_id, o.article_id, o.control, o.value): o for o in stored}
     for row in rows:

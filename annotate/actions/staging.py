@@ -69,9 +69,9 @@ class Stage:
             self._next_step = time.monotonic() + (time.monotonic() - start) / 2
 
     def publish(self) -> None:
+        store_changes = sql_writes.prepared_updates(self.changes)
         with self.step():
-            for (model, pk), values in self.changes.items():
-                sql_writes.update(model, {"id": pk}, **values)
+            store_changes()
             for action in self.at_the_end:
                 action()
             self._mine.delete()

@@ -1,5 +1,6 @@
 """Renaming a system, and replacing its outputs."""
 
+import uuid
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -28,7 +29,10 @@ from ctrlsum.stats.wording import count
 def _locked(system: System) -> tuple[System, list[Study], list[Study]]:
     """The system as it is now, the drafts that use it, and the other studies. No draft can open meanwhile."""
     Target.of(system.corpus).locked()
-    system = System.objects.get(pk=system.pk)
+    try:
+        system = System.objects.get(pk=system.pk)
+    except System.DoesNotExist:
+        raise Refused(f"“{system.name}” has been deleted.") from None
     for study in studies_of(system):
         work.lock_pool(study.pool_id)
     studies = studies_of(system)
@@ -104,24 +108,44 @@ def replace_outputs(system: System, path: Source, user: User | None) -> str:
     """Replace all the system's outputs with a file's, or none of them, and say what was done."""
     source = _with_a_system(Mapped.of(path), system.name)
     wanted = _name_in_file(system, source)
-    with transaction.atomic():
-        system, drafts, _ = _locked(system)
-        if reason := why_fixed(system):
-            raise Refused(reason)
+    if reason := why_fixed(system):
+        raise Refused(reason)
 
-        def read(source: Source) -> Iterator[OutputRow]:
-            return (replace(row, system=system.name) for row in read_outputs(source) if row.system == wanted)
+    def read(source: Source) -> Iterator[OutputRow]:
+        return (replace(row, system=system.name) for row in read_outputs(source) if row.system == wanted)
 
-        before = system.outputs.all().delete()[0]
-        import_outputs(source, Target.of(system.corpus), read)
-        said = f"“{system.name}” now has {count(system.outputs.count(), 'output')}, in place of {before:,}."
-        for study in drafts:
-            # Metrics that were uploaded for the old texts must not pass to the new ones.
-            Candidate.objects.filter(item__study=study, system=system.name).update(metrics={})
-            with rules.at(f"The draft “{study.name}” could not be drawn again, so nothing was replaced"):
-                items = edit_draft(study, lambda plan: plan).items.count()
-            said += f" The draft “{study.name}” was drawn again, and has {count(items, 'item')}."
-        log(system.corpus.project_id, user, "replaced outputs", f"{source.name}: {said}")
+    said = ""
+
+    def take_over() -> None:
+        nonlocal said
+        said = _take_outputs(system, holder)
+        log(corpus.project_id, user, "replaced outputs", f"{source.name}: {said}")
+
+    # The new outputs gather under a system that nobody else sees, so that participants do not wait for them.
+    target = Target.of(system.corpus)
+    with target.staged() as (corpus, stage):
+        with stage.step():
+            holder = corpus.systems.create(name=uuid.uuid4().hex)
+        import_outputs(source, target, read, holder=holder)
+        stage.at_the_end.append(take_over)
+    return said
+
+
+def _take_outputs(system: System, holder: System) -> str:
+    """Give the system the holder's outputs in place of its own, and say what was done."""
+    system, drafts, _ = _locked(system)
+    if reason := why_fixed(system):
+        raise Refused(reason)
+    before = system.outputs.all().delete()[0]
+    after = holder.outputs.update(system=system)
+    holder.delete()
+    said = f"“{system.name}” now has {count(after, 'output')}, in place of {before:,}."
+    for study in drafts:
+        # Metrics that were uploaded for the old texts must not pass to the new ones.
+        Candidate.objects.filter(item__study=study, system=system.name).update(metrics={})
+        with rules.at(f"The draft “{study.name}” could not be drawn again, so nothing was replaced"):
+            items = edit_draft(study, lambda plan: plan).items.count()
+        said += f" The draft “{study.name}” was drawn again, and has {count(items, 'item')}."
     return said
 
 

@@ -1,6 +1,7 @@
-"""Plain SQL for the writes of a rating cycle, which only actions may call. `queries.sql` has the reason."""
+"""Plain SQL for the writes that must be quick, which only actions may call. `queries.sql` has the reason."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from django.db import connections
@@ -20,6 +21,27 @@ def update(model: type[Model], where: Mapping[str, Any], **changes: Any) -> int:
     with connection.cursor() as cursor:
         cursor.execute(f"UPDATE {model._meta.db_table} SET {assignments} WHERE {conditions}", values)
         return cursor.rowcount
+
+
+def prepared_updates(changes: Mapping[tuple[type[Model], int], Mapping[str, Any]]) -> Callable[[], None]:
+    """A function that sets these fields in each row, named by its model and id.
+
+    The values are converted now, so that the transaction which calls it holds its lock for less time.
+    """
+    connection = connections["default"]
+    statements = defaultdict(list)
+    for (model, pk), values in changes.items():
+        fields: list[Any] = [model._meta.get_field(name) for name in values]
+        assignments = ", ".join(f'"{field.column}" = %s' for field in fields)
+        converted = [field.get_db_prep_save(values[field.name], connection) for field in fields]
+        statements[f"UPDATE {model._meta.db_table} SET {assignments} WHERE id = %s"].append([*converted, pk])
+
+    def run() -> None:
+        with connection.cursor() as cursor:
+            for statement, rows in statements.items():
+                cursor.executemany(statement, rows)
+
+    return run
 
 
 def insert(model: type[Model], columns: str, values: Sequence[Sequence[Any]]) -> None:

@@ -53,6 +53,12 @@ def timed(ready: Iterator[Callable[[], int]], goes_on: Callable[[], bool]) -> di
     }
 
 
+def with_references(table: Iterator[list[object]]) -> Iterator[list[object]]:
+    yield [*next(table), "reference"]
+    for row in table:
+        yield [*row, samples.ARTICLES[0]["reference"]]
+
+
 def run(fault: str, row_count: int) -> dict[str, Any]:
     with ExitStack() as stack:
         lab = Lab(Path(stack.enter_context(tempfile.TemporaryDirectory())))
@@ -72,7 +78,12 @@ def run(fault: str, row_count: int) -> dict[str, Any]:
                 next(ready)()
             psutil.Process(redis.process.pid).suspend()
             return {"fault": fault} | timed(ready, lambda: time.perf_counter() - start < 90)
-        file = samples.write_csv(lab.home / "many.csv", rows(row_count, newts=True))
+        table = rows(row_count, newts=True)
+        if fault == "references":
+            first = samples.write_csv(lab.home / "articles.csv", rows(row_count, newts=False))
+            lab.run("ingest", first, "--corpus", "many")
+            table = with_references(rows(row_count, newts=False))
+        file = samples.write_csv(lab.home / "many.csv", table)
         start = time.perf_counter()
         command = [*lab.sumlab, "ingest", str(file), "--corpus", "many"]
         with subprocess.Popen(command, env=lab.env, stdout=subprocess.DEVNULL) as importing:

@@ -5,14 +5,15 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from annotate.actions import staging
+from annotate.actions import staging, studies, systems
 from annotate.actions.imports import Target, ingest
 from annotate.actions.outputs import import_outputs
 from annotate.actions.projects import project_named
+from annotate.designs import PRESETS
 from annotate.errors import Refused
 from annotate.models import Article, Corpus, Fingerprint, Output, Staging, Submission, Summary, System, Task
 from annotate.models.staging import filling
-from tests import samples
+from tests import build, samples
 
 STAGED = (Corpus, Article, Task, Submission, Summary, System, Output)
 
@@ -104,3 +105,49 @@ def test_what_a_killed_import_left_is_hidden_and_then_cleared_away(tmp_path, mon
     Staging.objects.update(touched_at=timezone.now() - timedelta(minutes=5))
     assert ingest(newts_file(tmp_path, 2), "news").added["articles"] == 2
     assert stored()[:7] == seen_by_others() == [1, 2, 2, 2, 4, 0, 0]
+
+
+def replacing(tmp_path, monkeypatch, meanwhile):
+    """Replace alpha's two outputs with one, and call `meanwhile` just before that is published."""
+    corpus = ingest(samples.articles_file(tmp_path), "news").corpus
+    import_outputs(samples.outputs_file(tmp_path, ("alpha", "beta"), 2), "news")
+    alpha = corpus.systems.get(name="alpha")
+    publish = staging.Stage.publish
+
+    def publish_later(stage):
+        mine = filling.set(None)
+        meanwhile(alpha)
+        filling.reset(mine)
+        publish(stage)
+
+    monkeypatch.setattr(staging.Stage, "publish", publish_later)
+    rows = [["id", "summary"], [samples.ARTICLES[0]["id"], "New."]]
+    return systems.replace_outputs(alpha, samples.write_csv(tmp_path / "new.csv", rows), None)
+
+
+def test_old_outputs_stay_until_their_replacements_are_all_in(tmp_path, monkeypatch):
+    views = []
+
+    def look(alpha):
+        views.append((System.objects.count(), alpha.outputs.count(), Output._base_manager.count()))
+        systems.rename(alpha, "ours", None)
+
+    assert replacing(tmp_path, monkeypatch, look) == "“ours” now has 1 output, in place of 2."
+    assert views == [(2, 2, 5)] and stored()[5:7] == [2, 3]
+    assert Output.objects.get(system__name="ours").text == "New."
+
+
+def test_outputs_that_a_study_took_up_meanwhile_are_not_replaced(tmp_path, monkeypatch):
+    def open_a_study(alpha):
+        plan = studies.StudyPlan("Quick", PRESETS["quality"], ["alpha", "beta"])
+        build.opened(studies.create_study(alpha.corpus, plan))
+
+    with pytest.raises(Refused, match="in use: the study “Quick”"):
+        replacing(tmp_path, monkeypatch, open_a_study)
+    assert stored()[5:7] == [2, 4] and not Output.objects.filter(text="New.").exists()
+
+
+def test_a_system_that_was_deleted_meanwhile_stays_deleted(tmp_path, monkeypatch):
+    with pytest.raises(Refused, match="“alpha” has been deleted"):
+        replacing(tmp_path, monkeypatch, lambda alpha: System.objects.filter(pk=alpha.pk).delete())
+    assert stored()[5:7] == [1, 2]
