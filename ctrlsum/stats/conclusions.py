@@ -46,8 +46,9 @@ def _sentence(standings: Standings, on: str, baseline: str) -> str:
     if not analysis.sd:
         return f"Every rating{on} was the same, so no system was rated better than another."
     opening = f"{best} was rated best{on}"
-    if standings.places[0].figure == standings.places[1].figure:
-        opening = f"{best} was rated best{on}, level with {order[1]}"
+    first, *others = standings.places
+    if level := [place.system for place in others if place.figure == first.figure]:
+        opening = f"{best} was rated joint best{on}, with {_names(level)}"
     if not standings.tested:
         reason = analysis.pairs[0].reason or "too little variation"
         return f"{opening}, but no test {standings.test.described} is possible ({reason})."

@@ -238,3 +238,10 @@ def test_a_dataframes_names_say_what_it_holds():
 def test_the_report_on_many_criteria_and_systems_compiles(tmp_path):
     analysis = named([f"M{number}" for number in range(16)], raters=3, items=6)
     assert problems_in_a_paper(tmp_path, [Printout(dict.fromkeys("abcd", analysis), {}).latex()]) == []
+
+
+def test_every_system_that_ties_for_first_is_named():
+    ratings = Simulation(raters=4, items=10, means=(4, 2)).ratings(0)
+    copies = {"0": "ABC", "1": "D"}
+    tied = analyze([replace(rating, system=name) for rating in ratings for name in copies[rating.system]])
+    assert re.match(r"A \(.+\) was rated joint best, with B and C, ", sentence(standings(tied)))
