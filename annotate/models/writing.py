@@ -66,6 +66,12 @@ class Campaign(models.Model):
         return ChatSettings(**self.chat) if self.chat else None
 
     @property
+    def state_label(self) -> str:
+        if self.pool.state == Pool.State.DRAFT and self.opens_when_ready:
+            return "Preparing"
+        return self.pool.get_state_display()
+
+    @property
     def waits_for_topic_model(self) -> bool:
         return not self.own_requests and not self.topic_model_id
 

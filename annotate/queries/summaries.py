@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from django.db.models import Count, Exists, F, OuterRef, Prefetch, Q, QuerySet, Subquery
 
 from annotate.models import (
+    Campaign,
     Check,
     Corpus,
     Enrolment,
@@ -48,6 +49,11 @@ def counted(corpus: Corpus) -> QuerySet[Summary]:
 
 def accepted(corpus: Corpus) -> QuerySet[Summary]:
     return counted(corpus).filter(verdict=Outcome.ACCEPT)
+
+
+def of_campaign(summaries: QuerySet[Summary], campaign: Campaign | None) -> QuerySet[Summary]:
+    """With no campaign, all of them."""
+    return summaries.filter(submission__task__campaign=campaign) if campaign else summaries
 
 
 def imported(corpus: Corpus) -> QuerySet[Summary]:
@@ -104,12 +110,12 @@ def tally(summaries: QuerySet[Summary], field: str = "verdict") -> Counter[str]:
     return Counter(dict(summaries.order_by().values_list(field).annotate(Count("pk"))))
 
 
-def review_queue(corpus: Corpus) -> QuerySet[Summary]:
+def review_queue(corpus: Corpus, campaign: Campaign | None = None) -> QuerySet[Summary]:
     """The summaries to review, the most doubtful first, without those that a writer is revising."""
     waiting = (
         counted(corpus).filter(verdict=Outcome.REVIEW).exclude(submission__lease__state=Lease.State.OPEN)
     )
-    return waiting.order_by("-doubt", "pk")
+    return of_campaign(waiting, campaign).order_by("-doubt", "pk")
 
 
 def may_revise(lease: Lease) -> bool:

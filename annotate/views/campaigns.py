@@ -9,7 +9,7 @@ from annotate.designs.instructions import length_in_words
 from annotate.forms.campaigns import CampaignFileForm
 from annotate.forms.writing import CampaignForm, NoteForm
 from annotate.models import Campaign, Corpus, Enrolment, Event, Pool
-from annotate.queries import summaries
+from annotate.queries import installation, summaries
 from annotate.queries.check_effects import stops
 from annotate.queries.corpora import with_progress
 from annotate.queries.policies import offered_policies, policy_warning
@@ -46,7 +46,14 @@ def campaigns(request: HttpRequest, pk: int) -> HttpResponse:
             return redirect("campaign_articles", created.pk)
     rows = with_progress(corpus.campaigns.order_by("-pk"))
     return corpus_page(
-        request, corpus, "Write", "campaigns/list.html", form=form, upload=upload, campaigns=rows
+        request,
+        corpus,
+        "Write",
+        "campaigns/list.html",
+        needs=installation.CHECKS,
+        form=form,
+        upload=upload,
+        campaigns=rows,
     )
 
 
@@ -57,13 +64,14 @@ def campaign(request: HttpRequest, pk: int) -> HttpResponse:
         found.corpus,
         "Write",
         "campaigns/campaign.html",
+        needs=installation.CHECKS,
         campaign=found,
         policy_warning=policy_warning(found.policy),
         skipped_notice=skipped_notice(found),
         stops=stops(found),
         length=length_in_words(found.summary_length),
         progress=progress(found.pool),
-        verdicts=summaries.tally(summaries.counted(found.corpus).filter(submission__task__campaign=found)),
+        verdicts=summaries.tally(summaries.of_campaign(summaries.counted(found.corpus), found)),
         page=paginate(request, summaries.writers(found.pool), 50),
     )
 

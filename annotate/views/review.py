@@ -8,7 +8,7 @@ from django.urls import reverse
 from annotate.actions import review
 from annotate.errors import Refused
 from annotate.forms.writing import NoteForm
-from annotate.models import Corpus, SpotCheck, Summary
+from annotate.models import Campaign, Corpus, SpotCheck, Summary
 from annotate.models.writing import Outcome
 from annotate.queries import counting, summaries
 from annotate.queries.corpora import stuck_checks
@@ -22,13 +22,13 @@ REQUEST_KINDS = {"topic": "Topic", "question": "Query", "entity": "Entity", "non
 
 def collected(request: HttpRequest, pk: int) -> HttpResponse:
     corpus = get_object_or_404(Corpus, pk=pk)
+    campaign = _campaign(request, corpus)
     rows = summaries.current(corpus)
     if request.GET.get("versions") == "all":
         rows = Summary.objects.filter(submission__corpus=corpus)
     if (verdict := request.GET.get("verdict")) in Outcome.values:
         rows = summaries.counted(corpus).filter(verdict=verdict)
-    if campaign := number(request.GET.get("campaign")):
-        rows = rows.filter(submission__task__campaign=campaign)
+    rows = summaries.of_campaign(rows, campaign)
     if (filtered := request.GET.get("filters")) in Outcome.values:
         rows = rows.filter(filter_verdict=filtered).order_by("-doubt", "pk")
     check = request.GET.get("check", "")
@@ -41,7 +41,8 @@ def collected(request: HttpRequest, pk: int) -> HttpResponse:
         corpus,
         "Review",
         "review/list.html",
-        verdicts=summaries.tally(summaries.counted(corpus)),
+        campaign=campaign,
+        verdicts=summaries.tally(summaries.of_campaign(summaries.counted(corpus), campaign)),
         page=paginate(request, summaries.listed(rows)),
         stuck=stuck_checks(corpus),
         fits_newts=fits_newts(corpus),
@@ -53,12 +54,13 @@ def queue(request: HttpRequest, pk: int) -> HttpResponse:
     """Redirect to the next summary. `skip` counts the skipped ones, which stay at the head of the queue."""
     corpus = get_object_or_404(Corpus, pk=pk)
     sample = _sample(request, corpus.pk)
-    waiting = summaries.unread(sample) if sample else summaries.review_queue(corpus)
+    campaign = _campaign(request, corpus)
+    waiting = summaries.unread(sample) if sample else summaries.review_queue(corpus, campaign)
     skip = number(request.GET.get("skip"))
     if following := waiting[skip : skip + 1].first():
         return redirect(reverse("summary", args=[following.pk], query=request.GET.dict() | {"queue": "1"}))
     messages.success(request, "That was the last one in the queue.")
-    return redirect(sample or reverse("summaries", args=[pk]))
+    return redirect(sample or _address("summaries", pk, campaign))
 
 
 def summary(request: HttpRequest, pk: int) -> HttpResponse:
@@ -69,6 +71,7 @@ def summary(request: HttpRequest, pk: int) -> HttpResponse:
     sample = _sample(request, corpus.pk)
     if sample and not sample.summaries.filter(pk=pk).exists():
         raise Refused("This summary is not in that spot check.")
+    campaign = _campaign(request, corpus)
     form = NoteForm(request.POST or None)
     if form.is_valid():
         accept = one_of(request.POST.get("decision"), ("accept", "reject")) == "accept"
@@ -77,7 +80,7 @@ def summary(request: HttpRequest, pk: int) -> HttpResponse:
             review.decide(found, researcher(request), accept, form.cleaned_data["note"], sample, seen)
             if "queue" in request.GET:
                 return redirect(reverse("queue", args=[corpus.pk], query=request.GET))
-            return redirect(found)
+            return redirect(_address("summary", pk, campaign))
     # The history is read first, so that `seen` never names a verdict that is newer than the page.
     history = list(found.verdicts.order_by("pk"))
     found.refresh_from_db(fields=["verdict"])
@@ -104,7 +107,8 @@ def summary(request: HttpRequest, pk: int) -> HttpResponse:
         "overruled": summaries.overruled(corpus, researcher(request)).select_related("submission__task")[:10],
         "notes": found.reviews.exclude(note="").select_related("user").order_by("pk"),
         "sample": sample,
-        "waiting": (summaries.unread(sample) if sample else summaries.review_queue(corpus)).count(),
+        "waiting": (summaries.unread(sample) if sample else summaries.review_queue(corpus, campaign)).count(),
+        "list_address": _address("summaries", corpus.pk, campaign),
         "skip": number(request.GET.get("skip")) + 1,
     }
     return render(request, "review/summary.html", context)
@@ -113,3 +117,13 @@ def summary(request: HttpRequest, pk: int) -> HttpResponse:
 def _sample(request: HttpRequest, corpus_id: int) -> SpotCheck | None:
     pk = number(request.GET.get("sample"))
     return get_object_or_404(SpotCheck, pk=pk, corpus=corpus_id) if pk else None
+
+
+def _campaign(request: HttpRequest, corpus: Corpus) -> Campaign | None:
+    """The one campaign that the list or the queue is kept to, if any."""
+    pk = number(request.GET.get("campaign"))
+    return get_object_or_404(Campaign, pk=pk, corpus=corpus) if pk else None
+
+
+def _address(route: str, pk: int, campaign: Campaign | None) -> str:
+    return reverse(route, args=[pk], query={"campaign": campaign.pk} if campaign else None)

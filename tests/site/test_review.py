@@ -1,11 +1,13 @@
 import csv
 import hashlib
 import io
+import re
 
 import pytest
+from bs4 import BeautifulSoup
 from django.urls import reverse
 
-from annotate.actions import review, studies, work
+from annotate.actions import campaigns, review, studies, work
 from annotate.actions.imports import ingest
 from annotate.errors import Refused
 from annotate.models import Lease, SpotCheck, Summary
@@ -141,3 +143,25 @@ def test_a_spot_check_is_read_in_the_order_of_its_draw(campaign):
         summary.pk for summary in summaries.unread(review.draw_spot_check(campaign.corpus, 0.95, 0.1, 1))
     ]
     assert len(order) == 6 and order != sorted(order)
+
+
+def test_a_campaigns_tiles_list_and_queue_hold_only_its_own_summaries(campaign, researcher):
+    plan = campaigns.CampaignPlan("Second", "Write well.", POLICIES["default"], imported_pairs=True)
+    second = campaigns.open_campaign(campaign.corpus, plan)
+    listing = researcher.get(reverse("campaigns", args=[campaign.corpus_id])).text
+    assert ">Preparing<" in listing and ">Draft<" not in listing
+    work.set_open(second.pool, True)
+    second.pool.refresh_from_db()
+    build.written(campaign, ("flag", "pass"), score=5)
+    held = build.written(second, ("flag", "pass")).summaries.get(which=1)
+    build.written(second)
+
+    address = reverse("summaries", args=[campaign.corpus_id], query={"campaign": second.pk})
+    page = researcher.get(address)
+    assert (page.context["verdicts"]["accept"], page.context["page"].paginator.count) == (3, 4)
+    assert f"campaign={second.pk}&amp;verdict=accept" in page.text
+    queue = BeautifulSoup(page.text, "html.parser").find("a", string=re.compile("Start reviewing"))["href"]
+    first = researcher.get(queue, follow=True)
+    assert (first.context["summary"], first.context["list_address"]) == (held, address)
+    last = researcher.post(first.wsgi_request.get_full_path(), {"decision": "accept"}, follow=True)
+    assert last.wsgi_request.get_full_path() == address and "the last one" in last.text
