@@ -3,11 +3,20 @@ import os
 import shutil
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from tests.chat import ScriptedChat
 from tests.lab import Lab
 from tests.servers import Postgres, Redis
+
+WITH_REAL_CHECKS = (
+    "test_chatbots",
+    "test_checker",
+    "test_checker_abroad",
+    "test_own_writing",
+    "test_writing",
+)
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -30,9 +39,13 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         if "demo_site" in item.fixturenames:
             item.add_marker(pytest.mark.drill)
-        item.add_marker(
-            pytest.mark.xdist_group("browser" if item.path.parent.name == "browser" else item.path.stem)
-        )
+        item.add_marker(pytest.mark.xdist_group(_group_of(item.path)))
+
+
+def _group_of(path):
+    if path.parent.name == "browser":
+        return "browser"
+    return "checks" if path.stem in WITH_REAL_CHECKS else path.stem
 
 
 def pytest_collection_finish():
@@ -68,11 +81,25 @@ def redis_url():
 
 
 @pytest.fixture(scope="session")
-def migrated_database(tmp_path_factory):
-    """Migrating takes seconds, so it is done once, and each installation starts from a copy."""
-    lab = Lab(tmp_path_factory.mktemp("migrated"))
-    lab.run("migrate")
+def migrated_database(tmp_path_factory, worker_id):
+    """Migrating takes seconds, so one process does it once, and each installation starts from a copy."""
+    folder = tmp_path_factory.getbasetemp()
+    if worker_id != "master":
+        folder = folder.parent
+    with FileLock(folder / "migrated.lock"):
+        lab = Lab(folder / "migrated")
+        if not (folder / "migrated.done").exists():
+            lab.run("migrate")
+            (folder / "migrated.done").touch()
     return lab.home / "sumlab.sqlite3"
+
+
+@pytest.fixture(scope="session")
+def checker():
+    """The one that this process's jobs use too."""
+    from annotate.handlers import checks
+
+    return checks.checker()
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """The `sumlab` script: Django's command line, with our commands first."""
 
+import gc
 import io
 import os
 import sys
@@ -14,6 +15,8 @@ from ctrlsum.registry import PluginError
 
 
 def main() -> None:
+    # Importing a large library makes many objects and little garbage, so frequent collections only slow it.
+    gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Reports quote users' text, which a terminal in an ASCII locale cannot always show.

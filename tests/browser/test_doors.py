@@ -68,6 +68,7 @@ FAULTS = """() => [...document.querySelectorAll(".scale label")].flatMap((label)
 
 
 @pytest.mark.parametrize("width", [320, 360, 412, 700, 900])
+@pytest.mark.drill
 def test_no_anchor_breaks_mid_word_and_no_button_overruns_its_card(browser, width):
     cards = ""
     for anchors in SCALES:

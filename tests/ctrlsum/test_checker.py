@@ -17,7 +17,6 @@ from hypothesis import strategies as st
 from ctrlsum.checks import CHECKS, POLICIES, Attempt, Length, Policy, Rule, TopicBrief, Typing
 from ctrlsum.checks.framing import framing
 from ctrlsum.neural.audit import audit, seed_topics
-from ctrlsum.neural.checker import Checker
 from ctrlsum.neural.ner import Recognizer
 from ctrlsum.text import sentences
 from tests.ctrlsum.stories import ARTICLE, ON_MONEY, ON_WEATHER, WEATHER, attempt
@@ -27,11 +26,6 @@ DEFAULT = POLICIES["default"]
 QUICK = Policy("quick", {name: DEFAULT.rules[name] for name in CHECKS if name != "faithfulness"}, ignored=())
 SPORT = TopicBrief(3, "goal, match, league, coach, striker, season", "scoring a goal, winning the league")
 HINDI = "शहर में भारी बारिश हुई। नदी का पानी पुल के ऊपर आ गया। लोग अपने घर छोड़ कर चले गए।"
-
-
-@pytest.fixture(scope="module")
-def checker():
-    return Checker()
 
 
 @pytest.fixture(scope="module")
@@ -224,6 +218,7 @@ def test_audit_blames_the_borrower_wherever_it_stands(checker):
     assert [f.outcome for first, _ in results for f in first if f.name == "reuse"] == ["fail", "pass"]
 
 
+@pytest.mark.drill
 def test_an_exception_from_progress_stops_an_audit(checker):
     def cancel(done, total):
         raise KeyboardInterrupt

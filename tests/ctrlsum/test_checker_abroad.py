@@ -5,18 +5,12 @@ from dataclasses import replace
 import pytest
 
 from ctrlsum.checks import POLICIES, skipped_for
-from ctrlsum.neural.checker import Checker
 from ctrlsum.text import sentences
 from tests.ctrlsum.stories import ON_WEATHER, STORIES_ABROAD, attempt_abroad
 
 DEFAULT = POLICIES["default"]
 ONE_OF_EACH = {story["language"]: story for story in STORIES_ABROAD}
 each_language = pytest.mark.parametrize("story", ONE_OF_EACH.values(), ids=ONE_OF_EACH)
-
-
-@pytest.fixture(scope="module")
-def checker():
-    return Checker()
 
 
 def stopped(checker, attempt):

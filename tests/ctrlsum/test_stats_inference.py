@@ -1,6 +1,7 @@
 """The headline test, against textbook formulas and against studies whose truth is known."""
 
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -119,7 +120,8 @@ def test_raters_who_tie_by_luck_do_not_make_a_small_difference_certain():
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=12))
 def test_holm_matches_statsmodels(ps):
-    assert holm(ps) == pytest.approx(multipletests(ps, method="holm")[1])
+    with patch("gc.collect"):  # statsmodels collects all garbage in each call, which takes most of a second.
+        assert holm(ps) == pytest.approx(multipletests(ps, method="holm")[1])
 
 
 def test_holm():

@@ -66,6 +66,7 @@ def test_topics_keywords_and_questions_steer_the_summary(default):
     assert "untrained" in default.signature("topic")
 
 
+@pytest.mark.drill
 def test_a_purpose_is_found_deep_in_a_long_document(default):
     purpose = "The object of the invention is to water seedlings without washing away the soil."
     assert "seedlings" in one(default, f"{LONG} {purpose}", "purpose").text

@@ -132,6 +132,7 @@ def test_pplm_steers_towards_its_bag_of_words():
     assert [plain] == model.generate(["It was a weekend to remember."], [[]])
 
 
+@pytest.mark.drill
 def test_pplm_is_trained_on_summaries(tmp_path):
     settings = [f"backbone={tiny.gpt2(tmp_path / 'gpt2')}", "epochs=8", "rate=0.02", "train_embeddings=true"]
     told = run(tmp_path, preset("quick", "pplm").changed(settings), examples=two_topic_examples(4))

@@ -51,6 +51,7 @@ def test_a_full_disk_is_named_and_the_same_answer_is_taken_afterwards(client, tm
     assert client.post(*answer).status_code == 302 and Answer.objects.count() == 1
 
 
+@pytest.mark.drill
 def test_a_model_that_will_not_load_is_named_and_the_check_is_tried_again(researcher, tmp_path, monkeypatch):
     campaign = build.campaign(tmp_path)
     writing.submit(work.claim(build.writer(campaign)), 1, samples.GOOD)

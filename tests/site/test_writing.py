@@ -51,6 +51,7 @@ def test_a_slow_checker_says_pending_and_never_costs_the_slot(campaign, client):
     assert {summary.verdict for summary in Summary.objects.all()} == {"pending"}
 
 
+@pytest.mark.drill
 def test_the_real_checks_reject_a_copy_and_accept_its_revision(campaign, client):
     build.run_jobs("prepare_campaign")
     assert Article.objects.filter(features__isnull=False).count() == 1

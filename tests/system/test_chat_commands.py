@@ -18,6 +18,7 @@ def lines(path):
     return [json.loads(line) for line in path.read_text().splitlines()]
 
 
+@pytest.mark.drill
 def test_summarize_estimates_keeps_to_its_cap_and_records_a_refusal(lab, tmp_path, chat_server):
     articles, out = samples.articles_file(tmp_path, 3), tmp_path / "out.jsonl"
     lab.env |= {"OPENAI_BASE_URL": chat_server.url, "OPENAI_API_KEY": chat.KEY}

@@ -109,6 +109,7 @@ def test_a_bad_setting_is_named(lab):
     assert lab.run("--help", check=False).stderr.startswith("sumlab: SUMLAB_URL must look like")
 
 
+@pytest.mark.drill
 def test_summarize_keeps_each_row_and_score_marks_an_oracle(lab, tmp_path):
     rows = [["id", "article", "control", "value", "reference", "mine"]]
     rows += [
