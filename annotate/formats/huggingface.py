@@ -93,6 +93,7 @@ def write_folder(folder: Path, records: Callable[[str], Iterable[Record]], about
             write(name, "parquet", table, (row for row in rows if row["split"] == split))
     context = {"about": about, "configs": configs, "licence": LICENCES.get(about.licence), **figures}
     context["is_newts"] = is_newts
+    context["has_topic_ids"] = any(topic_id is not None for topic_id, _, _ in figures["topics"])
     context["language"] = "several" if about.language == "mul" else language_name(about.language)
     context["hub_name"] = slugify(about.name) or "dataset"
     context["studies"] = [

@@ -125,6 +125,7 @@ def test_a_release_holds_the_requests_and_names_its_language(corpus, user):
     card = (folder / "README.md").read_text()
     assert 'language:\n- "en"' in card and "- Language: English" in card and "hf upload YOUR-NAME/own" in card
     assert "used typed aspects, on every article" in card and "Not covered: 1" in card
+    assert "\n\n| Request | Summaries |\n|---|---:|\n" in card and "\n| trains | 1 |\n" in card
     assert json.loads((folder / "croissant.json").read_text())["inLanguage"] == "en"
     asks = list(_topics(None, 1, rows))
     assert [(ask.value, ask.topics, len(ask.other_references)) for ask in asks] == [
