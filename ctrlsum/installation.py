@@ -13,13 +13,18 @@ _EXTRAS = {
     "parquet": ("pyarrow",),
     "servers": ("psycopg2", "redis"),
 }
+# gensim has no wheel for a later one.
+NEWEST_PYTHON_FOR_MODELS = (3, 13)
 _NEEDS = {"models": "the model libraries", "parquet": "pyarrow", "servers": "the drivers for those servers"}
 
 
-def advice(extra: str) -> str:
+def advice(extra: str, subject: str = "This") -> str:
+    lack = f"{subject} needs {_NEEDS[extra]}, which the light install leaves out."
+    if extra == "models" and sys.version_info[:2] > NEWEST_PYTHON_FOR_MODELS:
+        newest = ".".join(map(str, NEWEST_PYTHON_FOR_MODELS))
+        return f"{lack} They do not run on this Python, so install the full sumlab under Python {newest}."
     return (
-        f"This needs {_NEEDS[extra]}, which the light install leaves out. "
-        f'Run {sys.executable} -m pip install "sumlab-light[{extra}]". Then restart any running site.'
+        f'{lack} Run {sys.executable} -m pip install "sumlab-light[{extra}]". Then restart any running site.'
     )
 
 

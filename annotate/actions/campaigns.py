@@ -10,6 +10,7 @@ from annotate.designs.campaign_plan import INSTRUCTIONS as INSTRUCTIONS  # Defin
 from annotate.designs.campaign_plan import CampaignPlan as CampaignPlan
 from annotate.designs.instructions import usual_instructions
 from annotate.models import Article, Campaign, Corpus, Pool, TopicSet
+from annotate.queries import installation
 from annotate.queries.campaigns import briefs_in
 from modelsvc import jobs
 
@@ -24,6 +25,7 @@ def open_campaign(corpus: Corpus, plan: CampaignPlan) -> Campaign:
 @transaction.atomic
 def create_campaign(corpus: Corpus, plan: CampaignPlan, *, opens_when_ready: bool = False) -> Campaign:
     """Create a draft, which can be edited until it is opened."""
+    installation.require(installation.CHECKS)
     corpus = Corpus.objects.select_for_update(no_key=True).get(pk=corpus.pk)
     pool = Pool(project=corpus.project, kind=Pool.Kind.WRITING)
     campaign = Campaign(corpus=corpus, pool=pool, opens_when_ready=opens_when_ready)

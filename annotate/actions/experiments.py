@@ -22,9 +22,9 @@ from annotate.formats.outputs import read_asks
 from annotate.formats.rows import Row
 from annotate.models import Allowance, Ask, Corpus, Experiment, Training
 from annotate.models.inputs import ExperimentInputs
-from annotate.queries import leakage
+from annotate.queries import installation, leakage
 from annotate.queries.chat import needs_cap, settings_named
-from annotate.queries.modelling import eligible, require_supported
+from annotate.queries.modelling import eligible, needs_models, require_supported
 from modelsvc import jobs
 
 
@@ -68,6 +68,10 @@ def start_experiment(corpus: Corpus, plan: ExperimentPlan, requests: Source | No
     controls = {task.removeprefix("oracle ") for task in plan.tasks}
     controls.update(experiment.asks.values_list("control", flat=True).distinct())
     require_supported(corpus.project_id, plan.systems, controls)
+    if any(needs_models(corpus.project_id, name) for name in plan.systems):
+        installation.require(installation.SUMMARIZERS)
+    if "entity" in plan.tasks or plan.bertscore or plan.faithfulness:
+        installation.require(installation.SCORERS)
     experiment.trainings.set(training for training in trainings if not training.artifact_id)
     chats = {name: found for name in plan.systems if (found := settings_named(corpus.project_id, name))}
     sample = ExperimentInputs(

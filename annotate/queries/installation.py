@@ -1,6 +1,6 @@
 """Telling a researcher with the light install what a page or a job would need."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 
 from annotate.errors import Refused
@@ -15,15 +15,17 @@ class Need:
     extra: str
     # The queue whose workers would use it.
     queue: str
-    # What happens without it.
-    effect: str
+    # What cannot be done without it, as the subject of a sentence.
+    feature: str
 
 
-TOPICS = Need("models", "models", "Topics cannot be fitted, nor articles suggested for an aspect.")
-CHECKS = Need("models", "checks", "Writers’ summaries would be stored, but not checked.")
-TRAINING = Need("models", "training", "No model can be trained.")
-SUMMARIZERS = Need("models", "models", "Only Lead-3, LexRank and chat models at an endpoint can run.")
-RELEASES = Need("parquet", "models", "A release holds Parquet files.")
+TOPICS = Need("models", "models", "Fitting topics, or finding the articles for an aspect,")
+CHECKS = Need("models", "checks", "Checking a campaign’s summaries")
+TRAINING = Need("models", "training", "Training")
+SUMMARIZERS = Need("models", "models", "Any system but Lead-3, LexRank and a chat model at an endpoint")
+PLAYGROUND = replace(SUMMARIZERS, queue="playground")
+SCORERS = Need("models", "models", "Sampling entities, or scoring with BERTScore or for faithfulness,")
+RELEASES = Need("parquet", "models", "Making a release")
 
 
 def missing(need: Need) -> str:
@@ -34,7 +36,7 @@ def missing(need: Need) -> str:
         return ""
     if jobs.alive().filter(queue=need.queue).exclude(devices__contains=NO_MODELS).exists():
         return ""
-    return f"{need.effect} {advice(need.extra)}"
+    return advice(need.extra, need.feature)
 
 
 def require(need: Need) -> None:

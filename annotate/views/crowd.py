@@ -23,7 +23,7 @@ from annotate.views.base import corpus_page, download, log, number, paginate
 PEOPLE_ON_A_PAGE = 200
 
 
-def _page(request: HttpRequest, pool: Pool, template: str, **context: object) -> HttpResponse:
+def _page(request: HttpRequest, pool: Pool, template: str, **context: Any) -> HttpResponse:
     stage = "Write" if pool.kind == Pool.Kind.WRITING else "Raters"
     return corpus_page(request, pool.owner.corpus, stage, template, pool=pool, **context)
 

@@ -9,7 +9,6 @@ from annotate.actions.experiment_quotes import quotes
 from annotate.actions.experiment_studies import study_from, study_name
 from annotate.actions.experiments import allow
 from annotate.models import Experiment, Training
-from annotate.queries import installation
 from annotate.queries.captions import report
 from annotate.queries.curves import AXES, curves
 from annotate.queries.modelling import TASKS, results_by_task
@@ -46,7 +45,6 @@ def experiment(request: HttpRequest, pk: int) -> HttpResponse:
         found.corpus,
         "Generate",
         "experiments/experiment.html",
-        needs=installation.SUMMARIZERS,
         experiment=found,
         parts=parts,
         **capping,

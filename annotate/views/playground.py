@@ -25,13 +25,16 @@ def playground(request: HttpRequest, pk: int) -> HttpResponse:
     text = texts.filter(pk=number(request.GET.get("article"))).first()
     if text is None:
         text = texts[random.randrange(count)] if (count := texts.count()) else ""
-    form = PlayForm(
-        project_id=corpus.project_id,
-        initial={"article": text, "systems": ["default", request.GET.get("system", "lead-3")]},
-    )
+    initial: dict[str, object] = {
+        "article": text,
+        "systems": ["default", request.GET.get("system", "lead-3")],
+    }
+    if installation.missing(installation.PLAYGROUND):
+        initial |= {"systems": [request.GET.get("system", "lead-3")], "faithfulness": False}
+    form = PlayForm(project_id=corpus.project_id, initial=initial)
     context = {"form": form, "names": names(text)[:MAX_NAMES], "tab": secrets.token_hex(8)}
     return corpus_page(
-        request, corpus, "Generate", "playground/playground.html", needs=installation.SUMMARIZERS, **context
+        request, corpus, "Generate", "playground/playground.html", needs=installation.PLAYGROUND, **context
     )
 
 

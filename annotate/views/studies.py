@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from typing import Any
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -34,7 +35,7 @@ from ctrlsum.stats.wording import count
 RATERS_A_PAGE = 100
 
 
-def study_page(request: HttpRequest, study: Study, template: str, **context: object) -> HttpResponse:
+def study_page(request: HttpRequest, study: Study, template: str, **context: Any) -> HttpResponse:
     stage = "Results" if template.startswith("results/") else "Raters"
     if template == "studies/design.html":
         stage = "Rate"

@@ -1,7 +1,7 @@
 from contextlib import nullcontext
 
 from django.contrib import messages
-from django.db.models import Count
+from django.db.models import Count, F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
@@ -12,6 +12,7 @@ from annotate.forms.housekeeping import RenameForm, ReplaceOutputsForm
 from annotate.forms.imports import OutputsForm
 from annotate.forms.modelling import ExperimentForm
 from annotate.models import Corpus, System
+from annotate.queries import installation
 from annotate.views.access import member, require_hub_systems, researcher
 from annotate.views.base import corpus_page, paginate
 from annotate.views.imports import receive
@@ -19,9 +20,10 @@ from annotate.views.imports import receive
 
 def systems(request: HttpRequest, pk: int) -> HttpResponse:
     corpus = get_object_or_404(Corpus, pk=pk)
-    generate = ExperimentForm.of(
-        request, project_id=corpus.project_id, initial={"split": "test" if corpus.trainings.exists() else ""}
-    )
+    initial: dict[str, object] = {"split": "test" if corpus.trainings.exists() else ""}
+    if installation.missing(installation.SUMMARIZERS):
+        initial |= {"systems": ["lead-3"], "tasks": ["none"]}
+    generate = ExperimentForm.of(request, project_id=corpus.project_id, initial=initial)
     upload = OutputsForm.of(request)
     if generate.is_valid():
         with (
@@ -70,7 +72,7 @@ def system(request: HttpRequest, pk: int) -> HttpResponse:
         "Generate",
         "systems/system.html",
         system=found,
-        page=paginate(request, found.outputs.order_by("pk")),
+        page=paginate(request, found.outputs.annotate(article_key=F("article__key")).order_by("pk")),
         rename=rename,
         upload=upload,
         why_fixed=changes.why_fixed(found),

@@ -22,29 +22,31 @@ def models(request: HttpRequest, pk: int) -> HttpResponse:
     fit = FitForm.of(request, initial={"counts": default_topic_count(corpus.articles.count())})
     load = LoadForm.of(request)
     if fit.is_valid():
-        topics.start_fitting(corpus, **fit.cleaned_data)
-    elif load.is_valid():
+        with fit.refusals():
+            topics.start_fitting(corpus, **fit.cleaned_data)
+            return redirect("topics", pk)
+    if load.is_valid():
         if not researcher(request).is_superuser:
             raise Refused(
                 "A gensim model's files can run code, so only the site's administrator may load one."
             )
-        topics.start_loading(corpus, **load.cleaned_data)
-    else:
-        sets = list(topic_sets(corpus))
-        compare = len({each.k for each in sets if each.origin == TopicSet.Origin.FITTED}) > 1  # type: ignore[attr-defined]
-        return corpus_page(
-            request,
-            corpus,
-            "Topics",
-            "topics/models.html",
-            needs=installation.TOPICS,
-            fit=fit,
-            load=load,
-            is_administrator=researcher(request).is_superuser,
-            sets=sets,
-            compare=compare,
-        )
-    return redirect("topics", pk)
+        with load.refusals():
+            topics.start_loading(corpus, **load.cleaned_data)
+            return redirect("topics", pk)
+    sets = list(topic_sets(corpus))
+    compare = len({each.k for each in sets if each.origin == TopicSet.Origin.FITTED}) > 1  # type: ignore[attr-defined]
+    return corpus_page(
+        request,
+        corpus,
+        "Topics",
+        "topics/models.html",
+        needs=installation.TOPICS,
+        fit=fit,
+        load=load,
+        is_administrator=researcher(request).is_superuser,
+        sets=sets,
+        compare=compare,
+    )
 
 
 def coherence(request: HttpRequest, pk: int, extension: str) -> HttpResponse:

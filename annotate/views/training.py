@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -37,7 +39,8 @@ def training(request: HttpRequest, pk: int) -> HttpResponse:
         return redirect("trainings", found.corpus_id)
     # This changes whenever the live part of the page would look different.
     mark = f"{found.job and found.job.state}-{found.progress.get('stage')}-{found.progress.get('step')}"
-    context = {"training": found, "mark": mark, "folder": found.artifact and artifacts.local(found.artifact)}
+    folder = found.artifact and artifacts.local(found.artifact)
+    context: dict[str, Any] = {"training": found, "mark": mark, "folder": folder}
     if "seen" in request.GET:
         unchanged = request.GET["seen"] == mark
         return HttpResponse(status=204) if unchanged else render(request, "training/live.html", context)

@@ -57,6 +57,8 @@ class SystemKind:
     options_of_model: Callable[[str], Sequence[str]] | None = None
     # Whether its summaries are the article's own sentences. A release without articles leaves them out.
     extractive: bool = False
+    # Whether it needs torch. The light install then refuses an experiment with it, and says what to install.
+    needs_models: bool = False
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-z][a-z0-9_-]{0,39}", self.name):

@@ -7,6 +7,7 @@ from django.utils import timezone
 from annotate.actions.imports import ingest
 from annotate.models import Aspect, Event, Release
 from annotate.queries import installation
+from ctrlsum.installation import advice
 from ctrlsum.machine import NO_MODELS
 from modelsvc.models import Job, Worker
 from tests import build, samples
@@ -23,6 +24,7 @@ def light(monkeypatch):
     [
         ("topics", {"counts": "5"}, "models"),
         ("aspects", {"aspects": "floods"}, "models"),
+        ("campaigns", {"source": "none"}, "models"),
         ("trainings", {"name": "mine"}, "models"),
         ("releases", {"creator": "A lab"}, "parquet"),
     ],
@@ -34,6 +36,30 @@ def test_a_job_that_could_only_fail_is_not_started(researcher, tmp_path, light, 
     assert f"sumlab-light[{extra}]" in researcher.post(address, fields, follow=True).text
     assert (Job.objects.count(), Event.objects.count()) == before
     assert not Aspect.objects.exists() and not Release.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("fields", "starts"),
+    [
+        ({}, True),
+        ({"systems": ["lexrank"], "tasks": ["length"]}, True),
+        ({"systems": ["lead-3", "default"]}, False),
+        ({"others": "google-t5/t5-small"}, False),
+        ({"others": "instruct"}, False),
+        ({"tasks": ["entity"]}, False),
+        ({"faithfulness": True}, False),
+    ],
+)
+def test_an_experiment_starts_only_if_it_needs_no_model(researcher, tmp_path, light, fields, starts):
+    corpus = ingest(samples.articles_file(tmp_path), "news").corpus
+    page = researcher.post(reverse("systems", args=[corpus.pk]), {"articles": 2} | fields, follow=True)
+    assert (corpus.experiments.exists(), "sumlab-light[models]" in page.text) == (starts, not starts)
+
+
+def test_no_install_is_advised_that_this_python_has_no_wheels_for(monkeypatch):
+    monkeypatch.setattr("ctrlsum.installation.NEWEST_PYTHON_FOR_MODELS", (3, 10))
+    assert advice("models").endswith("install the full sumlab under Python 3.10.")
+    assert "sumlab-light[parquet]" in advice("parquet")
 
 
 def test_a_full_worker_helps_only_with_its_own_queue(light):

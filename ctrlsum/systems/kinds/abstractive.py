@@ -25,4 +25,5 @@ KIND = SystemKind(
     options=(BACKEND,),
     takes_model=True,
     default_model=SUMMARIZER,
+    needs_models=True,
 )

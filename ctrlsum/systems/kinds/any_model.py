@@ -38,4 +38,5 @@ KIND = SystemKind(
     options=(*FOR_KEYWORDS, TAGGER, *FOR_BEAM_SEARCH),
     takes_model=True,
     options_of_model=options_of_model,
+    needs_models=True,
 )

@@ -72,4 +72,5 @@ INSTRUCT = SystemKind(
     options=OPTIONS,
     takes_model=True,
     default_model="HuggingFaceTB/SmolLM2-360M-Instruct",
+    needs_models=True,
 )

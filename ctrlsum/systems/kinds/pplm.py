@@ -15,4 +15,10 @@ def load(model: str, options: Mapping[str, str]) -> System:
     return Steered(f"model:{model}", Pplm(model, 1024, Steering()))
 
 
-KIND = SystemKind(name="pplm", load=load, takes_model=True, default_model="openai-community/gpt2")
+KIND = SystemKind(
+    name="pplm",
+    load=load,
+    takes_model=True,
+    default_model="openai-community/gpt2",
+    needs_models=True,
+)

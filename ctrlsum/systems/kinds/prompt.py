@@ -36,4 +36,5 @@ KIND = SystemKind(
     takes_model=True,
     default_model=SUMMARIZER,
     options_of_model=options_of_model,
+    needs_models=True,
 )

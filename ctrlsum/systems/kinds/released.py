@@ -62,4 +62,5 @@ KIND = SystemKind(
     takes_model=True,
     recognises=recognises,
     options_of_model=options_of_model,
+    needs_models=True,
 )
