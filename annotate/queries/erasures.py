@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Q
+from django.db.models import F, Q
 
 from annotate.models import Backup, Corpus, Erasure, Participant, Rating, Release, Summary, Training
 from annotate.models.inputs import ReleaseInputs
@@ -45,6 +45,14 @@ class Remains:
 
     def __bool__(self) -> bool:
         return bool(self.releases or self.models or self.backups)
+
+
+def holding_erased_work(corpus: Corpus) -> set[int]:
+    """The ids of its releases whose files hold the work of someone who has since been erased."""
+    links = Erasure.releases.through.objects.filter(
+        release__corpus=corpus, release__artifact__created_at__lt=F("erasure__created_at")
+    )
+    return set(links.values_list("release", flat=True))
 
 
 def remains_of(erasure: Erasure) -> Remains:

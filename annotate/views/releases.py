@@ -17,6 +17,7 @@ from annotate.formats.huggingface import LICENCES
 from annotate.forms.releases import GridForm, ReleaseForm
 from annotate.models import Corpus, Release
 from annotate.queries import datasets, installation
+from annotate.queries.erasures import holding_erased_work
 from annotate.views.access import member, require_hub_names, require_hub_systems, researcher
 from annotate.views.base import corpus_page, download, filename, log, one_of
 from modelsvc import artifacts
@@ -59,6 +60,7 @@ def releases(request: HttpRequest, pk: int) -> HttpResponse:
         needs=installation.RELEASES,
         form=form,
         releases=rows,
+        with_erased_work=holding_erased_work(corpus),
         tables=TABLES,
         fits_newts=datasets.fits_newts(corpus),
     )
@@ -86,6 +88,7 @@ def release(request: HttpRequest, pk: int) -> HttpResponse:
         release=found,
         form=form,
         licence=licence,
+        has_erased_work=found.pk in holding_erased_work(found.corpus),
     )
 
 

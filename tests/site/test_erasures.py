@@ -63,3 +63,19 @@ def test_releases_models_and_backups_are_listed_and_a_new_release_is_offered(res
 def test_with_nothing_left_the_researcher_is_back_at_the_campaign(researcher, tmp_path):
     campaign = build.campaign(tmp_path)
     assert erase(researcher, build.written(campaign)).redirect_chain == [(campaign.get_absolute_url(), 302)]
+
+
+def test_a_release_with_erased_work_says_so_until_it_is_withdrawn(researcher, tmp_path):
+    campaign = build.campaign(tmp_path, articles=2)
+    build.written(campaign)
+    before = released(campaign.corpus)
+    leaver = build.written(campaign, texts=["The leaver's first text.", "The leaver's second text."])
+    holding = released(campaign.corpus)
+    erase(researcher, leaver)
+    after = released(campaign.corpus)
+    pages = [researcher.get(each.get_absolute_url()).text for each in (before, holding, after)]
+    assert ["has since been erased" in page for page in pages] == [False, True, False]
+    listing = reverse("releases", args=[campaign.corpus_id])
+    assert researcher.get(listing).text.count("Holds erased work") == 1
+    researcher.post(holding.get_absolute_url(), {"withdraw": ""})
+    assert "Holds erased work" not in researcher.get(listing).text
