@@ -107,7 +107,10 @@ def why_fixed(system: System) -> str:
 def replace_outputs(system: System, path: Source, user: User | None) -> str:
     """Replace all the system's outputs with a file's, or none of them, and say what was done."""
     source = _with_a_system(Mapped.of(path), system.name)
-    wanted = _name_in_file(system, source)
+    try:
+        wanted = _name_in_file(system, source)
+    except BadColumns as error:
+        raise Refused(f"{error} Columns cannot be chosen here, so rename them in the file.") from error
     if reason := why_fixed(system):
         raise Refused(reason)
 
@@ -119,6 +122,10 @@ def replace_outputs(system: System, path: Source, user: User | None) -> str:
     def take_over() -> None:
         nonlocal said
         said = _take_outputs(system, holder)
+        if wanted != system.name:
+            said += f" The file calls this system “{wanted}”."
+        if report.added["articles"]:
+            said += f" The file also added {count(report.added['articles'], 'article')} to the corpus."
         log(corpus.project_id, user, "replaced outputs", f"{source.name}: {said}")
 
     # The new outputs gather under a system that nobody else sees, so that participants do not wait for them.
@@ -126,7 +133,7 @@ def replace_outputs(system: System, path: Source, user: User | None) -> str:
     with target.staged() as (corpus, stage):
         with stage.step():
             holder = corpus.systems.create(name=uuid.uuid4().hex)
-        import_outputs(source, target, read, holder=holder)
+        report = import_outputs(source, target, read, holder=holder)
         stage.at_the_end.append(take_over)
     return said
 

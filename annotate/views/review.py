@@ -108,6 +108,7 @@ def summary(request: HttpRequest, pk: int) -> HttpResponse:
         "notes": found.reviews.exclude(note="").select_related("user").order_by("pk"),
         "sample": sample,
         "waiting": (summaries.unread(sample) if sample else summaries.review_queue(corpus, campaign)).count(),
+        "of_campaign": campaign,
         "list_address": _address("summaries", corpus.pk, campaign),
         "skip": number(request.GET.get("skip")) + 1,
     }

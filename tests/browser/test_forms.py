@@ -122,3 +122,12 @@ def test_a_viewer_is_told_which_role_a_form_needs(researcher, visitor):
     expect(page.get_by_label("Phrases").first).to_be_disabled()
     stage(page, "Review")
     expect(page.locator(".role-note")).to_be_hidden()
+
+
+def test_a_refusal_far_down_the_page_is_brought_into_view(researcher):
+    page = researcher
+    page.set_viewport_size({"width": 1200, "height": 400})
+    page.goto("/corpora/1/systems/")
+    page.locator("form:has(button:text-is('Generate')) input[name=systems]:checked").uncheck()
+    click(page, "Generate")
+    expect(page.locator("form .notice.error")).to_be_in_viewport()

@@ -154,6 +154,16 @@ def test_outputs_are_replaced_before_use_and_drafts_follow(researcher, tmp_path)
     assert list(outputs(alpha).values()) == ["Better."]
 
 
+def test_a_replacement_tells_of_another_name_and_of_new_articles(researcher, tmp_path):
+    corpus = ingest(samples.articles_file(tmp_path), "news").corpus
+    import_outputs(samples.outputs_file(tmp_path, ("alpha",)), "news")
+    address = corpus.systems.get().get_absolute_url()
+    assert "rename them in the file" in researcher.post(address, new_outputs("1,2", header="foo,bar")).text
+    file = new_outputs("late,The mill was sold.,ours,Sold.", header="id,article,system,summary")
+    page = researcher.post(address, file, follow=True).text
+    assert "calls this system “ours”. The file also added 1 article" in page and "Article late" in page
+
+
 def test_a_corpus_is_deleted_only_when_nothing_uses_it(
     researcher, tmp_path, django_capture_on_commit_callbacks
 ):

@@ -14,6 +14,10 @@ addEventListener("pageshow", () => (lastSent = {}));
 // A browser refuses to send a form, and says nothing, if the field at fault is folded away.
 document.addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
 
+// A refused form comes back in a new page, which starts at the top, and the form may be far below.
+const refusal = document.querySelector("form :is(.errorlist, .notice.error)");
+if (refusal?.getBoundingClientRect().bottom > innerHeight) refusal.scrollIntoView({ block: "center" });
+
 const csrfCookie = () => document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1];
 const cookieAtLoad = csrfCookie();
 
