@@ -31,6 +31,8 @@ from ctrlsum.text import sentences
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 SETS = ("phrases", "names", "typed", "newts")
+# It is measured only when it is named, and never takes part in choosing the settings.
+UNTUNED = "newts-train"
 TYPED = {
     "geography": "location",
     "recovery": "rescue efforts",
@@ -79,9 +81,22 @@ def newts() -> Iterator[Case]:
                 yield Case(request, [row["summary" + own]], [row["summary" + other]])
 
 
+def newts_training_rows() -> Iterator[Case]:
+    """They have no labels, so some of their references are poor."""
+    for row in csv.DictReader((DATA / "newts/train_250.csv").open()):
+        for own, other in ("12", "21"):
+            request = Request(row["article"], "topic", row["phrases" + own], row["phrases" + other])
+            yield Case(request, [row["summary" + own]], [row["summary" + other]])
+
+
 def cases_of(name: str, every: int, told: bool) -> list[Case]:
     """The requests of every `every`th article."""
-    cases = list(newts() if name == "newts" else aspectnews(name))
+    if name == "newts":
+        cases = list(newts())
+    elif name == UNTUNED:
+        cases = list(newts_training_rows())
+    else:
+        cases = list(aspectnews(name))
     kept = set(list(dict.fromkeys(case.request.article for case in cases))[::every])
     cases = [case for case in cases if case.request.article in kept]
     if told:
@@ -196,16 +211,19 @@ def cross_validate(sets: dict[str, list[Case]]) -> None:
 
 
 def main() -> None:
+    known = (*SETS, UNTUNED)
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sets", nargs="*", metavar="SET", help=", ".join(SETS))
+    parser.add_argument("sets", nargs="*", metavar="SET", help=", ".join(known))
     parser.add_argument("--system", default="default")
     parser.add_argument("--every", type=int, default=1)
     parser.add_argument("--told", action="store_true")
     parser.add_argument("--cross-validate", action="store_true")
     parser.add_argument("--multilingual", action="store_true")
     options = parser.parse_args()
-    if unknown := set(options.sets) - set(SETS):
-        parser.error(f"There is no set {min(unknown)}. Choose from: {', '.join(SETS)}.")
+    if unknown := set(options.sets) - set(known):
+        parser.error(f"There is no set {min(unknown)}. Choose from: {', '.join(known)}.")
+    if options.cross_validate and UNTUNED in options.sets:
+        parser.error(f"Settings are not chosen on {UNTUNED}.")
     sets = {name: cases_of(name, options.every, options.told) for name in options.sets or SETS}
     people = cases_of("phrases", options.every, told=False)
     report("A person, on AspectNews", people, a_persons_scores(people))
