@@ -21,10 +21,12 @@ from annotate.formats.mapped import Source
 from annotate.formats.outputs import read_asks
 from annotate.formats.rows import Row
 from annotate.models import Allowance, Ask, Corpus, Experiment, Training
+from annotate.models.chat import ChatSettings
 from annotate.models.inputs import ExperimentInputs
 from annotate.queries import installation, leakage
 from annotate.queries.chat import needs_cap, settings_named
-from annotate.queries.modelling import eligible, needs_models, require_supported
+from annotate.queries.modelling import eligible, require_supported
+from ctrlsum.systems.names import read_name
 from modelsvc import jobs
 
 
@@ -68,12 +70,12 @@ def start_experiment(corpus: Corpus, plan: ExperimentPlan, requests: Source | No
     controls = {task.removeprefix("oracle ") for task in plan.tasks}
     controls.update(experiment.asks.values_list("control", flat=True).distinct())
     require_supported(corpus.project_id, plan.systems, controls)
-    if any(needs_models(corpus.project_id, name) for name in plan.systems):
+    chats = {name: found for name in plan.systems if (found := settings_named(corpus.project_id, name))}
+    if trainings or any(_needs_models(name, chats.get(name)) for name in plan.systems):
         installation.require(installation.SUMMARIZERS)
     if "entity" in plan.tasks or plan.bertscore or plan.faithfulness:
         installation.require(installation.SCORERS)
     experiment.trainings.set(training for training in trainings if not training.artifact_id)
-    chats = {name: found for name in plan.systems if (found := settings_named(corpus.project_id, name))}
     sample = ExperimentInputs(
         plan.split, len(pool), left_out, chat={name: vars(each) for name, each in chats.items()}
     )
@@ -81,6 +83,13 @@ def start_experiment(corpus: Corpus, plan: ExperimentPlan, requests: Source | No
     if any(each.endpoint for each in chats.values()):
         Allowance.objects.create(experiment=experiment)
     return start_when_trained(experiment.pk)
+
+
+def _needs_models(name: str, chat: ChatSettings | None) -> bool:
+    """For a system that was not trained here. `chat` holds its settings, if it is a chat model."""
+    if chat:
+        return not chat.endpoint
+    return read_name(name).kind.needs_models
 
 
 @transaction.atomic

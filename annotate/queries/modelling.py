@@ -74,15 +74,6 @@ def require_supported(project_id: int, systems: Sequence[str], controls: Collect
             raise Refused(f"Cannot use “{name}”: {error}") from error
 
 
-def needs_models(project_id: int, name: str) -> bool:
-    """Whether the system runs on this site's own models. Its name must have passed `require_supported`."""
-    if Training.objects.filter(project=project_id, name=name.partition(",")[0].strip()).exists():
-        return True
-    if chat := settings_named(project_id, name):
-        return not chat.endpoint
-    return read_name(name).kind.needs_models
-
-
 def training_articles(corpus: Corpus) -> QuerySet[Article]:
     """The articles with a reference, outside the test split. Training holds out the validation ones."""
     return corpus.articles.exclude(reference="").exclude(split="test").order_by("pk")

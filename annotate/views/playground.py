@@ -25,12 +25,11 @@ def playground(request: HttpRequest, pk: int) -> HttpResponse:
     text = texts.filter(pk=number(request.GET.get("article"))).first()
     if text is None:
         text = texts[random.randrange(count)] if (count := texts.count()) else ""
-    initial: dict[str, object] = {
-        "article": text,
-        "systems": ["default", request.GET.get("system", "lead-3")],
-    }
-    if installation.missing(installation.PLAYGROUND):
-        initial |= {"systems": [request.GET.get("system", "lead-3")], "faithfulness": False}
+    can_run_models = not installation.missing(installation.PLAYGROUND)
+    ticked = [request.GET.get("system", "lead-3")]
+    if can_run_models:
+        ticked.insert(0, "default")
+    initial = {"article": text, "systems": ticked, "faithfulness": can_run_models}
     form = PlayForm(project_id=corpus.project_id, initial=initial)
     context = {"form": form, "names": names(text)[:MAX_NAMES], "tab": secrets.token_hex(8)}
     return corpus_page(
